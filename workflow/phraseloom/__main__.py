@@ -1,0 +1,3 @@
+from phraseloom.cli import main
+
+main()

@@ -1,0 +1,49 @@
+"""Arguments and options that several commands share."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from phraseloom.settings import build
+
+PATH = click.Path(path_type=Path)
+EXISTING = click.Path(path_type=Path, exists=True)
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def json_object(_context: click.Context, _parameter: click.Parameter, text: str) -> dict[str, Any]:
+    try:
+        values = json.loads(text)
+    except ValueError:
+        values = None
+    if not isinstance(values, dict):
+        raise click.BadParameter("""give a JSON object, such as '{"name": 1}'.""")
+    return values
+
+
+def settings_option(kind: type) -> Callable[[Any], Any]:
+    """`--settings JSON`, which reaches the command as an instance of the settings class `kind`."""
+    return click.option(
+        "--settings",
+        default="{}",
+        metavar="JSON",
+        help="This stage's section of the configuration.",
+        callback=lambda context, parameter, text: build(kind, json_object(context, parameter, text)),
+    )
+
+
+output_option = click.option("-o", "--output", required=True, type=PATH, help="Where to write the result.")
+seed_option = click.option("--seed", type=click.IntRange(min=0), default=1, show_default=True)
+threads_option = click.option(
+    "--threads",
+    type=click.IntRange(min=1),
+    default=available_cores,
+    help="Threads to use.  [default: every core]",
+)
