@@ -1,0 +1,54 @@
+"""Names for array types, helpers for ragged arrays, and arrays stored for memory mapping."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from phraseloom.files import damaged
+
+# The element types are left open: inside a kernel, NumPy's scalars and Python's are the same thing.
+Ints = NDArray[Any]
+Floats = NDArray[Any]
+Bools = NDArray[Any]
+Bytes = NDArray[Any]
+Records = NDArray[Any]
+Record = Any
+
+
+def offsets_of(lengths: Ints) -> Ints:
+    """Where each of several consecutive runs starts, followed by where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """The concatenation of `arange(start, start + length)` over the given runs."""
+    offsets = offsets_of(lengths)
+    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+
+
+def owners(offsets: Ints) -> Ints:
+    """For each element of a ragged array, the number of its run."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def run_sums(values: NDArray[Any], offsets: Ints) -> NDArray[Any]:
+    """The sum of each run of integers, empty runs included."""
+    totals = np.concatenate([np.zeros(1, values.dtype), np.cumsum(values)])
+    return totals[offsets[1:]] - totals[offsets[:-1]]
+
+
+def table_size(entries: int) -> int:
+    """A power of two at which an open-addressed table of `entries` is at most two thirds full."""
+    return 1 << (entries * 3 // 2 + 1).bit_length()
+
+
+def map_array(path: Path) -> NDArray[Any]:
+    """Map a `.npy` file. Copy-on-write, because Numba compiles again for read-only arrays."""
+    try:
+        return np.asarray(np.load(path, mmap_mode="c", allow_pickle=False))
+    except (ValueError, EOFError):
+        raise damaged(path) from None

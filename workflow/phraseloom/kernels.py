@@ -1,0 +1,106 @@
+"""The project's Numba options, the cache of compiled code, and threads to run kernels on."""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import event
+from numba.extending import register_jitable
+
+from phraseloom.progress import log
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+R = TypeVar("R")
+
+_PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(r"^from phraseloom\.([\w.]+) import", re.MULTILINE)
+
+
+@cache
+def _source_digest(path: Path) -> str:
+    """A digest of a module and of the package's modules that it imports, at any depth."""
+    source = path.read_text(encoding="utf-8")
+    imported = (_PACKAGE / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(source))
+    digests = "".join(_source_digest(module) for module in imported if _holds_kernels(module))
+    return hashlib.sha256((source + digests).encode()).hexdigest()[:16]
+
+
+def _holds_kernels(path: Path) -> bool:
+    return path.name == "kernels.py" or (path.is_file() and b"phraseloom.kernels" in path.read_bytes())
+
+
+def cache_folder() -> Path:
+    """Where compiled kernels are kept: under `NUMBA_CACHE_DIR`, or else the user's cache folder."""
+    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or home) / "phraseloom"
+
+
+def _compile(function: F, **options: Any) -> F:
+    # Numba notices a change only in the kernel's own file, so the folder's name covers its imports.
+    config: Any = numba.config
+    usual = config.CACHE_DIR
+    config.CACHE_DIR = str(cache_folder() / _source_digest(Path(function.__code__.co_filename)))
+    try:
+        decorate = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
+        return cast(F, decorate(function))
+    finally:
+        config.CACHE_DIR = usual
+
+
+def kernel(function: F) -> F:
+    """Compile an entry point from Python. It releases the GIL, and works in arrays that it is given.
+
+    Kernels cannot allocate. In return they count no references, which would cost an atomic operation
+    on shared memory for every array in every call.
+    """
+    return _compile(function, _nrt=False)
+
+
+def inline(function: F) -> F:
+    """Mark a part of a kernel. Called from Python, it runs as plain Python."""
+    return cast(F, register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function))
+
+
+class _Announcer(event.Listener):
+    """Explains the wait, once, when a kernel is not in the cache."""
+
+    spoken = False
+
+    def on_start(self, started: Any) -> None:
+        if not self.spoken and started.data["dispatcher"].py_func.__module__.startswith("phraseloom"):
+            self.spoken = True
+            log.info("Compiling kernels. This happens once per install; they are kept in %s", cache_folder())
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
+
+
+def thread_map(function: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
+    """`map` on several threads. Results keep their order."""
+    if threads == 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield from pool.map(function, items)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@inline
+def scramble(high: int, low: int) -> int:
+    """A 31-bit hash of two integers, for open addressing."""
+    mixed = np.uint64(high) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(low)
+    mixed = (mixed ^ (mixed >> np.uint64(31))) * np.uint64(0xD6E8FEB86659FD93)
+    return np.int64(mixed >> np.uint64(33))  # type: ignore[return-value]

@@ -1,0 +1,1 @@
+"""Phrase pairs: extraction, scoring, the Parquet table and deduplication."""
