@@ -1,1 +1,82 @@
-"""Commands that read and prepare text."""
+"""Commands that read and prepare text, and those that query and export the glossary."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from phraseloom.cli.options import EXISTING, PATH, json_object, output_option, seed_option, settings_option
+from phraseloom.errors import UserError
+from phraseloom.settings import build
+from phraseloom.text.settings import CleanSettings, ReadSettings, TokenizeSettings
+
+source_option = click.option("--source", required=True, metavar="LANG", help="Source language, such as en.")
+target_option = click.option("--target", required=True, metavar="LANG", help="Target language, such as fr.")
+
+
+@click.command()
+@click.argument("corpus", nargs=-1, required=True)
+@source_option
+@target_option
+@settings_option(ReadSettings)
+def read(corpus: tuple[str, ...], source: str, target: str, settings: ReadSettings) -> None:
+    """Print the pairs of CORPUS as read, before cleaning, as JSON Lines.
+
+    CORPUS is a file with both languages, a prefix (data/train for data/train.en and data/train.fr),
+    a folder or a glob. --settings takes the `read` section, such as '{"columns": ["1", "3"]}'.
+    """
+    from phraseloom.text.preview import print_pairs
+
+    print_pairs(corpus, source, target, settings, sys.stdout)
+
+
+@click.command()
+@source_option
+@target_option
+@click.option(
+    "--corpus", required=True, metavar="JSON", callback=json_object, help="train, dev, test and tokenized."
+)
+@click.option("--settings", default="{}", metavar="JSON", callback=json_object, help="read, clean, tokenize.")
+@seed_option
+@output_option
+def prepare(
+    source: str, target: str, corpus: dict[str, Any], settings: dict[str, Any], seed: int, output: Path
+) -> None:
+    """Read, clean, tokenise and truecase a corpus, and set dev and test aside."""
+    from phraseloom.text import prepare as stage
+
+    if "train" not in corpus:
+        raise UserError("""--corpus names no training text. Give '{"train": "data/train"}'.""")
+    kinds = {"read": ReadSettings, "clean": CleanSettings, "tokenize": TokenizeSettings}
+    sections = {
+        name: build(kinds[name], values) if name in kinds else values for name, values in settings.items()
+    }
+    stage.prepare(
+        build(stage.Corpus, corpus), source, target, output, build(stage.PrepareSettings, sections), seed
+    )
+
+
+@click.command()
+@click.argument("pipeline", type=EXISTING)
+@click.argument("files", type=PATH, nargs=-1)
+@click.option("--side", type=click.Choice(["source", "target"]), required=True, help="The text's language.")
+@click.option("--encoding", help="Encoding of the files.  [default: detected]")
+@output_option
+def tokenize(pipeline: Path, files: tuple[Path, ...], side: str, encoding: str | None, output: Path) -> None:
+    """Turn text in one language into tokens, as the corpus with this PIPELINE (pipeline.json) was."""
+    from phraseloom.text.pipeline import TextPipeline
+    from phraseloom.text.prepare import tokenize_files
+
+    tokenize_files(TextPipeline.load(pipeline), files, side, output, encoding)
+
+
+@click.command("demo-corpus")
+@click.argument("manifest", type=EXISTING)
+@click.option("--cache", type=PATH, help="A folder to keep the downloaded wheels in.")
+@output_option
+def demo_corpus(manifest: Path, cache: Path | None, output: Path) -> None:
+    """Build the demo corpus (.jsonl or .tsv) from the wheels that MANIFEST pins."""
+    from phraseloom.text.demo import build_demo_corpus
+
+    build_demo_corpus(manifest, output, cache)

@@ -1,0 +1,25 @@
+"""TSV that a spreadsheet opens as text."""
+
+import re
+from collections.abc import Iterable
+
+_FORMULA = re.compile(r"'*[=+\-@]")
+_BREAKS = re.compile(r"[\0\t-\r\x1c-\x1e\x85\u2028\u2029]")
+
+
+def guard(text: str) -> str:
+    """`text` behind an apostrophe, if a spreadsheet would take it for a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unguard(text: str) -> str:
+    """The text that `guard` was given."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def tsv_line(cells: Iterable[object], guarded: bool = True) -> str:
+    """One line of TSV. A cell with a double quote is quoted, as spreadsheets expect."""
+    texts = [_BREAKS.sub(" ", str(cell)).strip(" ") for cell in cells]
+    if guarded:
+        texts = list(map(guard, texts))
+    return "\t".join('"' + text.replace('"', '""') + '"' if '"' in text else text for text in texts) + "\n"

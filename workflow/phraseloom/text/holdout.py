@@ -1,0 +1,31 @@
+"""Choosing the pairs to hold out of training as dev and test sets."""
+
+from collections.abc import Mapping, Sequence
+from hashlib import blake2b
+
+import numpy as np
+
+MIN_SOURCES = 20
+
+
+def lottery_number(source: str, seed: int) -> int:
+    """A random number that all copies of `source` share, wherever they stand in the corpus."""
+    return int.from_bytes(blake2b(f"{seed} {source.casefold()}".encode(), digest_size=8).digest())
+
+
+def held_out_size(wanted: int, available: int) -> int:
+    """At most a twentieth of the corpus, or a tenth while that is under 100 pairs."""
+    return min(wanted, max(available // 20, min(available // 10, 100)))
+
+
+def choose(numbers: Sequence[int], sizes: Mapping[str, int]) -> dict[int, str] | None:
+    """The set that each chosen lottery number goes to; None if the corpus is too small.
+
+    Sources that occur once go first: holding out a repeated one takes all its copies from training.
+    """
+    distinct, counts = np.unique(np.asarray(numbers, np.uint64), return_counts=True)
+    if len(distinct) < MIN_SOURCES:
+        return None
+    order = distinct[np.argsort(counts > 1, kind="stable")]
+    names = [name for name, size in sizes.items() for _ in range(held_out_size(size, len(distinct)))]
+    return dict(zip(order[: len(names)].tolist(), names, strict=True))

@@ -1,0 +1,99 @@
+"""Language codes and names as files have them: `fr`, `fr-FR`, `FR_fr`, `fra`, `French`, `Français`."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+_CODE = re.compile(r"[a-z]{2,3}(?:-(?:[a-z]{4}|[a-z]{2}|\d{3})){0,2}")
+
+
+def _tidy(code: str) -> str:
+    return code.strip().lower().replace("_", "-")
+
+
+def is_code(text: str) -> bool:
+    """Whether `text` has the shape of a language code."""
+    return bool(_CODE.fullmatch(_tidy(text)))
+
+
+@lru_cache(maxsize=1024)
+def primary(code: str) -> str:
+    """The language alone, in two letters if it has them: `fr` for `fr-CA` and for `fra`."""
+    language = re.split("[-@]", _tidy(code))[0]
+    if len(language) != 3:
+        return {"nb": "no", "iw": "he"}.get(language, language)
+    from babel.core import get_global
+
+    alias = str(get_global("language_aliases").get(language, language)).partition("_")[0]
+    return primary(alias) if len(alias) == 2 else language
+
+
+def _in_full(code: str) -> tuple[str, str]:
+    """The script and the region that `code` states or implies."""
+    from babel.core import get_global
+
+    subtags = _tidy(code).split("-")[1:]
+    script = next((tag.title() for tag in subtags if len(tag) == 4), "")
+    region = next((tag.upper() for tag in subtags if len(tag) != 4), "")
+    likely, language = get_global("likely_subtags"), primary(code)
+    usual = likely.get(f"{language}_{script or region}") or likely.get(language) or "__"
+    return script or usual.split("_")[1], region or usual.split("_")[-1]
+
+
+@lru_cache(maxsize=4096)
+def closeness(wanted: str, found: str) -> int:
+    """How well the code `found` answers to `wanted`: 0 for not at all, and up to 3 for exactly."""
+    wanted, found = _tidy(wanted), _tidy(found)
+    if wanted == found:
+        return 3
+    if primary(wanted) != primary(found):
+        return 0
+    if _in_full(wanted) == _in_full(found):
+        return 2
+    return int("-" not in wanted or "-" not in found)
+
+
+def closest(wanted: str, other: str, codes: Sequence[str]) -> list[int]:
+    """Positions of the `codes` that best answer to `wanted`, leaving those that fit `other` better."""
+    scores = [score if (score := closeness(wanted, code)) >= closeness(other, code) else 0 for code in codes]
+    best = max(scores, default=0)
+    return [position for position, score in enumerate(scores) if score == best > 0]
+
+
+def fold(name: str) -> str:
+    """`name` without case, accents or outer spaces."""
+    letters = unicodedata.normalize("NFKD", name.strip().casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+@cache
+def _names(spoken: str) -> dict[str, str]:
+    """Codes by what speakers of `spoken` call the languages."""
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        names = Locale.parse(primary(spoken)).languages
+    except (UnknownLocaleError, ValueError):
+        return {}
+    return {fold(name): code for code, name in sorted(names.items(), reverse=True)}
+
+
+def named_language(label: str, spoken: Sequence[str]) -> str | None:
+    """The code that a column's `label` gives or names, in English or in one of the `spoken` languages."""
+    label = fold(label)
+    if len(label) > 60:
+        return None
+    known = {primary(code) for code in spoken}
+    if is_code(label) and primary(label) in known:
+        return label
+    parts = [label, *re.split(r"\s*[()\[\]:,/]\s*", label), *re.findall(r"[^\W_]+", label)]
+    for part in parts:
+        if is_code(part) and len(part) > 3 and primary(part) in known:
+            return part
+    for part in parts:
+        for language in ("en", *spoken):
+            if code := _names(language).get(part):
+                return code
+    words = re.findall(r"[^\W_]+", label)
+    return next((word for word in words if word in known), None) if len(words) <= 2 else None

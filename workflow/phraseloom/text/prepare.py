@@ -1,0 +1,297 @@
+"""The first stage: from the user's files to clean token text and the dev and test sets.
+
+Pairs pass through a scratch file rather than memory: one pass to read and clean them, one to learn
+their case, and one to write them.
+"""
+
+import re
+import tempfile
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from phraseloom.errors import UserError
+from phraseloom.files import PathLike, atomic, write_bytes, write_record
+from phraseloom.progress import Progress, log
+from phraseloom.text import holdout
+from phraseloom.text.casing import CaseCounts
+from phraseloom.text.cells import tsv_line
+from phraseloom.text.cleaning import fault, is_oversized
+from phraseloom.text.diagnosis import watch
+from phraseloom.text.examples import BATCH, write_examples
+from phraseloom.text.lines import read_lines
+from phraseloom.text.pipeline import TextPipeline
+from phraseloom.text.readers import describe_counts, read_units
+from phraseloom.text.readers.base import Request
+from phraseloom.text.settings import CleanSettings, ReadSettings, TokenizeSettings
+from phraseloom.text.sources import Spec, corpus_files
+
+_TRUECASING_PAIRS = 500_000  # case is learnt from an even sample of about this many
+_ALSO_EVALUATED = "also in dev or test"
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The configuration's `corpus` section. An absent set is held out of `train`."""
+
+    train: Spec
+    dev: Spec | None = None
+    test: Mapping[str, Spec] | Spec | None = None
+    tokenized: bool = False
+
+    def given_sets(self) -> dict[str, Spec]:
+        tests = self.test if isinstance(self.test, Mapping) else {"test": self.test} if self.test else {}
+        for name in tests:
+            if name == "dev" or not re.fullmatch(r"[^./\\\0][^/\\\0]*", name):
+                raise UserError(f"'{name}' cannot name a test set. Choose another name under corpus.test.")
+        return {**({"dev": self.dev} if self.dev else {}), **tests}
+
+
+@dataclass(frozen=True)
+class PrepareSettings:
+    read: ReadSettings = field(default_factory=ReadSettings)
+    clean: CleanSettings = field(default_factory=CleanSettings)
+    tokenize: TokenizeSettings = field(default_factory=TokenizeSettings)
+
+
+class _Candidate(NamedTuple):
+    """A pair that passed the filters, as a line of the scratch file. No field holds a tab."""
+
+    file: str
+    line: str
+    source: str
+    target: str
+    source_tokens: str
+    target_tokens: str
+
+
+Segments = list[tuple[str, ...]]  # each a source and its references
+
+
+@dataclass
+class _Account:
+    """What became of each pair."""
+
+    rejects: IO[str]
+    read: int = 0
+    kept: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    held_out: dict[str, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def drop(self, reason: str, file: object, line: object, source: str, target: str) -> None:
+        self.dropped[reason] += 1
+        self.rejects.write(tsv_line((reason, file, line, source, target)))
+
+    def summary(self) -> str:
+        kinds = {"dropped": self.dropped, "skipped": self.skipped, "held out": self.held_out}
+        notes = [f"{kind}: {describe_counts(counts)}" for kind, counts in kinds.items() if counts]
+        return "; ".join([f"Read {self.read:,} pairs and kept {self.kept:,}", *notes]) + "."
+
+    def save(self, path: Path) -> None:
+        content = {name: value for name, value in vars(self).items() if name != "rejects"}
+        write_record(path, "cleaning", 1, content)
+
+
+@dataclass
+class _Preparation:
+    """The state that the passes share."""
+
+    pipeline: TextPipeline
+    settings: PrepareSettings
+    seed: int
+    account: _Account
+    scratch: IO[str]
+    sets: dict[str, Segments] = field(default_factory=dict)
+    numbers: "array[int]" = field(default_factory=lambda: array("Q"))  # each candidate's lottery number
+    chosen: dict[int, str] = field(default_factory=dict)
+
+    def _segments(self, spec: Spec, skipped: Counter[str]) -> Iterator[tuple[Path, int, list[str]]]:
+        source, target, normalize = self.pipeline.source, self.pipeline.target, self.pipeline.normalize
+        units = read_units(spec, Request(source, target, self.settings.read, skipped))
+        for unit in watch(units, source, target, self.account.warnings):
+            yield unit.path, unit.line, [normalize(t.lstrip("\ufeff")) for t in (unit.source, *unit.targets)]
+
+    def read_set(self, name: str, spec: Spec) -> None:
+        skipped: Counter[str] = Counter()
+        found = list(self._segments(spec, skipped))
+        segments = [tuple(texts) for _, _, texts in found]
+        if not any(source and any(references) for source, *references in segments):
+            raise UserError(f"the set '{name}' has no pair with text on both sides. Check it.", found[0][0])
+        if skipped:
+            self.account.warnings.append(f"The set '{name}' was read without: {describe_counts(skipped)}.")
+        # A segment with fewer references repeats its first, which leaves BLEU and chrF as they are.
+        size = max(map(len, segments))
+        self.sets[name] = [segment + segment[1:2] * (size - len(segment)) for segment in segments]
+
+    def clean(self, spec: Spec) -> None:
+        """Write to the scratch file the training pairs that pass the filters."""
+        evaluated = {
+            (texts[0], text) for segments in self.sets.values() for texts in segments for text in texts[1:]
+        }
+        clean, tokenize, progress = self.settings.clean, self.pipeline.tokenize, Progress("Reading", None)
+        for path, line, (source, *targets) in self._segments(spec, self.account.skipped):
+            progress.advance(note="pairs")
+            for target in targets:
+                self.account.read += 1
+                if is_oversized(source, clean) or is_oversized(target, clean):
+                    self.account.drop("too long", path, line, source, target)
+                    continue
+                source_tokens, target_tokens = tokenize(source, "source"), tokenize(target, "target")
+                reason = fault(source, target, source_tokens, target_tokens, clean)
+                if reason or (source, target) in evaluated:
+                    self.account.drop(reason or _ALSO_EVALUATED, path, line, source, target)
+                    continue
+                file = str(path).replace("\t", " ").replace("\n", " ")
+                fields = (file, str(line), source, target, " ".join(source_tokens), " ".join(target_tokens))
+                self.scratch.write("\t".join(fields) + "\n")
+                self.numbers.append(holdout.lottery_number(source, self.seed))
+
+    def _candidates(self) -> Iterator[tuple[int, _Candidate]]:
+        self.scratch.seek(0)
+        return zip(self.numbers, (_Candidate(*line[:-1].split("\t")) for line in self.scratch), strict=True)
+
+    def hold_out(self, sizes: Mapping[str, int], train: Path) -> None:
+        chosen = holdout.choose(self.numbers, sizes) if sizes else {}
+        if chosen is None or not self.numbers:
+            dropped = f" (dropped: {describe_counts(self.account.dropped)})" if self.account.dropped else ""
+            remedy = (
+                f"Holding out dev and test needs {holdout.MIN_SOURCES} distinct sources. " if sizes else ""
+            )
+            raise UserError(
+                f"the corpus is too small: {len(self.numbers)} of its {self.account.read} pairs are usable"
+                f"{dropped}. {remedy}Add more text, or check the clean settings.",
+                train,
+            )
+        self.chosen = chosen
+        self.sets.update({name: [] for name in sizes})
+
+    def learn_case(self) -> None:
+        source, target = CaseCounts(), CaseCounts()
+        for number, pair in islice(self._candidates(), 0, None, len(self.numbers) // _TRUECASING_PAIRS + 1):
+            if number not in self.chosen:
+                source.add(pair.source_tokens.split(" "))
+                target.add(pair.target_tokens.split(" "))
+        casers = (
+            source.truecaser(self.pipeline.source, target),
+            target.truecaser(self.pipeline.target, source),
+        )
+        self.pipeline = replace(self.pipeline, truecasers=casers)
+
+    def training_rows(self) -> Iterator[tuple[str, str, str, str]]:
+        """The pairs to train on, as text and as truecased tokens. The chosen ones go to their sets."""
+        waiting, progress = dict(self.chosen), Progress("Writing", len(self.numbers))
+        for number, pair in self._candidates():
+            progress.advance()
+            if number in waiting:
+                name = waiting.pop(number)
+                self.sets[name].append((pair.source, pair.target))
+                self.account.held_out[name] = len(self.sets[name])
+            elif number in self.chosen:
+                self.account.drop(_ALSO_EVALUATED, *pair[:4])
+            else:
+                self.account.kept += 1
+                tokens = (
+                    self._recase(pair.source_tokens, "source"),
+                    self._recase(pair.target_tokens, "target"),
+                )
+                yield pair.source, pair.target, *tokens
+
+    def _recase(self, tokens: str, side: str) -> str:
+        return (
+            " ".join(self.pipeline.truecase(tokens.split(" "), side)) if self.pipeline.truecasers else tokens
+        )
+
+
+def _create(path: Path) -> IO[str]:
+    return path.open("w", encoding="utf-8", errors="replace", newline="\n")
+
+
+def _write_training(folder: Path, rows: Iterator[tuple[str, str, str, str]]) -> None:
+    with _create(folder / "train.source") as source, _create(folder / "train.target") as target:
+
+        def batches() -> Iterator[list[tuple[str, str, str, str]]]:
+            while batch := list(islice(rows, BATCH)):
+                source.writelines(row[2] + "\n" for row in batch)
+                target.writelines(row[3] + "\n" for row in batch)
+                yield batch
+
+        write_examples(folder / "examples.parquet", batches())
+
+
+def _write_set(path: Path, segments: Segments, pipeline: TextPipeline) -> None:
+    def encoded(lines: Sequence[str], side: str) -> list[str]:
+        return [" ".join(pipeline.encode(line, side)) for line in lines]
+
+    source, *references = zip(*segments, strict=True)
+    content = {
+        "source": source,
+        "source_tokens": encoded(source, "source"),
+        "references": references,
+        "reference_tokens": [encoded(lines, "target") for lines in references],
+    }
+    write_record(path, "set", 1, content)
+
+
+def _check_replaceable(output: Path) -> None:
+    if output.exists() and not (output / "cleaning.json").exists():
+        holds_files = output.is_file() or any(p.is_file() and p.name[0] != "." for p in output.rglob("*"))
+        if holds_files:
+            raise UserError("holds other files, which would be lost. Name a new folder.", output)
+
+
+def prepare(
+    corpus: Corpus, source: str, target: str, output: PathLike, settings: PrepareSettings, seed: int = 1
+) -> None:
+    """Write the folder `output`: token text, sets, pipeline, examples and the account of cleaning."""
+    _check_replaceable(Path(output))
+    given, train = corpus.given_sets(), corpus_files(corpus.train, source, target)[0]
+    sizes = {} if corpus.dev else {"dev": settings.clean.dev_size}
+    sizes |= {} if corpus.test else {"test": settings.clean.test_size}
+    pipeline = TextPipeline(source, target, "spaces" if corpus.tokenized else settings.tokenize.tokenizer)
+    with atomic(output) as folder:
+        folder.mkdir()
+        with (
+            _create(folder / "dropped.tsv") as rejects,
+            tempfile.TemporaryFile(
+                "w+", encoding="utf-8", errors="replace", newline="\n", dir=folder
+            ) as scratch,
+        ):
+            rejects.write(tsv_line(("reason", "file", "line", "source", "target")))
+            work = _Preparation(pipeline, settings, seed, _Account(rejects), scratch)
+            for name, spec in given.items():
+                work.read_set(name, spec)
+            work.clean(corpus.train)
+            for warning in work.account.warnings:
+                log.warning("warning: %s", warning)
+            work.hold_out(sizes, train)
+            if settings.tokenize.truecase and not corpus.tokenized:
+                work.learn_case()
+            _write_training(folder, work.training_rows())
+        for name, segments in work.sets.items():
+            _write_set(folder / "sets" / f"{name}.json", segments, work.pipeline)
+        work.pipeline.save(folder / "pipeline.json")
+        work.account.save(folder / "cleaning.json")
+    log.info("%s", work.account.summary())
+
+
+def tokenize_files(
+    pipeline: TextPipeline,
+    files: Iterable[PathLike],
+    side: str,
+    output: PathLike,
+    encoding: str | None = None,
+) -> None:
+    """Write text in one language as token text, without its empty lines."""
+    progress = Progress("Tokenising", None)
+    with write_bytes(output) as stream:
+        for file in files:
+            for line in read_lines(file, encoding):
+                progress.advance(note="lines")
+                if tokens := pipeline.encode(line, side):
+                    stream.write((" ".join(tokens) + "\n").encode())

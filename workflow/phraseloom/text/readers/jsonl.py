@@ -1,0 +1,60 @@
+"""JSON Lines with an object for each pair, or a JSON list of such objects."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from phraseloom.errors import UserError
+from phraseloom.text.lines import read_chunks
+from phraseloom.text.readers.base import NoPairs, Request, Unit
+from phraseloom.text.readers.columns import record_units
+from phraseloom.text.sources import extension
+
+# Numbers stay as they were written, and a raw tab inside a string is let through.
+_decode = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).decode
+_find_surrogate = re.compile("[\ud800-\udfff]").search
+
+
+def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
+    (path,) = files
+    for unit in record_units(_records(path, request), request, path):
+        if any(map(_find_surrogate, (unit.source, *unit.targets))):
+            raise UserError("has half of a character, such as \\ud83d. Remove it.", path, unit.line)
+        yield unit
+
+
+def _parse(text: str, path: Path, line: int) -> Any:
+    try:
+        return _decode(text)
+    except json.JSONDecodeError as error:
+        message = (
+            f"this is not valid JSON ({error.msg}, column {error.colno}). Write one object on each line."
+        )
+        raise UserError(message, path, line + error.lineno - 1) from None
+    except RecursionError:
+        raise UserError("is nested too deeply. Write one flat object on each line.", path, line) from None
+
+
+def _is_one_document(path: Path, request: Request) -> bool:
+    head = next(read_chunks(path, request.settings.encoding), "")
+    return bool(re.match(r"\s*(\[\s*[{\]]|\{\s*\n)", head)) and (
+        extension(path) == ".json" or "[" in head[:9]
+    )
+
+
+def _records(path: Path, request: Request) -> Iterator[tuple[int, dict[str, Any]]]:
+    if _is_one_document(path, request):
+        document = _parse("".join(read_chunks(path, request.settings.encoding)), path, 1)
+        values = enumerate(document if isinstance(document, list) else [document], 1)
+    else:
+        lines = enumerate(request.lines(path), 1)
+        values = ((at, _parse(line.lstrip("\ufeff"), path, at)) for at, line in lines if line.strip())  # type: ignore[assignment]
+    for number, value in values:
+        if isinstance(value, list) and len(value) == 2 and all(isinstance(text, str) for text in value):
+            value = dict(zip(("source", "target"), value, strict=True))
+        if not isinstance(value, dict):
+            example = json.dumps({request.source: "...", request.target: "..."})
+            raise NoPairs(f"this is not a pair. Write an object such as {example}.", path, number)
+        yield number, value

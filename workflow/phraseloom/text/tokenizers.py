@@ -1,0 +1,144 @@
+"""The tokenisers. Each takes normalised text, and joins its tokens back into text."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import Protocol
+
+import regex
+
+from phraseloom.errors import UserError
+from phraseloom.text import marks
+from phraseloom.text.languages import primary
+from phraseloom.text.placeholders import ADDRESS, BRACES, NUMBER, PLACEHOLDER, TAG
+from phraseloom.text.scripts import LETTER, UNSPACED
+
+
+class Tokenizer(Protocol):
+    def split(self, text: str) -> list[str]: ...
+
+    def join(self, tokens: Sequence[str]) -> str: ...
+
+
+class Spaces:
+    """For text that is already tokenised."""
+
+    def split(self, text: str) -> list[str]:
+        return text.split(" ") if text else []
+
+    def join(self, tokens: Sequence[str]) -> str:
+        return " ".join(tokens)
+
+
+_NEVER = "(?!)"
+_ELISIONS = {  # split from the word that follows: l’￭ amitié
+    "fr": "[cçdjlmnst]|(?:jus|lors|puis|quoi|quel)?qu",
+    "it": "[cdlmnstv]|(?:a|da|de|ne|su|que|co)ll|un|quest|nessun|ciascun|qualcos|dov|com|cos|anch|senz|tutt",
+    "ca": "[dlmnst]",
+    "oc": "[dlmnst]|qu",
+}
+_ENCLITICS = {  # split from the word before: user ￭’s
+    "en": "s|re|ve|ll|d|m",
+    "tr": r"\p{L}+",
+    "az": r"\p{L}+",
+}
+# Of two pieces that touch, the one with the lower rank carries the join mark.
+_RANKS = {"sign": 0, "clitic": 1, "tag": 2, "placeholder": 3, "address": 4, "unspaced": 5, "word": 5}
+_CHUNK = regex.compile(rf"(?:{TAG}|{BRACES}|[^ ])++", regex.V1)
+
+
+def _piece_pattern(language: str) -> regex.Pattern[str]:
+    elision = rf"(?i:{_ELISIONS.get(language, _NEVER)})['’](?=[^\s.,;)\]])"
+    enclitic = rf"['’](?i:{_ENCLITICS.get(language, _NEVER)})(?!{LETTER})"
+    word = rf"{LETTER}++(?:(?!{enclitic})[.'’·]{LETTER}++)*+"
+    kinds = {
+        "tag": TAG,
+        "placeholder": PLACEHOLDER,
+        "address": ADDRESS,
+        "clitic": rf"{elision}|(?<={LETTER}){enclitic}",
+        "word": rf"{NUMBER}{LETTER}*+|{word}",
+        # Thai and Lao write some vowels as letters before or after their consonant.
+        "unspaced": rf"(?:[เ-ไເ-ໄ](?={UNSPACED}))?(?={UNSPACED})\X[ะาๅະາ]*+",
+        "sign": r"&#?[A-Za-z\d]{2,8};|[\u00a0\u202f][:;!?»]|«[\u00a0\u202f]"
+        r"|(?P<repeated>[-.*`|=@~!?/+:])(?P=repeated)++|\X",
+    }
+    return regex.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in kinds.items()), regex.V1)
+
+
+class Reversible:
+    """Splits words from punctuation and marks where it did, so that joining gives the text back."""
+
+    def __init__(self, language: str) -> None:
+        self._pieces = _piece_pattern(primary(language)).finditer
+        self._split_chunk = lru_cache(maxsize=1 << 18)(self._mark_pieces)
+
+    def split(self, text: str) -> list[str]:
+        chunks = _CHUNK.findall(text) if "<" in text or "{" in text else text.split(" ")
+        if text.isascii() or max(text) < "\u0e00":
+            return [token for chunk in chunks for token in self._split_chunk(chunk)]
+        tokens: list[str] = []
+        for more in map(self._split_chunk, chunks):
+            if tokens and more and marks.touch(tokens[-1], more[0]):
+                tokens.append(marks.SPACE)
+            tokens += more
+        return tokens
+
+    def join(self, tokens: Sequence[str]) -> str:
+        return marks.join(tokens)
+
+    def _mark_pieces(self, chunk: str) -> tuple[str, ...]:
+        """The tokens of a stretch of text between spaces."""
+        pieces = [(marks.escape(found[0]), found.lastgroup or "sign") for found in self._pieces(chunk)]
+        tokens = [text for text, _ in pieces[:1]]
+        opening = True  # nothing but punctuation so far
+        for (left, left_kind), (right, right_kind) in pairwise(pieces):
+            left_rank, right_rank = _RANKS[left_kind], _RANKS[right_kind]
+            opening = opening and left_rank <= _RANKS["tag"]
+            if marks.touch(left, right):
+                tokens.append(right)
+            elif "unspaced" in (left_kind, right_kind) and min(left_rank, right_rank) > _RANKS["tag"]:
+                tokens += [marks.JOIN, right]
+            elif left_rank < right_rank or (left_rank == right_rank and opening):
+                tokens[-1] += marks.JOIN
+                tokens.append(right)
+            else:
+                tokens.append(marks.JOIN + right)
+        return tuple(tokens)
+
+
+class Moses:
+    """Moses's rules through sacremoses, with placeholders, tags and addresses kept whole."""
+
+    _KEPT = regex.compile(rf"{TAG}|{PLACEHOLDER}|{ADDRESS}|[￭￮␣⍽⌴]|KEPT\d+TOKEN", regex.V1)
+
+    def __init__(self, language: str) -> None:
+        try:
+            from sacremoses import MosesDetokenizer, MosesTokenizer
+        except ImportError:
+            raise UserError("tokenizer: moses needs sacremoses. Run: pip install sacremoses") from None
+        self._tokenizer = MosesTokenizer(primary(language))
+        self._detokenizer = MosesDetokenizer(primary(language))
+
+    def split(self, text: str) -> list[str]:
+        kept: list[str] = []
+
+        def hide(found: regex.Match[str]) -> str:
+            kept.append(marks.escape(found[0]))
+            return f" KEPT{len(kept) - 1}TOKEN "
+
+        line = self._tokenizer.tokenize(self._KEPT.sub(hide, text), escape=False, return_str=True)
+        return re.sub(r"KEPT(\d+)TOKEN", lambda found: kept[int(found[1])], line).split()
+
+    def join(self, tokens: Sequence[str]) -> str:
+        return marks.text_of(self._detokenizer.detokenize(list(tokens), unescape=False))
+
+
+def make_tokenizer(name: str, language: str) -> Tokenizer:
+    """The tokeniser called `name`, for `language`."""
+    if name == "spaces":
+        return Spaces()
+    kinds: dict[str, type[Reversible | Moses]] = {"reversible": Reversible, "moses": Moses}
+    if name not in kinds:
+        raise UserError(f"unknown tokenizer '{name}'. Set tokenize.tokenizer to {' or '.join(kinds)}.")
+    return kinds[name](language)
