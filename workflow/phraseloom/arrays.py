@@ -1,5 +1,6 @@
 """Names for array types, helpers for ragged arrays, and arrays stored for memory mapping."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -46,9 +47,22 @@ def table_size(entries: int) -> int:
     return 1 << (entries * 3 // 2 + 1).bit_length()
 
 
-def map_array(path: Path) -> NDArray[Any]:
+def _map_array(path: Path) -> NDArray[Any]:
     """Map a `.npy` file. Copy-on-write, because Numba compiles again for read-only arrays."""
     try:
         return np.asarray(np.load(path, mmap_mode="c", allow_pickle=False))
     except (ValueError, EOFError):
         raise damaged(path) from None
+
+
+def load_arrays(folder: Path, names: Iterable[str]) -> list[NDArray[Any]]:
+    return [_map_array(folder / f"{name}.npy") for name in names]
+
+
+def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
+    folder.mkdir(exist_ok=True)
+    for name, array in arrays.items():
+        # Through a Python stream: NumPy's own writer reports a full disk without its error number.
+        with (folder / f"{name}.npy").open("wb") as stream:
+            np.lib.format.write_array_header_1_0(stream, np.lib.format.header_data_from_array_1_0(array))
+            stream.write(array.reshape(-1, order="A").view(np.uint8).data)

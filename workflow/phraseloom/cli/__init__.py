@@ -7,7 +7,7 @@ import sys
 
 import click
 
-from phraseloom.cli import neural, text
+from phraseloom.cli import models, neural, text
 from phraseloom.errors import UserError
 
 
@@ -17,7 +17,7 @@ def cli() -> None:
     """From parallel text to a neurally scored phrase table and a translation system."""
 
 
-for module in (text, neural):
+for module in (text, models, neural):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)

@@ -1,0 +1,1 @@
+"""The phrase-based decoder: translation options, search, n-best lists and systems."""

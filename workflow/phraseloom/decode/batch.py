@@ -1,0 +1,125 @@
+"""Everything that could translate a span of some sentences, before the weights are known."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from phraseloom.arrays import Floats, Ints, offsets_of, owners, ranges
+from phraseloom.decode.chart import NONE
+from phraseloom.decode.features import COLUMNS_AT, PHRASES_AT, PREVIOUS_AT, UNKNOWN_AT, UNKNOWN_VALUE, WORDS_AT
+from phraseloom.decode.index import PhraseIndex, extend_hashes, hash_words
+from phraseloom.decode.marks import Marks, Protection, mark_words, predecessors, signatures
+from phraseloom.moses.escape import escape
+from phraseloom.text.vocabulary import Text
+
+# In place of a table row.
+COPIED, FORCED = -1, -2
+
+
+class Forced(NamedTuple):
+    """A span that must be translated as `target`, and by nothing else."""
+
+    sentence: int
+    start: int
+    end: int
+    target: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Batch:
+    source: Text
+    spans: Ints  # [position, length - 1]: a list of choices, or NONE
+    waits_for: Ints  # by position; see `Sentence`
+    lists: Ints  # offsets of the lists of choices
+    rows: Ints  # of each choice in the table, or COPIED or FORCED
+    targets: Text  # a phrase for each choice
+    features: Floats  # [choice, feature]
+
+
+def _match(index: PhraseIndex, source: Text, width: int) -> Ints:
+    """The table's number for the phrase in each span, or NONE."""
+    vocabulary = [escape(word) for word in source.vocabulary] if index.escaped else source.vocabulary
+    words = hash_words(vocabulary)[source.words]
+    left = source.offsets[1:][owners(source.offsets)] - np.arange(len(words))
+    phrases = np.full((len(words), width), NONE)
+    hashes = np.zeros(len(words), np.uint64)
+    for place in range(min(index.longest, len(words))):
+        hashes = extend_hashes(hashes[: len(words) - place], words[place:])
+        fits = np.flatnonzero(left > place)
+        phrases[fits, place] = index.find(hashes[fits])
+    return phrases
+
+
+def _table_choices(index: PhraseIndex, phrases: Ints) -> tuple[Ints, Ints, Text]:
+    """The rows of some source phrases, the phrase that each belongs to, and their targets."""
+    table = index.arrays
+    counts = table.row_counts[phrases]
+    rows = ranges(table.first_rows[phrases], counts)
+    lengths = table.target_offsets[rows + 1] - table.target_offsets[rows]
+    words = table.target_words[ranges(table.target_offsets[rows], lengths)]
+    used = np.bincount(words) > 0
+    vocabulary = [index.words[word] for word in np.flatnonzero(used).tolist()]
+    targets = Text(vocabulary, (np.cumsum(used) - 1)[words], offsets_of(lengths))
+    return rows, np.repeat(np.arange(len(phrases)), counts), targets
+
+
+def _span_signatures(marks: Marks, starts: Ints, lengths: Ints) -> Ints:
+    return signatures(marks.take(ranges(starts, lengths)), offsets_of(lengths))
+
+
+def _appended(text: Text, phrases: Sequence[Sequence[str]]) -> Text:
+    numbers = {word: number for number, word in enumerate(text.vocabulary)}
+    words = [numbers.setdefault(word, len(numbers)) for phrase in phrases for word in phrase]
+    lengths = np.concatenate([text.lengths, np.array([len(phrase) for phrase in phrases], np.int64)])
+    return Text(list(numbers), np.concatenate([text.words, np.array(words, np.int64)]), offsets_of(lengths))
+
+
+def _force(spans: Ints, start: int, end: int, choices: int) -> None:
+    for place in range(spans.shape[1]):
+        spans[max(start - place, 0) : end, place] = NONE
+    spans[start, end - start - 1] = choices
+
+
+def gather(
+    index: PhraseIndex,
+    columns: Sequence[str],
+    source: Text,
+    protection: Protection | None = None,
+    forced: Sequence[Forced] = (),
+) -> Batch:
+    """Look up every span of `source`. A word with no entry of its own is copied."""
+    matched = _match(index, source, max([index.longest, *(term.end - term.start for term in forced)]))
+    starts, places = np.nonzero(matched != NONE)
+    phrases, example, span_phrase = np.unique(matched[starts, places], return_index=True, return_inverse=True)
+    rows, row_phrase, targets = _table_choices(index, phrases)
+
+    word_marks = mark_words(source.vocabulary, protection or (lambda _: None))
+    marks = word_marks.take(source.words)
+    if protection:
+        wanted = _span_signatures(marks, starts[example], places[example] + 1)
+        given = signatures(mark_words(targets.vocabulary, protection).take(targets.words), targets.offsets)
+        intact = np.flatnonzero(given == wanted[row_phrase])
+        rows, row_phrase, targets = rows[intact], row_phrase[intact], targets.take(intact)
+    sizes = np.bincount(row_phrase, minlength=len(phrases))
+    spans = np.full(matched.shape, NONE, np.int32)
+    spans[starts, places] = np.where(sizes > 0, np.cumsum(sizes > 0) - 1, NONE)[span_phrase]
+    sizes = sizes[sizes > 0]
+
+    unknown = spans[:, 0] == NONE
+    copied, copy_of = np.unique(source.words[unknown], return_inverse=True)
+    spans[unknown, 0] = len(sizes) + copy_of
+    for number, term in enumerate(forced, len(sizes) + len(copied)):
+        _force(spans, source.offsets[term.sentence] + term.start, source.offsets[term.sentence] + term.end, number)
+    added = [*([source.vocabulary[word]] for word in copied.tolist()), *(term.target for term in forced)]
+    targets = _appended(targets, added)
+
+    features = np.zeros((len(targets), COLUMNS_AT + index.arrays.scores.shape[1] + len(columns)), np.float32)
+    features[:, WORDS_AT], features[:, PHRASES_AT] = -targets.lengths, 1
+    stored = index.arrays.reordering, index.arrays.scores, *(index.columns[name] for name in columns)
+    features[: len(rows), PREVIOUS_AT:] = np.column_stack([values[rows] for values in stored])
+    features[len(rows) + np.flatnonzero(word_marks.hashes[copied] == 0), UNKNOWN_AT] = UNKNOWN_VALUE
+    rows = np.concatenate([rows, np.full(len(copied), COPIED), np.full(len(forced), FORCED)])
+    lists = offsets_of(np.concatenate([sizes, np.ones(len(added), np.int64)]))
+    return Batch(source, spans, predecessors(marks.ordered, source.offsets), lists, rows, targets, features)

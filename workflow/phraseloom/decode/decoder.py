@@ -1,0 +1,105 @@
+"""The decoder: sentences of tokens and weights in, n-best lists out."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from phraseloom.arrays import Floats, Ints, Records, offsets_of, ranges, run_sums
+from phraseloom.decode.batch import Batch, Forced, gather
+from phraseloom.decode.chart import Options, Rules, Sentence
+from phraseloom.decode.features import DISTORTION_AT, LM_AT, Layout, normalised
+from phraseloom.decode.index import PhraseIndex
+from phraseloom.decode.lattice import Lattice, make_lattice
+from phraseloom.decode.marks import Protection
+from phraseloom.decode.nbest import OUT_OF_ROOM, STEP, Derivations, best_derivations, make_trail
+from phraseloom.decode.options import choose_options
+from phraseloom.decode.search import search
+from phraseloom.decode.settings import DecodeSettings
+from phraseloom.kernels import thread_map
+from phraseloom.lm.model import LanguageModel
+from phraseloom.lm.query import Automaton
+from phraseloom.text.vocabulary import Text
+
+SENTENCES_PER_TASK = 16
+
+
+@dataclass(frozen=True)
+class NBest:
+    """The distinct translations of each sentence of a batch, best first."""
+
+    batch: Batch
+    lists: Ints  # sentence `n` has translations lists[n]:lists[n + 1]
+    features: Floats  # [translation, feature]
+    steps: Records  # the phrases of all translations; `option` numbers the batch's choices
+    step_offsets: Ints
+
+    @cached_property
+    def text(self) -> Text:
+        phrases = self.batch.targets.take(self.steps["option"])
+        return Text(phrases.vocabulary, phrases.words, phrases.offsets[self.step_offsets])
+
+
+class _Searcher(threading.local):
+    """Searches sentences one after another, in memory that each thread keeps for itself."""
+
+    def __init__(self, model: Automaton, rules: Rules) -> None:
+        self.model, self.rules = model, rules
+        self.lattice: Lattice | None = None
+        self.room = 0, 0
+        self.trail, self.searches = make_trail(1 << 12), 0
+
+    def __call__(self, sentence: Sentence, options: Options, size: int) -> Derivations:
+        words, longest = sentence.spans.shape
+        if self.lattice is None or words > self.room[0] or longest > self.room[1]:
+            self.room = max(2 * words, 32), longest
+            self.lattice = make_lattice(*self.room, self.rules)
+        best = search(self.lattice, sentence, options, self.model, self.rules)
+        features = np.empty((size, options.features.shape[1]))
+        out = Derivations(np.empty(size * words, STEP), np.empty(size, np.int64), features)
+        while True:
+            self.searches += 1
+            found = best_derivations(self.lattice, best, options, self.model, self.trail, self.searches, out)
+            if found != OUT_OF_ROOM:
+                lengths = out.lengths[:found]
+                return Derivations(out.steps[: lengths.sum()], lengths, features[:found])
+            self.trail = make_trail(4 * len(self.trail.suffixes))
+
+
+@dataclass(frozen=True)
+class Decoder:
+    index: PhraseIndex
+    language_model: LanguageModel
+    columns: Sequence[str] = ()  # the phrase scorers in use
+    settings: DecodeSettings = DecodeSettings()  # noqa: RUF009 (frozen)
+    protection: Protection | None = None
+
+    @property
+    def layout(self) -> Layout:
+        return Layout.of(self.index.arrays.scores.shape[1], self.columns)
+
+    def prepare(self, source: Text, forced: Sequence[Forced] = ()) -> Batch:
+        return gather(self.index, self.columns, source, self.protection, forced)
+
+    def decode(self, batch: Batch, weights: Floats, size: int = 1, threads: int = 1) -> NBest:
+        """The `size` best translations of each sentence. They depend on neither batch nor threads."""
+        weights, settings = normalised(weights), self.settings
+        options, choices = choose_options(batch, self.language_model, weights, settings.table_limit)
+        # A list needs rivals to the best translation, which a beam that suits that one alone would cut.
+        beam = float(settings.beam) * (2 if size > 1 else 1)
+        rules = Rules(weights[LM_AT], weights[DISTORTION_AT], settings.distortion_limit, settings.pop_limit, beam)
+        searcher = _Searcher(self.language_model.automaton, rules)
+        bounds = [slice(*ends) for ends in zip(batch.source.offsets, batch.source.offsets[1:], strict=False)]
+
+        def task(first: int) -> list[Derivations]:
+            parts = bounds[first : first + SENTENCES_PER_TASK]
+            return [searcher(Sentence(batch.spans[at], batch.waits_for[at]), options, size) for at in parts]
+
+        tasks = range(0, len(bounds), SENTENCES_PER_TASK)
+        found = [one for some in thread_map(task, tasks, min(threads, len(tasks))) for one in some]
+        steps, lengths, features = map(np.concatenate, zip(*found, strict=True))
+        steps["option"] = choices[steps["option"]]
+        lists = offsets_of(np.array([len(one.lengths) for one in found]))
+        return NBest(batch, lists, features, steps, offsets_of(lengths))

@@ -1,0 +1,66 @@
+"""The log-linear model's features, under Moses's names, and their places in a vector."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from phraseloom.arrays import Floats
+
+Weights = Mapping[str, Sequence[float]]
+
+TRANSLATION = "TranslationModel0"
+REORDERING = "LexicalReordering0"
+LANGUAGE_MODEL = "LM0"
+DISTORTION = "Distortion0"
+WORD_PENALTY = "WordPenalty0"
+PHRASE_PENALTY = "PhrasePenalty0"
+UNKNOWN_PENALTY = "UnknownWordPenalty0"
+
+# A vector starts with these, and goes on with the table's columns, then with any sentence scorers.
+UNKNOWN_AT, WORDS_AT, PHRASES_AT, DISTORTION_AT, LM_AT, PREVIOUS_AT = range(6)
+NEXT_AT = PREVIOUS_AT + 3
+COLUMNS_AT = NEXT_AT + 3
+UNKNOWN_VALUE = -100.0
+
+_FIRST_WEIGHTS = {
+    UNKNOWN_PENALTY: 1.0,
+    WORD_PENALTY: -1.0,
+    PHRASE_PENALTY: 0.2,
+    DISTORTION: 0.3,
+    LANGUAGE_MODEL: 0.5,
+    REORDERING: 0.3,
+}
+_OTHER_WEIGHT = 0.2
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The features of one system, in order, with the number of values that each has."""
+
+    sizes: Mapping[str, int]
+
+    @classmethod
+    def of(cls, translation_scores: int, extras: Sequence[str] = ()) -> "Layout":
+        sizes = dict.fromkeys(_FIRST_WEIGHTS, 1) | {REORDERING: 6, TRANSLATION: translation_scores}
+        return cls(sizes | dict.fromkeys(extras, 1))
+
+    def extended(self, extras: Sequence[str]) -> "Layout":
+        return Layout({**self.sizes, **dict.fromkeys(extras, 1)})
+
+    def vector(self, weights: Weights) -> Floats:
+        """The named weights as a vector. A feature without weights gets zeros."""
+        return np.concatenate([weights.get(name, [0] * size) for name, size in self.sizes.items()], dtype=float)
+
+    def named(self, vector: Floats) -> dict[str, list[float]]:
+        parts = np.split(vector, np.cumsum(list(self.sizes.values()))[:-1])
+        return {name: part.tolist() for name, part in zip(self.sizes, parts, strict=True)}
+
+    def first_weights(self) -> Floats:
+        """The weights with which Moses starts tuning."""
+        return self.vector({n: [_FIRST_WEIGHTS.get(n, _OTHER_WEIGHT)] * size for n, size in self.sizes.items()})
+
+
+def normalised(weights: Floats) -> Floats:
+    """The weights scaled so that the tunable ones sum to one in absolute value."""
+    return weights / (np.abs(np.delete(weights, UNKNOWN_AT)).sum() or 1.0)

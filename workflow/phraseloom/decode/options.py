@@ -1,0 +1,61 @@
+"""Choosing and scoring the translation options of a batch under given weights."""
+
+import numpy as np
+
+from phraseloom.arrays import Floats, Ints, offsets_of, owners, ranges
+from phraseloom.decode.batch import Batch
+from phraseloom.decode.chart import MONOTONE, OPTION, WORD, Options
+from phraseloom.decode.features import COLUMNS_AT, LM_AT, NEXT_AT, PREVIOUS_AT
+from phraseloom.decode.index import extend_hashes
+from phraseloom.lm.model import LanguageModel
+from phraseloom.lm.query import score_spans
+
+
+def _best_of_each(values: Floats, lists: Ints, limit: int) -> tuple[Ints, Ints]:
+    """The `limit` highest of each list, highest first, and the offsets of the lists that they form."""
+    sizes = np.minimum(np.diff(lists), limit) if limit else np.diff(lists)
+    return np.lexsort((-values, owners(lists)))[ranges(lists[:-1], sizes)], offsets_of(sizes)
+
+
+def _classes(values: Floats) -> Ints:
+    """A number for each row, equal for equal rows."""
+    hashes = np.zeros(len(values), np.uint64)
+    for column in np.ascontiguousarray(values.T).view(np.uint32):
+        hashes = extend_hashes(hashes, column.astype(np.uint64))
+    return np.unique(hashes, return_inverse=True)[1]
+
+
+def choose_options(batch: Batch, model: LanguageModel, weights: Floats, limit: int) -> tuple[Options, Ints]:
+    """The options, and the choice in the batch that each one is.
+
+    As in Moses, a phrase keeps its `limit` best targets by score and language-model estimate. Their
+    order, and the future cost, also count on a monotone step before and after.
+    """
+    targets = batch.targets
+    lm_words = model.ids(targets.vocabulary)[targets.words]
+    alone = score_spans(model.automaton, lm_words, targets.offsets, False)
+    scores = np.zeros(len(targets))
+    # Column by column: a matrix product may round a row differently in another batch.
+    for feature in (*range(PREVIOUS_AT), *range(COLUMNS_AT, len(weights))):
+        scores += weights[feature] * batch.features[:, feature]
+    estimates = scores + weights[LM_AT] * alone.totals
+    kept, lists = _best_of_each(estimates, batch.lists, limit)
+    for feature in (PREVIOUS_AT + MONOTONE, NEXT_AT + MONOTONE):
+        estimates += weights[feature] * batch.features[:, feature]
+    chosen = kept[_best_of_each(estimates[kept], lists, 0)[0]]
+
+    lengths = targets.lengths[chosen]
+    offsets, positions = offsets_of(lengths), ranges(targets.offsets[chosen], lengths)
+    words = np.empty(len(positions), WORD)
+    words["output"], words["lm"] = targets.words[positions], lm_words[positions]
+    words["state"], words["rest"] = alone.states[positions], alone.rests[positions]
+
+    features = batch.features[chosen]
+    options = np.empty(len(chosen), OPTION)
+    options["score"], options["estimate"] = scores[chosen], estimates[chosen]
+    options["previous"] = features[:, PREVIOUS_AT:NEXT_AT] * weights[PREVIOUS_AT:NEXT_AT]
+    options["next"] = features[:, NEXT_AT:COLUMNS_AT] * weights[NEXT_AT:COLUMNS_AT]
+    options["first_word"], options["end_word"] = offsets[:-1], offsets[1:]
+    options["last_state"] = np.append(0, words["state"])[offsets[1:]]
+    options["next_class"] = _classes(options["next"])
+    return Options(options, words, lists, features), chosen

@@ -1,0 +1,22 @@
+"""Settings of the search."""
+
+from dataclasses import dataclass
+
+from phraseloom.settings import setting
+
+WIDEST_DISTORTION = 62  # coverage beyond the first gap is one machine word
+
+
+@dataclass(frozen=True)
+class DecodeSettings:
+    pop_limit: int = setting(400, "Most hypotheses that cube pruning puts on a stack.", minimum=1)
+    beam: float = setting(
+        2.0,
+        "How far a hypothesis may lie below its stack's best, with the weights scaled to sum to one.",
+        exclusiveMinimum=0,
+    )
+    distortion_limit: int = setting(
+        6, "Widest jump between source phrases; 0 is monotone.", minimum=0, maximum=WIDEST_DISTORTION
+    )
+    table_limit: int = setting(20, "Targets kept for a source phrase; 0 keeps all.", minimum=0)
+    rerank_size: int = setting(100, "Length of the n-best lists that sentence scorers rerank.", minimum=1)
