@@ -9,7 +9,7 @@ import click
 from phraseloom.cli.options import EXISTING, PATH, json_object, output_option, seed_option, settings_option
 from phraseloom.errors import UserError
 from phraseloom.settings import build
-from phraseloom.text.settings import CleanSettings, ReadSettings, TokenizeSettings
+from phraseloom.text.settings import CleanSettings, GlossarySettings, ReadSettings, TokenizeSettings
 
 source_option = click.option("--source", required=True, metavar="LANG", help="Source language, such as en.")
 target_option = click.option("--target", required=True, metavar="LANG", help="Target language, such as fr.")
@@ -80,3 +80,78 @@ def demo_corpus(manifest: Path, cache: Path | None, output: Path) -> None:
     from phraseloom.text.demo import build_demo_corpus
 
     build_demo_corpus(manifest, output, cache)
+
+
+@click.command()
+@click.argument("corpus", nargs=-1, required=True)
+@source_option
+@target_option
+@click.option(
+    "-o", "--output", type=PATH, default="config.yaml", show_default=True, help="The file to write."
+)
+@click.option("--force", is_flag=True, help="Replace that file if it exists.")
+@settings_option(ReadSettings)
+def init(
+    corpus: tuple[str, ...], source: str, target: str, output: Path, force: bool, settings: ReadSettings
+) -> None:
+    """Look at CORPUS, and write a short configuration for it.
+
+    CORPUS is a translation memory, a spreadsheet or anything else that `phraseloom read` takes.
+    """
+    from phraseloom.text.starter import write_config
+
+    if output.exists() and not force:
+        raise UserError("already exists. Name another file with -o, or add --force to replace it.", output)
+    click.echo(write_config(corpus, source, target, output, settings), err=True)
+
+
+@click.command()
+@click.argument("table", type=PATH)
+@click.argument("phrase", nargs=-1, required=True)
+@click.option("--reverse", is_flag=True, help="Search the target language first.")
+@click.option(
+    "-n", "--limit", type=click.IntRange(min=1), default=10, show_default=True, help="Translations."
+)
+@click.option(
+    "--examples", type=click.IntRange(min=0), default=1, show_default=True, help="Sentences for each."
+)
+def lookup(table: Path, phrase: tuple[str, ...], reverse: bool, limit: int, examples: int) -> None:
+    """Print the translations of PHRASE, in either language, best first.
+
+    TABLE is a Parquet phrase table, a results folder or a system's folder.
+    """
+    from phraseloom.glossary.lookup import lookup as look_up
+
+    matches = look_up(table, " ".join(phrase), reverse=reverse, limit=limit, examples=examples)
+    if not matches:
+        raise UserError(f"has no '{' '.join(phrase)}' in either language. Try fewer words.", table)
+    click.echo(f"{matches[0].phrase} ({'target' if matches[0].reverse else 'source'} language):", err=True)
+    for match in matches:
+        figures = [f"p={match.probability:.3f}"]
+        figures += [] if match.count is None else [f"count={match.count}"]
+        figures += [f"{name}={score:.2f}" for name, score in match.scores.items()]
+        click.echo("\t".join([match.translation, *figures]))
+        for example in match.examples:
+            click.echo(f"    {example.text}\n    → {example.translation}")
+
+
+@click.command()
+@click.argument("table", type=PATH)
+@click.option(
+    "-o",
+    "--output",
+    "outputs",
+    required=True,
+    multiple=True,
+    type=PATH,
+    help="A .tsv, .xlsx or .tmx file; repeatable.",
+)
+@click.option("--corpus", type=EXISTING, help="The folder from `prepare`.  [default: found beside the table]")
+@click.option("--source", metavar="LANG", help="The source language of a table that comes alone.")
+@click.option("--target", metavar="LANG", help="Its target language.")
+@settings_option(GlossarySettings)
+def glossary(table: Path, outputs: tuple[Path, ...], **options: Any) -> None:
+    """Export the best pairs of TABLE: a Parquet table, a results folder or a system's folder."""
+    from phraseloom.glossary.export import export_glossary
+
+    export_glossary(table, *outputs, **options)

@@ -110,8 +110,8 @@ class Truecaser:
         doubtful: Iterable[int] = self.starts(tokens)
         if titles and _in_title_case(words):
             doubtful = range(len(tokens))
-        elif not self._attested.issuperset(words):
-            doubtful = [*doubtful, *(at for at, token in enumerate(tokens) if token not in self._attested)]
+        elif unseen := set(words) - self._attested:
+            doubtful = [*doubtful, *(at for at, token in enumerate(tokens) if token in unseen)]
         result = list(tokens)
         for position in doubtful:
             usual = self.usual_form(tokens[position])
@@ -124,7 +124,7 @@ class Truecaser:
         if not tokens[position].istitle():
             return False
         around = tokens[max(position - 1, 0) : position + 2]
-        if any(f"{first} {second}" in self._attested for first, second in pairwise(around)):
+        if not self._attested.isdisjoint(map(" ".join, pairwise(around))):
             return True
         return position > 0 and around[0].istitle() and lower(around[0], self.language) not in self._usual
 

@@ -1,7 +1,7 @@
 """TSV that a spreadsheet opens as text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 _FORMULA = re.compile(r"'*[=+\-@]")
 _BREAKS = re.compile(r"[\0\t-\r\x1c-\x1e\x85\u2028\u2029]")
@@ -17,9 +17,11 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def tsv_line(cells: Iterable[object], guarded: bool = True) -> str:
+def tsv_line(cells: Sequence[object], guarded: bool = True) -> str:
     """One line of TSV. A cell with a double quote is quoted, as spreadsheets expect."""
     texts = [_BREAKS.sub(" ", str(cell)).strip(" ") for cell in cells]
     if guarded:
-        texts = list(map(guard, texts))
+        texts = [
+            guard(text) if isinstance(cell, str) else text for cell, text in zip(cells, texts, strict=True)
+        ]
     return "\t".join('"' + text.replace('"', '""') + '"' if '"' in text else text for text in texts) + "\n"

@@ -1,38 +1,21 @@
 """Warnings about a corpus whose two sides look shifted or swapped."""
 
 from collections.abc import Iterable, Iterator
-from functools import cache
 from itertools import groupby, islice
-from pathlib import Path
 from statistics import StatisticsError, correlation
-from typing import NamedTuple
 
 import regex
 
-from phraseloom.text.languages import primary
+from phraseloom.text.languages import clues
 from phraseloom.text.readers.base import Unit
 
 _BLOCK = 100  # pairs judged together
 _SHIFTS = (1, -1, 2, -2, 3, -3)
 
 
-class Clues(NamedTuple):
-    script: str
-    words: frozenset[str]
-
-
-@cache
-def _clues() -> dict[str, Clues]:
-    lines = Path(__file__).with_name("language_clues.tsv").read_text(encoding="utf-8").splitlines()
-    rows = [line.split("\t") for line in lines[1:]]
-    return {
-        code: Clues(row[1], frozenset(" ".join(row[2:]).split())) for row in rows for code in row[0].split()
-    }
-
-
 def _evidence(text: str, language: str, other: str) -> int:
     """How many words of `text` point to `language` rather than to `other`."""
-    own, foreign = (_clues().get(primary(code), Clues("Latin", frozenset())) for code in (language, other))
+    own, foreign = clues(language), clues(other)
     if own.script != foreign.script:
         return len(regex.findall(rf"\p{{{own.script}}}+", text))
     telling = own.words - foreign.words

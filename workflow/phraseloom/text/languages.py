@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
 _CODE = re.compile(r"[a-z]{2,3}(?:-(?:[a-z]{4}|[a-z]{2}|\d{3})){0,2}")
 
@@ -97,3 +99,19 @@ def named_language(label: str, spoken: Sequence[str]) -> str | None:
                 return code
     words = re.findall(r"[^\W_]+", label)
     return next((word for word in words if word in known), None) if len(words) <= 2 else None
+
+
+class Clues(NamedTuple):
+    """What a language is known by."""
+
+    script: str
+    words: frozenset[str]  # its function words; empty if they are not listed
+
+
+@cache
+def clues(language: str) -> Clues:
+    for line in Path(__file__).with_name("language_clues.tsv").read_text(encoding="utf-8").splitlines()[1:]:
+        codes, script, *words = line.split("\t")
+        if primary(language) in codes.split():
+            return Clues(script, frozenset(" ".join(words).split()))
+    return Clues("Latin", frozenset())

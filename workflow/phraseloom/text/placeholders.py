@@ -1,5 +1,7 @@
 """What a translation must carry over unchanged: placeholders, tags, addresses and numbers."""
 
+from functools import cache
+
 import regex
 
 from phraseloom.text.scripts import LETTER, UNSPACED, WIDE_PUNCTUATION
@@ -25,12 +27,14 @@ ADDRESS = (
 )
 NUMBER = r"\d++(?:[.,:/٫٬-]\d++|[\u00a0\u202f]\d{3}(?!\d))*+"
 
-_PROTECTED = regex.compile(
-    rf"(?P<ordered>{TAG}|{_POSITIONAL}|\{{(?:[:!][^{{}}]*)?\}})|{PLACEHOLDER}|{ADDRESS}|{NUMBER}", regex.V1
-)
+
+@cache
+def _protected() -> regex.Pattern[str]:
+    ordered = rf"{TAG}|{_POSITIONAL}|\{{(?:[:!][^{{}}]*)?\}}"
+    return regex.compile(rf"(?P<ordered>{ordered})|{PLACEHOLDER}|{ADDRESS}|{NUMBER}", regex.V1)
 
 
 def keeps_order(text: str) -> bool | None:
     """None if `text` is not protected; else whether its meaning depends on its place among its like."""
-    found = None if text.isalpha() else _PROTECTED.fullmatch(text)
+    found = None if text.isalpha() else _protected().fullmatch(text)
     return None if found is None else found["ordered"] is not None

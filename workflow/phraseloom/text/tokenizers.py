@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Protocol
 
 import regex
@@ -12,7 +12,7 @@ from phraseloom.errors import UserError
 from phraseloom.text import marks
 from phraseloom.text.languages import primary
 from phraseloom.text.placeholders import ADDRESS, BRACES, NUMBER, PLACEHOLDER, TAG
-from phraseloom.text.scripts import LETTER, UNSPACED
+from phraseloom.text.scripts import LETTER, UNSPACED, find_unspaced
 
 
 class Tokenizer(Protocol):
@@ -45,7 +45,6 @@ _ENCLITICS = {  # split from the word before: user ￭’s
 }
 # Of two pieces that touch, the one with the lower rank carries the join mark.
 _RANKS = {"sign": 0, "clitic": 1, "tag": 2, "placeholder": 3, "address": 4, "unspaced": 5, "word": 5}
-_CHUNK = regex.compile(rf"(?:{TAG}|{BRACES}|[^ ])++", regex.V1)
 
 
 def _piece_pattern(language: str) -> regex.Pattern[str]:
@@ -71,12 +70,13 @@ class Reversible:
 
     def __init__(self, language: str) -> None:
         self._pieces = _piece_pattern(primary(language)).finditer
+        self._chunks = regex.compile(rf"(?:{TAG}|{BRACES}|[^ ])++", regex.V1).findall
         self._split_chunk = lru_cache(maxsize=1 << 18)(self._mark_pieces)
 
     def split(self, text: str) -> list[str]:
-        chunks = _CHUNK.findall(text) if "<" in text or "{" in text else text.split(" ")
+        chunks = self._chunks(text) if "<" in text or "{" in text else text.split(" ")
         if text.isascii() or max(text) < "\u0e00":
-            return [token for chunk in chunks for token in self._split_chunk(chunk)]
+            return list(chain.from_iterable(map(self._split_chunk, chunks)))
         tokens: list[str] = []
         for more in map(self._split_chunk, chunks):
             if tokens and more and marks.touch(tokens[-1], more[0]):
@@ -89,6 +89,8 @@ class Reversible:
 
     def _mark_pieces(self, chunk: str) -> tuple[str, ...]:
         """The tokens of a stretch of text between spaces."""
+        if chunk.isalpha() and not find_unspaced(chunk):
+            return (chunk,)
         pieces = [(marks.escape(found[0]), found.lastgroup or "sign") for found in self._pieces(chunk)]
         tokens = [text for text, _ in pieces[:1]]
         opening = True  # nothing but punctuation so far
@@ -110,13 +112,12 @@ class Reversible:
 class Moses:
     """Moses's rules through sacremoses, with placeholders, tags and addresses kept whole."""
 
-    _KEPT = regex.compile(rf"{TAG}|{PLACEHOLDER}|{ADDRESS}|[￭￮␣⍽⌴]|KEPT\d+TOKEN", regex.V1)
-
     def __init__(self, language: str) -> None:
         try:
             from sacremoses import MosesDetokenizer, MosesTokenizer
         except ImportError:
             raise UserError("tokenizer: moses needs sacremoses. Run: pip install sacremoses") from None
+        self._kept = regex.compile(rf"{TAG}|{PLACEHOLDER}|{ADDRESS}|[￭￮␣⍽⌴]|KEPT\d+TOKEN", regex.V1)
         self._tokenizer = MosesTokenizer(primary(language))
         self._detokenizer = MosesDetokenizer(primary(language))
 
@@ -127,7 +128,7 @@ class Moses:
             kept.append(marks.escape(found[0]))
             return f" KEPT{len(kept) - 1}TOKEN "
 
-        line = self._tokenizer.tokenize(self._KEPT.sub(hide, text), escape=False, return_str=True)
+        line = self._tokenizer.tokenize(self._kept.sub(hide, text), escape=False, return_str=True)
         return re.sub(r"KEPT(\d+)TOKEN", lambda found: kept[int(found[1])], line).split()
 
     def join(self, tokens: Sequence[str]) -> str:

@@ -185,7 +185,7 @@ def table_units(rows: Iterable[Row], request: Request, path: Path, delimiter: st
 
 def _flatten(record: dict[str, Any]) -> dict[str, Any]:
     """A record with the keys of an inner one, as in {"translation": {"en": ..., "fr": ...}}."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in record.items():
         flat.update(value if isinstance(value, dict) else {key: value})
     return flat

@@ -1,0 +1,1 @@
+"""The phrase table as a dictionary: looking phrases up, exporting terms, and reading a user's own."""

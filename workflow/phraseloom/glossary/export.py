@@ -1,0 +1,130 @@
+"""The glossary as TSV, an Excel workbook or TMX."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import fields
+from importlib.metadata import version
+from pathlib import Path
+from typing import IO, Any
+
+from phraseloom.errors import UserError
+from phraseloom.files import PathLike, write_bytes
+from phraseloom.glossary.resources import locate
+from phraseloom.glossary.selection import Entry, select
+from phraseloom.progress import log
+from phraseloom.text.cells import tsv_line
+from phraseloom.text.settings import GlossarySettings
+
+Rows = list[list[Any]]  # a header that starts with the two languages, then the entries
+
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float):
+        return round(value, 3)
+    return _NOT_IN_XML.sub(" ", value) if isinstance(value, str) else value
+
+
+def _rows(entries: Sequence[Entry], languages: Sequence[str]) -> Rows:
+    """The table to write, without the columns that no entry fills."""
+    names = [field.name for field in fields(Entry)][2:]
+    names = [name for name in names if any(getattr(entry, name) is not None for entry in entries)]
+    body = [[_cell(getattr(entry, name)) for name in ("source", "target", *names)] for entry in entries]
+    return [[*languages, *names], *body]
+
+
+def _write_tsv(rows: Rows, stream: IO[bytes]) -> None:
+    stream.writelines(tsv_line(["" if cell is None else cell for cell in row]).encode() for row in rows)
+
+
+def _write_xlsx(rows: Rows, stream: IO[bytes]) -> None:
+    from openpyxl import Workbook
+    from openpyxl.styles import Font
+
+    book = Workbook()
+    sheet = book.active
+    sheet.title, sheet.freeze_panes = "Glossary", "A2"
+    for row in rows:
+        sheet.append(row)
+    for heading, *cells in sheet.columns:
+        texts = [cell for cell in cells if isinstance(cell.value, str)]
+        for cell in texts:
+            cell.data_type, cell.number_format = "s", "@"
+        heading.font = Font(bold=True)
+        sheet.column_dimensions[heading.column_letter].width = 40 if texts else len(heading.value) + 5
+    sheet.auto_filter.ref = sheet.dimensions
+    book.save(stream)
+
+
+def _write_tmx(rows: Rows, stream: IO[bytes]) -> None:
+    from lxml import etree
+
+    header, *body = rows
+    languages = header[:2]
+    if languages == ["source", "target"]:
+        log.warning("The table does not say what its languages are. Give --source and --target.")
+        languages = ["x-source", "x-target"]
+    languages = [code.replace("_", "-") for code in languages]
+    root = etree.Element("tmx", version="1.4")
+    about = {
+        "creationtool": "phraseloom",
+        "creationtoolversion": version("phraseloom"),
+        "o-tmf": "phraseloom",
+    }
+    etree.SubElement(
+        root, "header", about, segtype="phrase", adminlang="en", srclang=languages[0], datatype="plaintext"
+    )
+    units = etree.SubElement(root, "body")
+    for row in body:
+        unit = etree.SubElement(units, "tu")
+        for name, value in zip(header[2:], row[2:], strict=True):
+            if value is not None:
+                etree.SubElement(unit, "prop", type=f"x-{name}").text = str(value)
+        for language, text in zip(languages, row[:2], strict=True):
+            variant = etree.SubElement(unit, "tuv", {"{http://www.w3.org/XML/1998/namespace}lang": language})
+            etree.SubElement(variant, "seg").text = text
+    stream.write(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
+
+
+_WRITERS = {".tsv": _write_tsv, ".xlsx": _write_xlsx, ".tmx": _write_tmx}
+
+
+def _check_format(output: PathLike) -> None:
+    if Path(output).suffix.lower() not in _WRITERS:
+        raise UserError(
+            f"the name must end in one of {', '.join(_WRITERS)}, which chooses the format.", output
+        )
+
+
+def write_glossary(entries: Sequence[Entry], languages: Sequence[str], output: PathLike) -> None:
+    """Write `entries` in the format that the name of `output` gives."""
+    _check_format(output)
+    with write_bytes(output) as stream:
+        _WRITERS[Path(output).suffix.lower()](_rows(entries, languages), stream)
+
+
+def export_glossary(
+    table: PathLike,
+    *outputs: PathLike,
+    corpus: PathLike | None = None,
+    settings: GlossarySettings | None = None,
+    source: str | None = None,
+    target: str | None = None,
+) -> list[Entry]:
+    """Choose the glossary of a table, results folder or system's folder, and write it to each output.
+
+    `source` and `target` name the languages of a table that comes without its pipeline.
+    """
+    for output in outputs:
+        _check_format(output)
+    resources = locate(table, corpus)
+    entries = select(resources, settings or GlossarySettings())
+    languages = source or resources.pipeline.source, target or resources.pipeline.target
+    for output in outputs:
+        write_glossary(entries, ("source", "target") if "und" in languages else languages, output)
+    if entries:
+        log.info("The glossary has %s entries.", f"{len(entries):,}")
+    else:
+        log.warning("The glossary is empty. Add text, or lower glossary.min_count and glossary.significance.")
+    return entries

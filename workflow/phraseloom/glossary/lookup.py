@@ -1,0 +1,155 @@
+"""The table's translations of a typed phrase, with sentences that show them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+
+from phraseloom.errors import UserError
+from phraseloom.files import PathLike, damaged
+from phraseloom.glossary.matching import matching_rows
+from phraseloom.glossary.resources import direction_columns, locate
+from phraseloom.phrases.table import open_pairs, scorer_columns
+from phraseloom.text.examples import open_examples
+from phraseloom.text.pipeline import SIDES, TextPipeline
+from phraseloom.text.scripts import normalize
+
+_LONGEST = 1000  # characters; no phrase in a table comes near
+
+Row = dict[str, Any]
+
+
+class Example(NamedTuple):
+    """A training pair, in the direction of the query."""
+
+    text: str
+    translation: str
+
+
+@dataclass(frozen=True)
+class Match:
+    """One translation of a phrase. Spellings that differ only in case or spacing count as one."""
+
+    phrase: str
+    translation: str
+    probability: float  # of the translation, given the phrase
+    count: int | None  # None in a table without counts
+    scores: dict[str, float]  # by phrase scorer, as natural logs
+    reverse: bool  # whether the phrase was found in the target language
+    examples: list[Example] = field(default_factory=list)
+
+
+class _Direction(NamedTuple):
+    given: str  # the column, and side, that is searched
+    other: str
+    probability: str
+    inverse: str
+
+
+def lookup(
+    table: PathLike, phrase: str, *, reverse: bool = False, limit: int = 10, examples: int = 1
+) -> list[Match]:
+    """The likeliest translations of `phrase`, each with up to `examples` sentences; empty if unknown.
+
+    `table` is a Parquet table, a results folder or a system's folder. The source side is searched first,
+    or with `reverse` the target side; if the phrase is not there, the other side is.
+    """
+    resources = locate(table)
+    phrase = normalize(phrase.encode(errors="replace").decode()).strip()
+    if not phrase:
+        raise UserError("the phrase is empty. Type the words to look up.")
+    direction, rows = _search(resources.table, phrase, reverse)
+    if resources.pipeline.tokenized:
+        rows = [row for row in rows if row[direction.given] == phrase] or rows
+    groups = _group(rows, direction, resources.pipeline)[:limit]
+    matches = [_match(group, direction, resources.pipeline) for group in groups]
+    if resources.examples and examples and groups:
+        shown = _examples(resources.examples, groups, direction, examples)
+        for match, found in zip(matches, shown, strict=True):
+            match.examples.extend(found)
+    return matches
+
+
+def _search(path: Path, phrase: str, reverse: bool) -> tuple[_Direction, list[Row]]:
+    """The rows for `phrase`, or failing that for `phrase` without the punctuation around it."""
+    table = open_pairs(path)
+    names = table.schema_arrow.names
+    forward, backward = direction_columns(names, path)
+    directions = [_Direction(*SIDES, forward, backward), _Direction(*SIDES[::-1], backward, forward)]
+    used = {*SIDES, forward, backward, "count", "source_count", "target_count", *scorer_columns(names)}
+    trimmed = regex.sub(r"^[\p{P}\s]+|[\p{P}\s]+$", "", phrase)
+    texts = [text for text in dict.fromkeys((phrase, trimmed)) if 0 < len(text) <= _LONGEST]
+    for direction in reversed(directions) if reverse else directions:
+        for text in texts:
+            try:
+                rows = matching_rows(table, direction.given, text, [name for name in names if name in used])
+            except (pa.ArrowException, OSError):
+                raise damaged(path) from None
+            if rows:
+                return direction, rows
+    return directions[0], []
+
+
+def _group(rows: list[Row], direction: _Direction, pipeline: TextPipeline) -> list[list[Row]]:
+    """`rows` by translation, best first, each with its `share` of the phrase's occurrences."""
+    totals = {row[direction.given]: row.get(f"{direction.given}_count") or 1 for row in rows}
+    total = sum(totals.values())
+    for row in rows:
+        row["share"] = row[direction.probability] * totals[row[direction.given]] / total
+    groups = defaultdict(list)
+    for row in sorted(rows, key=lambda row: (-row["share"], -row[direction.inverse])):
+        tokens = row[direction.other].split(" ")
+        groups[tuple(tokens if pipeline.tokenized else map(pipeline.bare, tokens))].append(row)
+    return sorted(groups.values(), key=lambda group: -sum(row["share"] for row in group))
+
+
+def _match(group: list[Row], direction: _Direction, pipeline: TextPipeline) -> Match:
+    best = group[0]
+    phrase, translation = (pipeline.join(best[side].split(" "), side) for side in direction[:2])
+    return Match(
+        phrase,
+        translation,
+        probability=sum(row["share"] for row in group),
+        count=None if best.get("count") is None else sum(row["count"] or 0 for row in group),
+        scores={name: best[name] for name in scorer_columns(list(best)) if name != "share"},
+        reverse=direction.given == "target",
+    )
+
+
+def _containing(sentences: pa.Table, side: str, phrase: str) -> pa.Table:
+    """The sentences with `phrase` as whole tokens. The plain search is a quick first sieve."""
+    sentences = sentences.filter(pc.match_substring(sentences[f"{side}_tokens"], phrase))
+    padded = pc.binary_join_element_wise("", sentences[f"{side}_tokens"], "", " ")
+    return sentences.filter(pc.match_substring(padded, f" {phrase} "))
+
+
+def _sentences(path: Path, side: str, phrases: set[str]) -> Iterator[pa.Table]:
+    with open_examples(path) as file:
+        for group in range(file.num_row_groups):
+            tokens = file.read_row_group(group, [f"{side}_tokens"]).column(0)
+            if any(pc.any(pc.match_substring(tokens, phrase)).as_py() for phrase in phrases):
+                yield file.read_row_group(group)
+
+
+def _examples(path: Path, groups: list[list[Row]], direction: _Direction, count: int) -> list[list[Example]]:
+    """For each translation, short sentences; those that say more than the phrase itself come first."""
+    given, other = direction[:2]
+    phrases = {group[0][given] for group in groups}
+    found: list[dict[Example, tuple[bool, int]]] = [{} for _ in groups]
+    for sentences in _sentences(path, given, phrases):
+        with_phrase = {phrase: _containing(sentences, given, phrase) for phrase in phrases}
+        for (best, *_), ranks in zip(groups, found, strict=True):
+            for row in (
+                _containing(with_phrase[best[given]], other, best[other]).slice(0, 200 + count).to_pylist()
+            ):
+                context = row[f"{given}_tokens"].count(" ") - best[given].count(" ")
+                ranks[Example(row[given], row[other])] = context < 3, len(row[given])
+        wanted = (min(count, group[0].get("count") or count) for group in groups)
+        if all(len(ranks) >= number for ranks, number in zip(found, wanted, strict=True)):
+            break
+    return [sorted(ranks, key=ranks.__getitem__)[:count] for ranks in found]

@@ -1,0 +1,149 @@
+"""Choosing the phrase pairs that deserve a place in a glossary."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import log
+from pathlib import Path
+
+import pyarrow.compute as pc
+
+from phraseloom.glossary import shape
+from phraseloom.glossary.resources import Resources, direction_columns
+from phraseloom.glossary.significance import significance
+from phraseloom.glossary.usage import PhraseUsage, commonest_short_words, survey
+from phraseloom.phrases.table import COUNT_COLUMNS, open_pairs
+from phraseloom.text.languages import clues
+from phraseloom.text.scripts import find_unspaced
+from phraseloom.text.settings import GlossarySettings
+
+_ROUNDING = 1e-6  # Johnson et al.'s epsilon: a pair exactly at the threshold is out
+
+
+@dataclass
+class Entry:
+    """A phrase pair, as tokens while it is a candidate and as text once it is chosen."""
+
+    source: str
+    target: str
+    probability: float
+    reverse_probability: float
+    count: int | None
+    rnn: float | None
+    significance: float | None = None
+    source_example: str | None = None
+    target_example: str | None = None
+
+
+def _total_count(path: Path) -> int:
+    table = open_pairs(path)
+    if "count" not in table.schema_arrow.names:
+        return 0
+    return sum(pc.sum(batch["count"]).as_py() or 0 for batch in table.iter_batches(columns=["count"]))
+
+
+def _candidates(path: Path, settings: GlossarySettings, total: int) -> Iterator[Entry]:
+    """Likely pairs in the shape of terms, with their significance among `total` extracted pairs."""
+    table = open_pairs(path)
+    names = table.schema_arrow.names
+    forward, backward = direction_columns(names, path)
+    used = {"source", "target", forward, backward, *COUNT_COLUMNS, "alignment", "rnn"}
+    for batch in table.iter_batches(columns=[name for name in names if name in used]):
+        keep = pc.greater_equal(
+            pc.min_element_wise(batch[forward], batch[backward]), settings.min_probability
+        )
+        if "count" in names:
+            keep = pc.and_(keep, pc.greater_equal(batch["count"], settings.min_count).fill_null(True))
+        for row in batch.filter(keep).to_pylist():
+            source, target = row["source"], row["target"]
+            if (
+                shape.size(source.split(" ")) <= settings.max_words
+                and shape.is_whole(source)
+                and shape.is_whole(target)
+                and shape.has_aligned_edges(row.get("alignment"), source, target)
+            ):
+                entry = Entry(source, target, row[forward], row[backward], row.get("count"), row.get("rnn"))
+                if all(counts := [row.get(name) for name in COUNT_COLUMNS]):
+                    both, sources, targets = counts[0], max(counts[:2]), max(counts[::2])
+                    entry.significance = significance(
+                        both, sources, targets, max(total, sources + targets - both)
+                    )
+                yield entry
+
+
+def _function_words(resources: Resources, side: str) -> shape.FunctionWords:
+    words = clues(getattr(resources.pipeline, side)).words
+    if not words and resources.examples:
+        words = frozenset(
+            word for word in commonest_short_words(resources.examples, side) if not find_unspaced(word)
+        )
+    return shape.FunctionWords(words)
+
+
+def _in_use(entries: list[Entry], resources: Resources, examples: Path) -> tuple[list[Entry], int]:
+    """The entries that stand as terms in the sentences, tested on sentence counts; and how many those are."""
+    source_words, target_words = _function_words(resources, "source"), _function_words(resources, "target")
+    sources = PhraseUsage((entry.source for entry in entries), source_words.binds)
+    targets = PhraseUsage((entry.target for entry in entries), target_words.binds)
+    usage = survey(examples, ((entry.source, entry.target) for entry in entries), sources, targets)
+    kept = []
+    for entry in entries:
+        pair = source, target = entry.source, entry.target
+        sides = (source, source_words, sources), (target, target_words, targets)
+        if pair not in usage.whole and any(
+            words.at_edge(phrase) or ((" " in phrase or find_unspaced(phrase)) and seen.is_fragment(phrase))
+            for phrase, words, seen in sides
+        ):
+            continue
+        counts = usage.together[pair], sources.sentences[source], targets.sentences[target]
+        entry.significance = significance(*counts, usage.total)
+        entry.source_example, entry.target_example = usage.examples.get(pair, (None, None))
+        kept.append(entry)
+    return kept, usage.total
+
+
+def _without_unlikely(entries: list[Entry], share: float) -> list[Entry]:
+    """`entries` less the `share` that the network finds least likely per token, the end included."""
+    if any(entry.rnn is None for entry in entries):
+        return entries
+    ranked = sorted(entries, key=lambda entry: (entry.rnn or 0.0) / (entry.target.count(" ") + 2))
+    return ranked[int(share * len(ranked)) :]
+
+
+def _best_translations(entries: list[Entry], resources: Resources, limit: int) -> Iterator[Entry]:
+    """Each phrase's likeliest translations, without those that repeat, extend or cut a better one."""
+
+    def key(phrase: str) -> str:
+        return f" {' '.join(map(resources.pipeline.bare, phrase.split(' ')))} "
+
+    taken: dict[str, list[str]] = defaultdict(list)
+    for entry in sorted(entries, key=lambda entry: (-(entry.count or 0), -entry.probability, entry.target)):
+        better, translation = taken[key(entry.source)], key(entry.target)
+        if len(better) < limit and not any(translation in other or other in translation for other in better):
+            better.append(translation)
+            yield entry
+
+
+def _rank(entry: Entry) -> tuple[float, float, str, str]:
+    return (
+        -(entry.significance or 0),
+        -entry.probability * entry.reverse_probability,
+        entry.source,
+        entry.target,
+    )
+
+
+def select(resources: Resources, settings: GlossarySettings) -> list[Entry]:
+    """The glossary, as text, the most significant pair first."""
+    total = _total_count(resources.table)
+    entries = list(_candidates(resources.table, settings, total))
+    if resources.examples:
+        entries, total = _in_use(entries, resources, resources.examples)
+    threshold = log(max(total, 1)) + settings.significance + _ROUNDING
+    entries = [entry for entry in entries if entry.significance is None or entry.significance > threshold]
+    entries = _without_unlikely(entries, settings.neural_drop)
+    entries = sorted(_best_translations(entries, resources, settings.max_translations), key=_rank)
+    for entry in entries[: settings.max_entries]:
+        entry.source = resources.pipeline.join(entry.source.split(" "), "source")
+        entry.target = resources.pipeline.join(entry.target.split(" "), "target")
+    return entries[: settings.max_entries]

@@ -1,0 +1,24 @@
+"""A user's own glossary."""
+
+from phraseloom.text.cells import unguard
+from phraseloom.text.readers import read_units
+from phraseloom.text.readers.base import Request
+from phraseloom.text.scripts import normalize
+from phraseloom.text.settings import ReadSettings
+from phraseloom.text.sources import Spec, extension
+
+
+def read_terms(
+    path: Spec, source: str, target: str, settings: ReadSettings | None = None
+) -> list[tuple[str, str]]:
+    """The distinct pairs of a glossary in any corpus format, in order, without those that lack a side."""
+    if source == target:  # a system that does not know its languages
+        source, target = "source", "target"
+    terms: dict[tuple[str, str], None] = {}
+    for unit in read_units(path, Request(source, target, settings or ReadSettings())):
+        term, translation = normalize(unit.source), normalize(unit.targets[0])
+        if extension(unit.path) == ".tsv":
+            term, translation = unguard(term), unguard(translation)
+        if term and translation:
+            terms[term, translation] = None
+    return list(terms)

@@ -1,0 +1,95 @@
+"""How candidate terms are used in the training sentences."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from phraseloom.progress import Progress
+from phraseloom.text.examples import COLUMNS, open_examples
+
+Pair = tuple[str, str]
+
+
+class PhraseUsage:
+    """Counts the sentences that hold each of some phrases, and notes the words that stand beside them."""
+
+    def __init__(self, phrases: Iterable[str], binds: Callable[[str], bool]) -> None:
+        self.sentences: Counter[str] = Counter()
+        self._phrases = set(phrases)
+        self._binds = binds
+        self._prefixes = {
+            " ".join(phrase.split(" ")[:size])
+            for phrase in self._phrases
+            for size in range(1, phrase.count(" ") + 2)
+        }
+        self._neighbours: dict[str, tuple[str, str]] = {}  # "" once they have differed
+
+    def add(self, sentence: str) -> set[str]:
+        """Count a sentence, and return the phrases in it."""
+        tokens, found = ["", *sentence.split(" "), ""], set()
+        for start in range(1, len(tokens) - 1):
+            phrase, end = tokens[start], start + 1
+            while phrase in self._prefixes:
+                if phrase in self._phrases:
+                    found.add(phrase)
+                    self._note(phrase, tokens[start - 1], tokens[end])
+                phrase, end = f"{phrase} {tokens[end]}", end + 1
+        self.sentences.update(found)
+        return found
+
+    def _note(self, phrase: str, left: str, right: str) -> None:
+        before, after = self._neighbours.get(phrase, (left, right))
+        self._neighbours[phrase] = (left if left == before else "", right if right == after else "")
+
+    def is_fragment(self, phrase: str) -> bool:
+        """Whether `phrase` recurs, but only ever inside one longer expression."""
+        return self.sentences[phrase] > 1 and any(map(self._binds, filter(None, self._neighbours[phrase])))
+
+
+@dataclass
+class Usage:
+    source: PhraseUsage
+    target: PhraseUsage
+    total: int = 0
+    together: Counter[Pair] = field(default_factory=Counter)
+    whole: set[Pair] = field(default_factory=set)  # pairs that make up a segment by themselves
+    examples: dict[Pair, Pair] = field(default_factory=dict)  # the shortest segment with more than the pair
+
+
+def _rows(path: Path) -> Iterator[tuple[str, ...]]:
+    with open_examples(path) as file:
+        progress = Progress("Counting terms", file.metadata.num_rows)
+        for batch in file.iter_batches(columns=list(COLUMNS)):
+            yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+            progress.advance(len(batch))
+
+
+def survey(path: Path, pairs: Iterable[Pair], source: PhraseUsage, target: PhraseUsage) -> Usage:
+    """One pass over the examples at `path`."""
+    translations = defaultdict(set)
+    for phrase, translation in pairs:
+        translations[phrase].add(translation)
+    usage = Usage(source, target)
+    for source_text, target_text, source_tokens, target_tokens in _rows(path):
+        usage.total += 1
+        in_target = target.add(target_tokens)
+        for phrase in source.add(source_tokens):
+            for translation in translations[phrase] & in_target:
+                pair = phrase, translation
+                usage.together[pair] += 1
+                if pair == (source_tokens, target_tokens):
+                    usage.whole.add(pair)
+                elif pair not in usage.examples or len(source_text) < len(usage.examples[pair][0]):
+                    usage.examples[pair] = source_text, target_text
+    return usage
+
+
+def commonest_short_words(path: Path, side: str) -> frozenset[str]:
+    """A stand-in for a list of function words: the very short words in a twentieth of the sentences."""
+    with open_examples(path) as file:
+        lines = file.read_row_group(0, [f"{side}_tokens"]).column(0).to_pylist()
+    counts = Counter(token for line in lines for token in set(line.split(" ")))
+    return frozenset(
+        word for word, count in counts.items() if len(word) <= 3 and count > max(len(lines) / 20, 50)
+    )
