@@ -1,0 +1,1 @@
+"""The networks. Importing this package, its settings or its vocabularies does not import torch."""

@@ -1,0 +1,137 @@
+"""The RNN encoder-decoder of Cho et al. (2014).
+
+Shapes: B pairs, S distinct sources, N recurrent states, H hidden units, E embedding size, M maxout units.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from phraseloom.neural.layers import Dropout, embed, maxout, tanh
+from phraseloom.neural.network import Network, initialise_matrices, initialise_scaled
+from phraseloom.neural.pairs import pair_dataset
+from phraseloom.neural.prefixes import Prefixes, padded_prefixes, shared_prefixes, unroll
+from phraseloom.neural.sequences import END, PAD
+from phraseloom.neural.settings import RnnSettings
+from phraseloom.neural.softmax import FactoredSoftmax
+from phraseloom.neural.units import UNITS
+from phraseloom.neural.vocabulary import Vocabulary
+
+
+class Terms(NamedTuple):
+    """What a summary or a previous word adds to the decoder's sums. Neither depends on the state."""
+
+    unit: Tensor  # [., blocks * H], to the gates and the candidate
+    output: Tensor  # [., 2M], to the maxout layer
+
+    def take(self, rows: Tensor) -> "Terms":
+        return Terms(self.unit.index_select(0, rows), self.output.index_select(0, rows))
+
+    def add_(self, other: "Terms") -> "Terms":
+        return Terms(self.unit.add_(other.unit), self.output.add_(other.output))
+
+
+class Encoder(nn.Module):
+    """Reads a source phrase and its end symbol into the summary `c = tanh(V h_last)`."""
+
+    def __init__(self, settings: RnnSettings, symbols: int) -> None:
+        super().__init__()
+        self.embedding = nn.Embedding(symbols, settings.embedding)
+        self.unit = UNITS[settings.unit](settings.hidden)
+        self.w = nn.Linear(settings.embedding, self.unit.blocks * settings.hidden)
+        self.v = nn.Linear(settings.hidden, settings.hidden)
+        self.dropout = Dropout(settings.dropout)
+
+    def inputs(self, symbols: Tensor) -> Tensor:
+        """`W e(x) + b`: [D] -> [D, blocks * H]."""
+        return self.w(self.dropout(embed(self.embedding, symbols)))
+
+    def forward(self, source: Tensor, fixed_shapes: bool = False) -> tuple[Tensor, Tensor]:
+        """The summaries [S, H] of `source` [B, width], and which of them each row has [B]."""
+        layout = padded_prefixes if fixed_shapes else shared_prefixes
+        prefixes = layout(source, source.new_zeros(len(source)))
+        inputs = self.inputs(prefixes.symbols).index_select(0, prefixes.symbol)
+        h = unroll(self.unit, prefixes, inputs, inputs.new_zeros(1, self.unit.size))
+        last = prefixes.node.gather(1, (source != PAD).sum(dim=1, keepdim=True) - 1)[:, 0]
+        if fixed_shapes:
+            summary = torch.arange(len(source), device=source.device)
+        else:
+            last, summary = last.unique(return_inverse=True)
+        return tanh(self.v(h.index_select(0, last))), summary
+
+
+class Decoder(nn.Module):
+    """Predicts each target symbol from its state, the previous symbol and the summary."""
+
+    def __init__(self, settings: RnnSettings, symbols: int) -> None:
+        super().__init__()
+        hidden, embedding = settings.hidden, settings.embedding
+        self.embedding = nn.Embedding(symbols, embedding)
+        self.unit = UNITS[settings.unit](hidden)
+        self.v = nn.Linear(hidden, hidden)
+        self.w = nn.Linear(embedding, self.unit.blocks * hidden, bias=False)
+        self.c = nn.Linear(hidden, self.unit.blocks * hidden)
+        self.o_h = nn.Linear(hidden, 2 * settings.maxout, bias=False)
+        self.o_y = nn.Linear(embedding, 2 * settings.maxout, bias=False)
+        self.o_c = nn.Linear(hidden, 2 * settings.maxout)
+        self.reduce = nn.Linear(settings.maxout, embedding, bias=False)
+        tied = self.embedding if settings.tied else None
+        self.softmax = FactoredSoftmax(symbols, embedding, settings.head_words, tied)
+        self.dropout = Dropout(settings.dropout)
+
+    def first(self, c: Tensor) -> Tensor:
+        """The first state's output, `tanh(V' c)`: [S, H]."""
+        return tanh(self.v(c))
+
+    def summary_terms(self, c: Tensor) -> Terms:
+        return Terms(self.c(c), self.o_c(c))
+
+    def word_terms(self, previous: Tensor) -> Terms:
+        """`END` as the `previous` symbol marks the start, where the embedding is zeros."""
+        e = self.dropout(embed(self.embedding, previous)) * (previous != END)[:, None]
+        return Terms(self.w(e), self.o_y(e))
+
+    def features(self, h: Tensor, terms: Terms) -> Tensor:
+        """What the softmax reads, `G maxout(O_h h + O_y e + O_c c)`: [N, E]."""
+        return self.reduce(self.dropout(maxout(torch.addmm(terms.output, h, self.o_h.weight.T))))
+
+    def forward(self, c: Tensor, prefixes: Prefixes) -> Tensor:
+        """The features [N, E] that predict the symbol after each prefix."""
+        terms = self.word_terms(prefixes.symbols).take(prefixes.symbol)
+        terms = terms.add_(self.summary_terms(c).take(prefixes.root))
+        return self.features(unroll(self.unit, prefixes, terms.unit, self.first(c)), terms)
+
+
+class EncoderDecoder(Network):
+    """`log p(target | source)`, summed over the target's symbols and its end."""
+
+    read = staticmethod(pair_dataset)
+
+    def __init__(self, settings: RnnSettings, vocabularies: Mapping[str, Vocabulary]) -> None:
+        super().__init__(settings, vocabularies)
+        self.encoder = Encoder(settings, len(vocabularies["source"]))
+        self.decoder = Decoder(settings, len(vocabularies["target"]))
+
+    def initialise(self) -> None:
+        if self.settings.initialisation == "paper":
+            initialise_matrices(self, lambda matrix: matrix.normal_(std=0.01))
+        else:
+            initialise_scaled(self)
+            for layer in (self.encoder.w, self.decoder.w, self.decoder.o_y):
+                layer.weight.data *= 3  # embeddings start small, to serve as output vectors too
+        self.encoder.unit.initialise()
+        self.decoder.unit.initialise()
+
+    def forward(self, columns: tuple[Tensor, ...], fixed_shapes: bool = False) -> Tensor:
+        source, target = columns
+        c, summary = self.encoder(source, fixed_shapes)
+        real = target != PAD
+        previous = nn.functional.pad(target[:, :-1], (1, 0), value=END).masked_fill(~real, PAD)
+        prefixes = (padded_prefixes if fixed_shapes else shared_prefixes)(previous, summary)
+        features = self.decoder(c, prefixes)
+        # Padding asks for END at some node, which is a look-up in the first level and is then discarded.
+        symbols = target.clamp(min=END).flatten()
+        scores = self.decoder.softmax(features, prefixes.node.flatten(), symbols, fixed_shapes)
+        return (scores.view(target.shape) * real).sum(dim=1)

@@ -1,0 +1,67 @@
+"""What a network must provide to be trained by the one loop, stored, and used as a scorer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from torch import Tensor, nn
+
+from phraseloom.neural.dataset import Dataset, Examples
+from phraseloom.neural.sequences import Floats
+from phraseloom.neural.vocabulary import Vocabulary
+
+
+class Network(nn.Module, ABC):
+    """A model of `p(last column | other columns)`."""
+
+    scoring_batch = 1024  # examples that a CPU thread scores at a time; a GPU takes more
+
+    def __init__(self, settings: Any, vocabularies: Mapping[str, Vocabulary]) -> None:
+        super().__init__()
+        self.settings, self.vocabularies = settings, vocabularies
+
+    @staticmethod
+    @abstractmethod
+    def read(path: Path, settings: Any, seed: int) -> Dataset:
+        """The examples in the training file, and the vocabularies that number them."""
+
+    @abstractmethod
+    def initialise(self) -> None:
+        """Draw the first weights."""
+
+    @abstractmethod
+    def forward(self, columns: tuple[Tensor, ...], fixed_shapes: bool = False) -> Tensor:
+        """The log-probability [B] of each example. Each column is [B, width], filled out with `PAD`.
+
+        With `fixed_shapes`, no shape may depend on the columns' values, and nothing may wait for the device.
+        """
+
+    def score_texts(self, sources: pa.Array, targets: pa.Array, run: Callable[[Examples], Floats]) -> Floats:
+        """Score parallel texts, given a function that runs `forward` over any number of examples."""
+        sides = {"source": sources, "target": targets}
+        # Sorted, so that texts with a common beginning meet in a batch.
+        order = pc.sort_indices(pa.table(sides), [(side, "ascending") for side in sides]).to_numpy()
+        scores = np.empty(len(order), np.float32)
+        scores[order] = run(tuple(self.vocabularies[side].encode(sides[side]).take(order) for side in sides))
+        return scores
+
+
+def initialise_scaled(network: nn.Module) -> None:
+    """Glorot's weights, zero biases, and embeddings of about unit length."""
+    for module in network.modules():
+        if isinstance(module, nn.Embedding):
+            nn.init.normal_(module.weight, std=module.embedding_dim**-0.5)
+        elif isinstance(module, nn.Linear):
+            nn.init.xavier_uniform_(module.weight)
+            if module.bias is not None:
+                nn.init.zeros_(module.bias)
+
+
+def initialise_matrices(network: nn.Module, draw: Callable[[Tensor], object]) -> None:
+    """Fill every matrix by `draw`, and every bias with zeros."""
+    for parameter in network.parameters():
+        (draw if parameter.dim() > 1 else Tensor.zero_)(parameter.data)

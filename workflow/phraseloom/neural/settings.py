@@ -1,0 +1,158 @@
+"""What can be set about the networks. The defaults are the `cpu` preset."""
+
+import dataclasses
+import operator
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from phraseloom.errors import UserError
+from phraseloom.settings import setting
+
+T = TypeVar("T")
+TrainingData = Literal["pairs", "table", "target_text"]
+DEVICES = ["auto", "cpu", "cuda"]
+
+_TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "a word"}
+_BOUNDS = {
+    "minimum": (operator.ge, "at least"),
+    "maximum": (operator.le, "at most"),
+    "exclusiveMinimum": (operator.gt, "above"),
+}
+
+
+def _unmet(field: dataclasses.Field[Any], value: Any) -> str | None:
+    """What `value` would have to be to suit `field`, if it does not."""
+    kind, rules = type(field.default), field.metadata
+    if "enum" in rules and value not in rules["enum"]:
+        return "one of " + ", ".join(rules["enum"])
+    if kind in _TYPE_NAMES and type(value) is not kind and (kind, type(value)) != (float, int):
+        return _TYPE_NAMES[kind]
+    for keyword, (holds, wording) in _BOUNDS.items():
+        if keyword in rules and not holds(value, rules[keyword]):
+            return f"{wording} {rules[keyword]}"
+    return None
+
+
+@dataclass(frozen=True)
+class Checked:
+    """Settings that enforce their own constraints, since neural commands also run outside the workflow."""
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            value = getattr(self, field.name)
+            if wanted := _unmet(field, value):
+                raise UserError(f"the setting '{field.name}' is {value!r}. Make it {wanted}.")
+
+
+@dataclass(frozen=True)
+class NetworkSettings(Checked):
+    """What every network has: a vocabulary, a softmax, and a course of training."""
+
+    shortlist: int = setting(15000, "Most frequent words kept a side; the rest are unknown.", minimum=1)
+    min_count: int = setting(1, "Words seen less often than this stay off the shortlist.", minimum=1)
+    embedding: int = setting(128, "Size of a word embedding.", minimum=1)
+    tied: bool = setting(True, "Use the target embeddings as the output matrix too.")
+    head_words: int = setting(
+        256,
+        "Words in the softmax's first level; rarer words are predicted by frequency class, then within it. "
+        "0 gives the plain softmax.",
+        minimum=0,
+    )
+    dropout: float = setting(0.2, "Share of hidden activations dropped in training.", minimum=0, maximum=0.9)
+    initialisation: str = setting(
+        "scaled", "First weights: scaled to each layer's size, or the paper's.", enum=["scaled", "paper"]
+    )
+    optimiser: str = setting(
+        "adam",
+        "Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).",
+        enum=["adam", "adadelta"],
+    )
+    learning_rate: float = setting(0.006, "Adam's highest rate. Adadelta has none.", exclusiveMinimum=0)
+    weight_decay: float = setting(0.1, "Adam's decoupled weight decay.", minimum=0)
+    clip_norm: float = setting(1.0, "Largest gradient norm.", exclusiveMinimum=0)
+    batch: int = setting(384, "Examples in a training step.", minimum=1)
+    shards: int = setting(2, "Parts of a batch that CPU threads work on side by side.", minimum=1)
+    steps: int = setting(4200, "Training steps, kept between min_epochs and max_epochs.", minimum=1)
+    min_epochs: float = setting(1.0, "Fewest passes over the data, however large it is.", minimum=0)
+    max_epochs: float = setting(12.0, "Most passes over the data, however small it is.", exclusiveMinimum=0)
+    validation: int = setting(3000, "Examples held out, up to a tenth of the data.", minimum=1)
+    validate_every: int = setting(
+        400, "Steps between validations and checkpoints; at most an epoch, which 0 also means.", minimum=0
+    )
+    patience: int = setting(6, "Stop after this many validations without a better loss.", minimum=1)
+    device: str = setting("auto", "Where to train; auto takes a GPU if there is one.", enum=DEVICES)
+    precision: str = setting(
+        "auto",
+        "Type of the matrix products; auto is bfloat16 on a GPU that has it, and float32 otherwise.",
+        enum=["auto", "float32", "bfloat16"],
+    )
+
+    def trains_on(self) -> TrainingData:
+        """Which of the workflow's files the network learns from."""
+        return "pairs"
+
+
+def _default(name: str, value: T) -> T:
+    """The field `name` of `NetworkSettings`, with another default."""
+    return setting(value, **NetworkSettings.__dataclass_fields__[name].metadata)
+
+
+@dataclass(frozen=True)
+class RnnSettings(NetworkSettings):
+    """The RNN encoder-decoder."""
+
+    unit: str = setting(
+        "gated",
+        "The paper's gated unit, a plain tanh unit, torch's GRU, or an LSTM.",
+        enum=["gated", "tanh", "torch_gru", "lstm"],
+    )
+    hidden: int = setting(256, "Hidden units of the encoder, and of the decoder.", minimum=1)
+    maxout: int = setting(160, "Maxout units, each over two inputs.", minimum=1)
+    vocabulary: str = setting(
+        "shortlist", "Whole words, or subwords by byte-pair encoding.", enum=["shortlist", "subwords"]
+    )
+    merges: int = setting(4000, "Byte-pair merges a side, for subwords.", minimum=1)
+    sampling: str = setting(
+        "unique",
+        "Draw every distinct pair equally often, as the paper does, or in proportion to its count.",
+        enum=["unique", "frequency"],
+    )
+
+    def trains_on(self) -> TrainingData:
+        return "table" if self.sampling == "frequency" else "pairs"
+
+
+@dataclass(frozen=True)
+class CslmSettings(NetworkSettings):
+    """The feed-forward neural language model."""
+
+    order: int = setting(7, "Length of an n-gram: the predicted word and its context.", minimum=2)
+    first_layer: int = setting(512, "Rectified units in the first hidden layer.", minimum=1)
+    second_layer: int = setting(384, "Rectified units in the second hidden layer.", minimum=1)
+    embedding_dropout: float = setting(
+        0.2, "Share of the context's embeddings dropped in training.", minimum=0, maximum=0.9
+    )
+    min_count: int = _default("min_count", 2)
+    learning_rate: float = _default("learning_rate", 0.003)
+    batch: int = _default("batch", 512)
+    steps: int = _default("steps", 8000)
+    max_epochs: float = _default("max_epochs", 16.0)
+    validation: int = _default("validation", 6000)
+
+    def trains_on(self) -> TrainingData:
+        return "target_text"
+
+
+@dataclass(frozen=True)
+class ProposalSettings(Checked):
+    """Which source phrases the network proposes targets for, and how many."""
+
+    max_source_words: int = setting(4, "Longest source phrase that gets proposals.", minimum=1)
+    max_sources: int = setting(
+        40000, "How many phrases of several words get proposals, most frequent first.", minimum=0
+    )
+    beam: int = setting(8, "Width of the beam, and the most targets for a source.", minimum=1)
+    max_target_words: int = setting(7, "Longest proposed target.", minimum=1)
+    margin: float = setting(
+        5.0, "Drop targets whose log-probability is this far below the source's best.", minimum=0
+    )

@@ -1,0 +1,98 @@
+"""An exactly normalised softmax that costs little for frequent words.
+
+The first level chooses among the most frequent words and a few classes of rarer ones, each class twice the
+size of the one before. A second softmax chooses within the class, and is computed only where it is needed:
+`p(word) = p(class) p(word | class)`. With no classes this is the plain softmax.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+
+class Level(NamedTuple):
+    """One softmax, over the words from `start` on (and, in the first level, the classes after them)."""
+
+    start: int
+    weight: Tensor
+    bias: Tensor
+
+    def log_probabilities(self, features: Tensor) -> Tensor:
+        return nn.functional.linear(features, self.weight, self.bias).float().log_softmax(dim=1)
+
+
+def class_starts(words: int, head: int) -> list[int]:
+    """The first word of each class. The last class takes the remainder, unless that is worth a class."""
+    starts = []
+    while 0 < head * 1.25 < words:
+        starts.append(head)
+        head *= 2
+    return starts
+
+
+class FactoredSoftmax(nn.Module):
+    """Predicts a word from `features` [N, F]. Its word vectors [V, F] may be another layer's."""
+
+    starts_tensor: Tensor
+
+    def __init__(self, words: int, features: int, head: int, vectors: nn.Embedding | None = None) -> None:
+        super().__init__()
+        self.starts = class_starts(words, head)
+        self.sizes = [
+            end - start for start, end in zip([0, *self.starts], [*self.starts, words], strict=True)
+        ]
+        self.vectors = vectors or nn.Embedding(words, features)
+        self.bias = nn.Parameter(torch.zeros(words))
+        self.class_vectors = nn.Parameter(torch.zeros(len(self.starts), features))
+        self.class_bias = nn.Parameter(torch.zeros(len(self.starts)))
+        self.register_buffer("starts_tensor", torch.tensor(self.starts, dtype=torch.int64), persistent=False)
+
+    def levels(self) -> list[Level]:
+        """The first level, and then each class."""
+        parts = zip(
+            [0, *self.starts], self.vectors.weight.split(self.sizes), self.bias.split(self.sizes), strict=True
+        )
+        head, *classes = (Level(*part) for part in parts)
+        first = Level(
+            0, torch.cat([head.weight, self.class_vectors]), torch.cat([head.bias, self.class_bias])
+        )
+        return [first, *classes]
+
+    def distribution(self, features: Tensor) -> Tensor:
+        """The log-probability of every word: [N, V]."""
+        first, *classes = (level.log_probabilities(features) for level in self.levels())
+        if not classes:
+            return first
+        head, *priors = first.split([self.sizes[0]] + [1] * len(classes), dim=1)
+        return torch.cat(
+            [head, *(prior + within for prior, within in zip(priors, classes, strict=True))], dim=1
+        )
+
+    def forward(self, features: Tensor, rows: Tensor, words: Tensor, fixed_shapes: bool = False) -> Tensor:
+        """The log-probability [M] of each of `words` [M], given the features in its row of `rows` [M]."""
+        if fixed_shapes or not self.starts:
+            return _entries(self.distribution(features), rows, words)
+        first, *classes = self.levels()
+        level = torch.bucketize(words, self.starts_tensor, right=True)
+        choice = torch.where(level == 0, words, self.sizes[0] + level - 1)
+        scores = _entries(first.log_probabilities(features), rows, choice)
+
+        frequent, *counts = level.bincount(minlength=len(self.sizes)).tolist()
+        rare = level.argsort(stable=True)[frequent:]
+        groups = zip(
+            classes,
+            features.index_select(0, rows[rare]).split(counts),
+            words[rare].split(counts),
+            strict=True,
+        )
+        within = [
+            each.log_probabilities(inputs).gather(1, members[:, None] - each.start)[:, 0]
+            for each, inputs, members in groups
+        ]
+        return scores.index_add(0, rare, torch.cat(within))
+
+
+def _entries(matrix: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+    """`matrix[rows, columns]`, whose gradient torch would sum in an order that varies between runs."""
+    return matrix.flatten().gather(0, rows * matrix.shape[1] + columns)

@@ -1,0 +1,34 @@
+# What each preset changes. The defaults, which are the `cpu` preset, are in the settings classes.
+tiny:
+  rnn: {hidden: 32, embedding: 24, maxout: 24, merges: 200, dropout: 0.0, learning_rate: 0.02, batch: 64,
+        shards: 1, steps: 100, min_epochs: 0, validation: 200, validate_every: 25}
+  cslm: {embedding: 16, first_layer: 32, second_layer: 32, dropout: 0.0, embedding_dropout: 0.0,
+         learning_rate: 0.02, batch: 128, shards: 1, steps: 100, min_epochs: 0, validation: 500,
+         validate_every: 25}
+
+demo:
+  rnn: {hidden: 160, embedding: 96, maxout: 96, dropout: 0.1, learning_rate: 0.01, batch: 320, steps: 1900,
+        min_epochs: 0, validation: 2000, validate_every: 200}
+  cslm: {embedding: 96, first_layer: 384, second_layer: 256, steps: 2500, min_epochs: 0, validate_every: 250}
+
+cpu:
+  rnn: {}
+  cslm: {}
+
+gpu:
+  rnn: {shortlist: 30000, hidden: 768, embedding: 256, maxout: 384, head_words: 0, dropout: 0.3,
+        learning_rate: 0.002, batch: 1024, steps: 20000, min_epochs: 2, max_epochs: 8, validation: 10000,
+        validate_every: 1000}
+  cslm: {shortlist: 30000, embedding: 256, first_layer: 1536, second_layer: 1024, head_words: 0, dropout: 0.4,
+         learning_rate: 0.0015, batch: 1024, steps: 30000, min_epochs: 2, max_epochs: 25, validation: 20000,
+         validate_every: 1000}
+
+# Cho et al. 2014. Both networks train until they stop improving. The paper gives no optimiser or batch
+# for the CSLM, which takes the encoder-decoder's Adadelta here.
+paper:
+  rnn: {hidden: 1000, embedding: 100, maxout: 500, tied: false, head_words: 0, dropout: 0.0,
+        initialisation: paper, optimiser: adadelta, batch: 64, shards: 1, steps: 5000000, min_epochs: 0,
+        max_epochs: 100, validate_every: 5000, patience: 10}
+  cslm: {embedding: 512, first_layer: 1536, second_layer: 1024, min_count: 1, tied: false, head_words: 0,
+         dropout: 0.0, embedding_dropout: 0.0, initialisation: paper, optimiser: adadelta, batch: 128,
+         shards: 1, min_epochs: 200, max_epochs: 200, validate_every: 0, patience: 10}
