@@ -51,5 +51,7 @@ def number_cells(source: Text, target: Text) -> Cells:
     offsets = offsets_of(source.lengths * target.lengths)
     pair, sources, targets = (np.empty(offsets[-1], np.uint32) for _ in range(3))
     latest_pair = np.full(len(target.vocabulary), -1, np.int64)
-    pairs = _number_pairs(rows, target.words, target.offsets, latest_pair, Cells(pair, offsets, sources, targets))
+    pairs = _number_pairs(
+        rows, target.words, target.offsets, latest_pair, Cells(pair, offsets, sources, targets)
+    )
     return Cells(pair, offsets, sources[:pairs].copy(), targets[:pairs].copy())

@@ -135,7 +135,9 @@ def _fit_tension(tension: float, distance: float, given: Text, predicted: Text, 
     return tension
 
 
-def align_direction(source: Text, target: Text, cells: Cells, reverse: bool, settings: AlignSettings) -> Links:
+def align_direction(
+    source: Text, target: Text, cells: Cells, reverse: bool, settings: AlignSettings
+) -> Links:
     """Train one direction, and link each predicted word to its likeliest given word."""
     given, predicted = (target, source) if reverse else (source, target)
     direction = _Direction(cells, reverse, given.offsets, predicted.offsets, predicted.words)

@@ -7,17 +7,31 @@ import sys
 
 import click
 
-from phraseloom.cli import models, neural, text
+from phraseloom.cli import models, moses, neural, run, systems, text, translate
 from phraseloom.errors import UserError
+from phraseloom.pipeline.locks import join_run
+
+# The commands that users run by hand. The others are the workflow's stages.
+EVERYDAY = (
+    ["init", "run", "translate", "lookup", "glossary", "pack", "score", "generate", "neighbours", "vectors", "rescore", "export", "import"]
+)
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+class Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        stages = sorted(self.commands.keys() - set(EVERYDAY))
+        for title, names in ("Commands", EVERYDAY), ("Single stages", stages):
+            with formatter.section(title):
+                formatter.write_dl([(name, self.commands[name].get_short_help_str(80)) for name in names])
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="phraseloom")
 def cli() -> None:
     """From parallel text to a neurally scored phrase table and a translation system."""
 
 
-for module in (text, models, neural):
+for module in (run, text, models, neural, systems, translate, moses):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)
@@ -41,6 +55,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
+        join_run()
         cli(prog_name="phraseloom")
     except UserError as error:
         sys.exit(f"error: {error}")

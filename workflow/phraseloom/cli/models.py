@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from phraseloom.align.settings import AlignSettings
-from phraseloom.cli.options import EXISTING, output_option, settings_option, threads_option
+from phraseloom.cli.options import EXISTING, PATH, output_option, seed_option, settings_option, threads_option
+from phraseloom.lm.settings import LanguageModelSettings, SelectSettings
 from phraseloom.phrases.settings import ExtractSettings
 
 
@@ -68,3 +69,51 @@ def add_columns(table: Path, columns: tuple[Path, ...], output: Path) -> None:
     from phraseloom.phrases import table as stage
 
     stage.add_columns(table, columns, output)
+
+
+@click.command()
+@click.argument("texts", type=EXISTING, nargs=-1, required=True)
+@output_option
+@click.option("--order", type=click.IntRange(1, 12), default=LanguageModelSettings.order, show_default=True)
+@click.option("--mapped", is_flag=True, help="Write the folder that the decoder maps, instead of ARPA.")
+@threads_option
+def lm(texts: tuple[Path, ...], output: Path, order: int, mapped: bool, threads: int) -> None:
+    """Estimate a Kneser-Ney language model of tokenised text."""
+    from phraseloom.lm.stage import language_model
+
+    language_model(texts, output, LanguageModelSettings(order), threads, mapped)
+
+
+@click.command()
+@click.argument("texts", type=EXISTING, nargs=-1)
+@click.option("--like", type=EXISTING, required=True, help="A prepared corpus, whose dev set is the domain.")
+@click.option("-o", "--output", "outputs", type=PATH, multiple=True, required=True, help="One for each text.")
+@settings_option(SelectSettings)
+@seed_option
+def select(
+    texts: tuple[Path, ...], like: Path, outputs: tuple[Path, ...], settings: SelectSettings, seed: int
+) -> None:
+    """Keep the text that is most like a dev set.
+
+    TEXTS is a tokenised source and its target, or one file in the target language.
+    """
+    from phraseloom.lm import selection
+    from phraseloom.systems.sets import DEV, read_set
+    from phraseloom.text.vocabulary import Text
+
+    if len(texts) not in (1, 2) or len(outputs) != len(texts):
+        raise click.UsageError("Give one or two texts, and -o once for each.")
+    dev = read_set(like, DEV)
+    domains = [Text.from_lines(lines) for lines in (dev.source_tokens, dev.reference_tokens[0])]
+    selection.select(texts, domains[-len(texts) :], outputs, settings, seed)
+
+
+@click.command()
+@click.argument("table", type=EXISTING)
+@click.argument("columns", type=EXISTING, nargs=-1)
+@output_option
+def index(table: Path, columns: tuple[Path, ...], output: Path) -> None:
+    """Lay a table and scorers' columns out for the decoder."""
+    from phraseloom.decode.indexing import index_table
+
+    index_table(table, output, columns)

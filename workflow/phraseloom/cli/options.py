@@ -28,13 +28,13 @@ def json_object(_context: click.Context, _parameter: click.Parameter, text: str)
     return values
 
 
-def settings_option(kind: type) -> Callable[[Any], Any]:
-    """`--settings JSON`, which reaches the command as an instance of the settings class `kind`."""
+def settings_option(kind: type, flag: str = "--settings") -> Callable[[Any], Any]:
+    """An option that takes JSON, and reaches the command as an instance of the settings class `kind`."""
     return click.option(
-        "--settings",
+        flag,
         default="{}",
         metavar="JSON",
-        help="This stage's section of the configuration.",
+        help=f"The configuration's section for {'this stage' if flag == '--settings' else flag[2:]}.",
         callback=lambda context, parameter, text: build(kind, json_object(context, parameter, text)),
     )
 
@@ -45,5 +45,6 @@ threads_option = click.option(
     "--threads",
     type=click.IntRange(min=1),
     default=available_cores,
-    help="Threads to use.  [default: every core]",
+    callback=lambda _context, _parameter, threads: min(threads, available_cores()),
+    help="Threads to use, at most one for each core.  [default: every core]",
 )

@@ -8,7 +8,14 @@ import numpy as np
 
 from phraseloom.arrays import Floats, Ints, offsets_of, owners, ranges
 from phraseloom.decode.chart import NONE
-from phraseloom.decode.features import COLUMNS_AT, PHRASES_AT, PREVIOUS_AT, UNKNOWN_AT, UNKNOWN_VALUE, WORDS_AT
+from phraseloom.decode.features import (
+    COLUMNS_AT,
+    PHRASES_AT,
+    PREVIOUS_AT,
+    UNKNOWN_AT,
+    UNKNOWN_VALUE,
+    WORDS_AT,
+)
 from phraseloom.decode.index import PhraseIndex, extend_hashes, hash_words
 from phraseloom.decode.marks import Marks, Protection, mark_words, predecessors, signatures
 from phraseloom.moses.escape import escape
@@ -111,7 +118,12 @@ def gather(
     copied, copy_of = np.unique(source.words[unknown], return_inverse=True)
     spans[unknown, 0] = len(sizes) + copy_of
     for number, term in enumerate(forced, len(sizes) + len(copied)):
-        _force(spans, source.offsets[term.sentence] + term.start, source.offsets[term.sentence] + term.end, number)
+        _force(
+            spans,
+            source.offsets[term.sentence] + term.start,
+            source.offsets[term.sentence] + term.end,
+            number,
+        )
     added = [*([source.vocabulary[word]] for word in copied.tolist()), *(term.target for term in forced)]
     targets = _appended(targets, added)
 

@@ -41,7 +41,9 @@ def fill_future(future: Floats, sentence: Sentence, options: Options) -> None:
             if choices == NONE:
                 continue
             best = options.options[options.lists[choices]].estimate
-            future[start, TO_THE_END] = max(future[start, TO_THE_END], best + future[start + first, TO_THE_END])
+            future[start, TO_THE_END] = max(
+                future[start, TO_THE_END], best + future[start + first, TO_THE_END]
+            )
             for width in range(first, min(future.shape[1], length - start + 1)):
                 rest = future[start + first, width - first] if width > first else 0.0
                 future[start, width] = max(future[start, width], best + rest)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints, Records, offsets_of, ranges, run_sums
+from phraseloom.arrays import Floats, Ints, Records, offsets_of
 from phraseloom.decode.batch import Batch, Forced, gather
 from phraseloom.decode.chart import Options, Rules, Sentence
 from phraseloom.decode.features import DISTORTION_AT, LM_AT, Layout, normalised
@@ -87,9 +87,10 @@ class Decoder:
         """The `size` best translations of each sentence. They depend on neither batch nor threads."""
         weights, settings = normalised(weights), self.settings
         options, choices = choose_options(batch, self.language_model, weights, settings.table_limit)
-        # A list needs rivals to the best translation, which a beam that suits that one alone would cut.
-        beam = float(settings.beam) * (2 if size > 1 else 1)
-        rules = Rules(weights[LM_AT], weights[DISTORTION_AT], settings.distortion_limit, settings.pop_limit, beam)
+        beam = float(settings.beam)
+        rules = Rules(
+            weights[LM_AT], weights[DISTORTION_AT], settings.distortion_limit, settings.pop_limit, beam
+        )
         searcher = _Searcher(self.language_model.automaton, rules)
         bounds = [slice(*ends) for ends in zip(batch.source.offsets, batch.source.offsets[1:], strict=False)]
 

@@ -50,7 +50,9 @@ class Layout:
 
     def vector(self, weights: Weights) -> Floats:
         """The named weights as a vector. A feature without weights gets zeros."""
-        return np.concatenate([weights.get(name, [0] * size) for name, size in self.sizes.items()], dtype=float)
+        return np.concatenate(
+            [weights.get(name, [0] * size) for name, size in self.sizes.items()], dtype=float
+        )
 
     def named(self, vector: Floats) -> dict[str, list[float]]:
         parts = np.split(vector, np.cumsum(list(self.sizes.values()))[:-1])
@@ -58,9 +60,16 @@ class Layout:
 
     def first_weights(self) -> Floats:
         """The weights with which Moses starts tuning."""
-        return self.vector({n: [_FIRST_WEIGHTS.get(n, _OTHER_WEIGHT)] * size for n, size in self.sizes.items()})
+        return self.vector(
+            {n: [_FIRST_WEIGHTS.get(n, _OTHER_WEIGHT)] * size for n, size in self.sizes.items()}
+        )
 
 
 def normalised(weights: Floats) -> Floats:
     """The weights scaled so that the tunable ones sum to one in absolute value."""
     return weights / (np.abs(np.delete(weights, UNKNOWN_AT)).sum() or 1.0)
+
+
+def model_scores(features: Floats, weights: Floats) -> Floats:
+    """The weighted sums, without BLAS, whose rounding depends on its threads."""
+    return np.einsum("hf,f->h", features, weights)

@@ -24,6 +24,15 @@ def extend_hashes(phrases: Ints, words: Ints) -> Ints:
     return (phrases ^ phrases >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) + words
 
 
+def hash_rows(*matrices: Floats) -> Ints:
+    """A hash of each row of matrices that stand side by side and hold 32-bit values."""
+    hashes = np.zeros(len(matrices[0]), np.uint64)
+    for matrix in matrices:
+        for column in np.ascontiguousarray(matrix.T).view(np.uint32):
+            hashes = extend_hashes(hashes, column)
+    return hashes
+
+
 class TableArrays(NamedTuple):
     source_hashes: Ints  # sorted
     first_rows: Ints  # of each source phrase, in the same order
@@ -52,7 +61,11 @@ class PhraseIndex:
         return cls(arrays, columns, record["words"], record["longest"], record["escaped"])
 
     def save(self, path: PathLike) -> None:
-        record: dict[str, Any] = {"columns": list(self.columns), "longest": self.longest, "escaped": self.escaped}
+        record: dict[str, Any] = {
+            "columns": list(self.columns),
+            "longest": self.longest,
+            "escaped": self.escaped,
+        }
         with atomic(path) as folder:
             save_arrays(folder, self.arrays._asdict())
             save_arrays(folder, {f"column_{name}": column for name, column in self.columns.items()})

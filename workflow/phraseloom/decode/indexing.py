@@ -64,7 +64,8 @@ def build_index(table: pa.Table) -> PhraseIndex:
         _logs(table, REORDERING_COLUMNS),
     )
     columns = {
-        name: np.maximum(table[name].to_numpy(), LOG_FLOOR).astype(np.float32) for name in scorer_columns(names)
+        name: np.maximum(table[name].to_numpy(), LOG_FLOOR).astype(np.float32)
+        for name in scorer_columns(names)
     }
     escaped = ESCAPED_KEY in (table.schema.metadata or {})
     return PhraseIndex(arrays, columns, vocabulary, int(lengths.max()), escaped)

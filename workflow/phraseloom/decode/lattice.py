@@ -49,7 +49,13 @@ EDGE = np.dtype(
     ]
 )
 CANDIDATE = np.dtype(
-    [("score", np.float64), ("edge", np.int32), ("parent", np.int32), ("option", np.int32), ("state", np.int32)]
+    [
+        ("score", np.float64),
+        ("edge", np.int32),
+        ("parent", np.int32),
+        ("option", np.int32),
+        ("state", np.int32),
+    ]
 )
 
 

@@ -102,7 +102,13 @@ def _copy_steps(lattice: Lattice, trail: Trail, suffix: int, steps: Records) -> 
 
 @kernel
 def best_derivations(
-    lattice: Lattice, best: int, options: Options, model: Automaton, trail: Trail, search: int, out: Derivations
+    lattice: Lattice,
+    best: int,
+    options: Options,
+    model: Automaton,
+    trail: Trail,
+    search: int,
+    out: Derivations,
 ) -> int:
     """Fill `out` from the complete hypothesis `best`, and return how many were found, or OUT_OF_ROOM.
 

@@ -6,7 +6,7 @@ from phraseloom.arrays import Floats, Ints, offsets_of, owners, ranges
 from phraseloom.decode.batch import Batch
 from phraseloom.decode.chart import MONOTONE, OPTION, WORD, Options
 from phraseloom.decode.features import COLUMNS_AT, LM_AT, NEXT_AT, PREVIOUS_AT
-from phraseloom.decode.index import extend_hashes
+from phraseloom.decode.index import hash_rows
 from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.query import score_spans
 
@@ -15,14 +15,6 @@ def _best_of_each(values: Floats, lists: Ints, limit: int) -> tuple[Ints, Ints]:
     """The `limit` highest of each list, highest first, and the offsets of the lists that they form."""
     sizes = np.minimum(np.diff(lists), limit) if limit else np.diff(lists)
     return np.lexsort((-values, owners(lists)))[ranges(lists[:-1], sizes)], offsets_of(sizes)
-
-
-def _classes(values: Floats) -> Ints:
-    """A number for each row, equal for equal rows."""
-    hashes = np.zeros(len(values), np.uint64)
-    for column in np.ascontiguousarray(values.T).view(np.uint32):
-        hashes = extend_hashes(hashes, column.astype(np.uint64))
-    return np.unique(hashes, return_inverse=True)[1]
 
 
 def choose_options(batch: Batch, model: LanguageModel, weights: Floats, limit: int) -> tuple[Options, Ints]:
@@ -57,5 +49,5 @@ def choose_options(batch: Batch, model: LanguageModel, weights: Floats, limit: i
     options["next"] = features[:, NEXT_AT:COLUMNS_AT] * weights[NEXT_AT:COLUMNS_AT]
     options["first_word"], options["end_word"] = offsets[:-1], offsets[1:]
     options["last_state"] = np.append(0, words["state"])[offsets[1:]]
-    options["next_class"] = _classes(options["next"])
+    options["next_class"] = np.unique(hash_rows(options["next"]), return_inverse=True)[1]
     return Options(options, words, lists, features), chosen

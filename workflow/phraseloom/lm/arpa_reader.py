@@ -77,12 +77,16 @@ class _Reader:
             raise UserError(f"the file ends before its last {length}-gram. {_REMEDY}", self.path, self.line)
         backoffs = np.zeros(size, np.float32)
         has_backoff = widths == length + 2
-        backoffs[has_backoff] = parse_numbers(fields.take(offsets[1:][has_backoff] - 1), block.take(has_backoff))
+        backoffs[has_backoff] = parse_numbers(
+            fields.take(offsets[1:][has_backoff] - 1), block.take(has_backoff)
+        )
         words = fields.take(ranges(starts + 1, np.full(size, length)))
         if length == 1:
             self.vocabulary += [word for word in words.to_pylist() if word not in RESERVED]
         ids = pc.index_in(words, pa.array(self.vocabulary)).fill_null(-1).to_numpy().reshape(size, length)
-        block.check((ids >= 0).all(axis=1), "has a word that is not among the 1-grams. List every word there.")
+        block.check(
+            (ids >= 0).all(axis=1), "has a word that is not among the 1-grams. List every word there."
+        )
         return _Section(ids, parse_numbers(fields.take(starts), block), backoffs)
 
 

@@ -66,7 +66,9 @@ def _section(ngrams: Ngrams, vocabulary: Strings, length: int, threads: int) -> 
 
     def block(first: int) -> Bytes:
         out = np.empty(step * line_bytes, np.uint8)
-        return out[: _format(ngrams, vocabulary, first, min(first + step, end), np.empty(length, np.int32), out)]
+        return out[
+            : _format(ngrams, vocabulary, first, min(first + step, end), np.empty(length, np.int32), out)
+        ]
 
     return thread_map(block, range(start, end, step), threads)
 

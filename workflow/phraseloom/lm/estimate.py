@@ -94,7 +94,9 @@ def _discounts(counts: Ints, length: int) -> Floats:
 
 
 @kernel
-def _interpolate(order: _Order, discounts: Floats, lower: Floats, probabilities: Floats, backoffs: Floats) -> None:
+def _interpolate(
+    order: _Order, discounts: Floats, lower: Floats, probabilities: Floats, backoffs: Floats
+) -> None:
     """Set the probabilities of `order`, and the back-offs of their contexts."""
     start = 0
     while start < len(order.word):

@@ -11,7 +11,7 @@ from phraseloom.arrays import Floats, Ints, load_arrays, save_arrays
 from phraseloom.files import PathLike, atomic, read_record, write_record
 from phraseloom.lm.ngrams import RESERVED, UNKNOWN, Ngrams
 from phraseloom.lm.query import Automaton, build_automaton, score_spans
-from phraseloom.moses.escape import escape
+from phraseloom.moses.escape import unescape
 from phraseloom.text.vocabulary import Text
 
 KIND, FORMAT_VERSION = "language model", 1
@@ -19,13 +19,24 @@ KIND, FORMAT_VERSION = "language model", 1
 
 @dataclass(frozen=True)
 class LanguageModel:
+    ngrams: Ngrams
     automaton: Automaton
     words: list[str]  # the ordinary ones, whose ids follow the reserved
-    order: int
 
     @classmethod
     def from_ngrams(cls, ngrams: Ngrams, words: list[str]) -> "LanguageModel":
-        return cls(build_automaton(ngrams), words, len(ngrams.offsets) - 1)
+        return cls(ngrams, build_automaton(ngrams), words)
+
+    @classmethod
+    def indifferent(cls) -> "LanguageModel":
+        """The model under which every sentence scores zero."""
+        nodes = 1 + len(RESERVED)
+        words, zeros = np.arange(-1, nodes - 1, dtype=np.int32), np.zeros(nodes, np.float32)
+        return cls.from_ngrams(Ngrams(np.zeros_like(words), words, zeros, zeros, np.array([1, nodes])), [])
+
+    @property
+    def order(self) -> int:
+        return len(self.ngrams.offsets) - 1
 
     @classmethod
     def load(cls, path: PathLike) -> "LanguageModel":
@@ -35,21 +46,22 @@ class LanguageModel:
 
             return cls.from_ngrams(*read_arpa(path))
         record = read_record(Path(path) / "model.json", KIND, FORMAT_VERSION)
-        return cls(Automaton(*load_arrays(Path(path), Automaton._fields)), record["words"], record["order"])
+        ngrams = Ngrams(*load_arrays(Path(path), Ngrams._fields))
+        return cls(ngrams, Automaton(*load_arrays(Path(path), Automaton._fields)), record["words"])
 
     def save(self, path: PathLike) -> None:
         with atomic(path) as folder:
-            save_arrays(folder, self.automaton._asdict())
-            write_record(folder / "model.json", KIND, FORMAT_VERSION, {"order": self.order, "words": self.words})
+            save_arrays(folder, self.ngrams._asdict() | self.automaton._asdict())
+            write_record(folder / "model.json", KIND, FORMAT_VERSION, {"words": self.words})
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words, len(RESERVED))}
+        numbers = {word: number for number, word in enumerate(self.words, len(RESERVED))}
+        return {unescape(word): number for word, number in numbers.items() if "&" in word} | numbers
 
     def ids(self, words: Sequence[str]) -> Ints:
-        """Look each word up as it is, and then as an ARPA file would have escaped it."""
-        known = self._numbers
-        return np.array([known.get(word) or known.get(escape(word), UNKNOWN) for word in words], np.int32)
+        """The id of each word, whether or not the model's own spelling is escaped."""
+        return np.array([self._numbers.get(word, UNKNOWN) for word in words], np.int32)
 
     def score(self, text: Text) -> Floats:
         """The natural-log probability of each sentence, its end included."""

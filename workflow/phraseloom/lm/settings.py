@@ -1,4 +1,4 @@
-"""Settings of the n-gram language model."""
+"""Settings of the n-gram language model, and of the data selection that rests on it."""
 
 from dataclasses import dataclass
 
@@ -8,3 +8,16 @@ from phraseloom.settings import setting
 @dataclass(frozen=True)
 class LanguageModelSettings:
     order: int = setting(5, "Longest n-gram.", minimum=1, maximum=12)
+
+
+@dataclass(frozen=True)
+class SelectSettings:
+    method: str = setting(
+        "none",
+        "Keep the training text that is most like the dev set, judged by the source or by both sides.",
+        enum=["none", "monolingual", "bilingual"],
+    )
+    keep: float = setting(
+        0.5, "Share of the pairs, and of any monolingual text, to keep.", exclusiveMinimum=0, maximum=1
+    )
+    order: int = setting(3, "Longest n-gram of the models that judge.", minimum=1, maximum=12)

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from phraseloom.arrays import Floats, owners
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, write_bytes
+from phraseloom.moses import escape
 from phraseloom.moses.columns import LineBlock, parse_numbers, split_words
-from phraseloom.moses.escape import escape_words
 from phraseloom.phrases.table import (
     EXTRA_FIELDS,
     REORDERING_COLUMNS,
@@ -48,8 +48,13 @@ def _blocks(path: PathLike) -> Iterator[tuple[list[pa.Array], LineBlock]]:
             yield [flat.take(pa.array(offsets[:-1] + n, mask=widths <= n)) for n in range(EXTRA + 1)], place
 
 
-def _single_spaced(field: pa.Array) -> pa.Array:
+def _phrases(field: pa.Array, unescape: bool) -> pa.Array:
     words, offsets = split_words(field)
+    if unescape:
+        encoded = words.dictionary_encode()
+        words = pa.array(map(escape.unescape, encoded.dictionary.to_pylist()), pa.string()).take(
+            encoded.indices
+        )
     return pc.binary_join(pa.LargeListArray.from_arrays(offsets, words), " ")
 
 
@@ -77,12 +82,14 @@ def _counts(field: pa.Array, place: LineBlock) -> dict[str, pa.Array]:
     return dict(reversed(counts.items()))
 
 
-def _read(path: PathLike, names: Sequence[str] = ()) -> pa.Table:
+def _read(path: PathLike, unescape: bool, names: Sequence[str] = ()) -> pa.Table:
     """The sorted, distinct pairs of a phrase table, or with the scores' `names`, of a reordering table."""
     parts, phrase_table = [], not names
     for fields, place in _blocks(path):
-        columns = {"source": _single_spaced(fields[SOURCE]), "target": _single_spaced(fields[TARGET])}
-        place.check(pc.binary_length(columns["source"]).to_numpy() > 0, "has no source phrase. Remove this line.")
+        columns = {"source": _phrases(fields[SOURCE], unescape), "target": _phrases(fields[TARGET], unescape)}
+        place.check(
+            pc.binary_length(columns["source"]).to_numpy() > 0, "has no source phrase. Remove this line."
+        )
         scores = _scores(fields[SCORES], len(names) or None, place)
         width = scores.shape[1]
         names = names or [SCORE_COLUMNS[n] if n < 4 <= width else f"score_{n}" for n in range(width)]
@@ -101,11 +108,11 @@ def _read(path: PathLike, names: Sequence[str] = ()) -> pa.Table:
     return table.filter(first)
 
 
-def read_moses_table(path: PathLike, reordering: PathLike | None = None) -> pa.Table:
+def read_moses_table(path: PathLike, reordering: PathLike | None = None, unescape: bool = False) -> pa.Table:
     """A Moses table in phraseloom's columns. Pairs that the reordering table lacks get nulls."""
-    table = _read(path).replace_schema_metadata({ESCAPED_KEY: b"true"})
+    table = _read(path, unescape).replace_schema_metadata({} if unescape else {ESCAPED_KEY: b"true"})
     if reordering is not None:
-        turns = _read(reordering, REORDERING_COLUMNS)
+        turns = _read(reordering, unescape, REORDERING_COLUMNS)
         keys = [pc.binary_join_element_wise(side["source"], side["target"], "\t") for side in (table, turns)]
         rows = pc.index_in(keys[0], keys[1])
         for name in REORDERING_COLUMNS:
@@ -113,9 +120,11 @@ def read_moses_table(path: PathLike, reordering: PathLike | None = None) -> pa.T
     return table
 
 
-def import_table(path: PathLike, output: PathLike, reordering: PathLike | None = None) -> None:
+def import_table(
+    path: PathLike, output: PathLike, reordering: PathLike | None = None, unescape: bool = False
+) -> None:
     """Convert a Moses phrase table, and perhaps its reordering table, to Parquet."""
-    write_table(read_moses_table(path, reordering), output)
+    write_table(read_moses_table(path, reordering, unescape), output)
 
 
 def table_words(path: PathLike, side: str) -> set[str]:
@@ -131,7 +140,7 @@ class _Spelling:
     def __init__(self, path: PathLike, side: str, others: Sequence[str] = ()) -> None:
         imported = ESCAPED_KEY in (open_pairs(path).schema_arrow.metadata or {})
         words = [] if imported else list(table_words(path, side))
-        spellings = zip(words, escape_words(words, others), strict=True)
+        spellings = zip(words, escape.escape_words(words, others), strict=True)
         self.changes = {word: escaped for word, escaped in spellings if word != escaped}
 
     def __call__(self, phrases: pa.Array) -> pa.Array:
@@ -153,7 +162,11 @@ def _spaced(columns: Sequence[pa.Array]) -> pa.Array:
 
 def _lines(fields: Sequence[pa.Array], extra: pa.Array | None = None) -> bytes:
     """Join fields with Moses's separator. A null field is left out if nothing follows it."""
-    rest = pa.nulls(len(fields[0]), pa.string()) if extra is None else pc.binary_join_element_wise(" |||", extra, "")
+    rest = (
+        pa.nulls(len(fields[0]), pa.string())
+        if extra is None
+        else pc.binary_join_element_wise(" |||", extra, "")
+    )
     for field in reversed(fields[1:]):
         joined = pc.binary_join_element_wise(" ||| ", field.fill_null(""), rest.fill_null(""), "")
         rest = pc.if_else(pc.or_(field.is_valid(), rest.is_valid()), joined, rest)

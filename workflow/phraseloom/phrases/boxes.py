@@ -40,7 +40,9 @@ class Grid(NamedTuple):
 def make_grid(source: Text, target: Text, links: Links) -> Grid:
     sentence = owners(links.offsets)
     width = len(source.words)
-    codes = np.sort((target.offsets[sentence] + links.target) * width + source.offsets[sentence] + links.source)
+    codes = np.sort(
+        (target.offsets[sentence] + links.target) * width + source.offsets[sentence] + links.source
+    )
     link_target, link_source = np.divmod(codes[np.diff(codes, prepend=-1) > 0], width)
     lowest, highest = np.full(width, len(target.words)), np.full(width, UNLINKED)
     np.minimum.at(lowest, link_source, link_target)
@@ -57,7 +59,7 @@ def _is_linked(grid: Grid, sentence: int, source: int, target: int) -> bool:
         return source < grid.source_offsets[sentence]
     if target >= grid.target_offsets[sentence + 1]:
         return source >= grid.source_offsets[sentence + 1]
-    for link in range(grid.first_link[target], grid.first_link[target + 1]):  # noqa: SIM110
+    for link in range(grid.first_link[target], grid.first_link[target + 1]):
         if grid.link_source[link] == source:
             return True
     return False

@@ -34,7 +34,9 @@ def _same_links(grid: Grid, first: Record, second: Record) -> bool:
 
 
 @kernel
-def _tally(grid: Grid, boxes: Records, offsets: Ints, kinds: Ints, votes: Ints, usual: Ints, turns: Ints) -> None:
+def _tally(
+    grid: Grid, boxes: Records, offsets: Ints, kinds: Ints, votes: Ints, usual: Ints, turns: Ints
+) -> None:
     """For each run of occurrences, count its orientations in `turns` and pick its `usual` one."""
     for pair in range(len(offsets) - 1):
         found = winner = 0

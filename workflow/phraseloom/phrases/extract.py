@@ -1,8 +1,5 @@
 """The extraction stage: linked text in, a scored phrase table out."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -63,7 +60,9 @@ def phrase_table(source: Text, target: Text, links: Links, longest: int, threads
     grid = make_grid(source, target, links)
     boxes = find_boxes(grid, longest)
     if not len(boxes):
-        raise UserError("the links give no phrase pair. Check that they belong to this text and are not empty.")
+        raise UserError(
+            "the links give no phrase pair. Check that they belong to this text and are not empty."
+        )
     sides = {"source": source, "target": target}
     source_keys, target_keys = thread_map(
         lambda side: _phrase_keys(sides[side], boxes[side], boxes[f"{side}_length"], longest), sides, threads

@@ -38,7 +38,15 @@ class Text:
 
     def take(self, sentences: Ints) -> "Text":
         lengths = self.lengths[sentences]
-        return Text(self.vocabulary, self.words[ranges(self.offsets[sentences], lengths)], offsets_of(lengths))
+        return Text(
+            self.vocabulary, self.words[ranges(self.offsets[sentences], lengths)], offsets_of(lengths)
+        )
+
+    def tokens(self, sentence: int) -> list[str]:
+        return [
+            self.vocabulary[word]
+            for word in self.words[slice(*self.offsets[sentence : sentence + 2])].tolist()
+        ]
 
     def lines(self) -> list[str]:
         return unpack(join_spans(self.vocabulary, self.words, self.offsets[:-1], self.lengths))

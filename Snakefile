@@ -1,0 +1,15 @@
+include: "rules/common.smk"
+include: "rules/corpus.smk"
+include: "rules/align.smk"
+include: "rules/phrases.smk"
+include: "rules/language_model.smk"
+include: "rules/neural.smk"
+include: "rules/tune.smk"
+include: "rules/evaluate.smk"
+include: "rules/report.smk"
+
+
+rule all:
+    default_target: True
+    input:
+        plan.targets,

@@ -1,0 +1,28 @@
+# phraseloom's dependencies, for a machine without a GPU.
+# Create it, then install phraseloom itself into it with `pip install --no-deps .`.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python >=3.11,<3.14
+  - pytorch-cpu >=2.5
+  - charset-normalizer >=3.3
+  - click >=8.2
+  - jinja2 >=3.1
+  - jsonschema >=4.18
+  - lxml >=5
+  - matplotlib-base >=3.8
+  - numba >=0.61
+  - numpy >=2
+  - openpyxl >=3.1
+  - opentsne >=1.0
+  - polib >=1.2
+  - pyarrow >=17
+  - pyyaml >=6
+  - regex >=2024.5
+  - sacrebleu >=2.4
+  - safetensors >=0.4
+  - pip
+  - pip:
+      - snakemake[reports]>=9,<10
+      - subword-nmt>=0.3.8

@@ -1,0 +1,43 @@
+if "links" in plan.given:
+
+    rule import_links:
+        """Take the user's links for the pairs that cleaning kept."""
+        input:
+            links=plan.given["links"],
+            text=plan.training,
+        output:
+            plan.path("work/links"),
+        params:
+            original=lambda wildcards: plan.original_corpus,
+            revision=1,
+        log:
+            plan.log("import_links"),
+        benchmark:
+            plan.benchmark("import_links")
+        conda:
+            ENVIRONMENT
+        shell:
+            "phraseloom import-links {input.links:q} {input.text:q}/train.source {input.text:q}/train.target"
+            " --original {params.original:q} -o {output:q}" + LOGGED
+
+else:
+
+    rule align:
+        """Link the words in both directions, and merge the links."""
+        input:
+            plan.training,
+        output:
+            plan.path("work/links"),
+        params:
+            settings=plan.settings("align"),
+            revision=1,
+        log:
+            plan.log("align"),
+        benchmark:
+            plan.benchmark("align")
+        threads: 2
+        conda:
+            ENVIRONMENT
+        shell:
+            "phraseloom align {input:q}/train.source {input:q}/train.target --settings {params.settings:q}"
+            " --threads {threads} -o {output:q}" + LOGGED

@@ -1,0 +1,57 @@
+rule target_text:
+    """Gather the text that the language models learn from."""
+    input:
+        plan.target_inputs,
+    output:
+        plan.path("work/target.txt"),
+    params:
+        files=lambda wildcards: plan.target_files,
+        revision=1,
+    log:
+        plan.log("target_text"),
+    benchmark:
+        plan.benchmark("target_text")
+    conda:
+        ENVIRONMENT
+    shell:
+        "cat {params.files:q} > {output:q}.partial 2> {log:q} && mv {output:q}.partial {output:q}"
+
+
+if "language_model" in plan.given:
+
+    rule import_language_model:
+        """Convert the user's ARPA model for the decoder."""
+        input:
+            plan.given["language_model"],
+        output:
+            directory(LANGUAGE_MODEL),
+        params:
+            revision=1,
+        log:
+            plan.log("import_language_model"),
+        benchmark:
+            plan.benchmark("import_language_model")
+        conda:
+            ENVIRONMENT
+        shell:
+            "phraseloom import-lm {input:q} -o {output:q}" + LOGGED
+
+else:
+
+    rule language_model:
+        """Estimate the Kneser-Ney model."""
+        input:
+            plan.path("work/target.txt"),
+        output:
+            directory(LANGUAGE_MODEL),
+        params:
+            order=plan.config["lm"]["order"],
+            revision=1,
+        log:
+            plan.log("language_model"),
+        benchmark:
+            plan.benchmark("language_model")
+        conda:
+            ENVIRONMENT
+        shell:
+            "phraseloom lm {input:q} --order {params.order} --mapped --threads {threads} -o {output:q}" + LOGGED

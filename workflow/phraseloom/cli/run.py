@@ -1,0 +1,32 @@
+"""Commands about the workflow as a whole."""
+
+import os
+import sys
+from pathlib import Path
+
+import click
+
+from phraseloom.cli.options import EXISTING
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("config", type=EXISTING)
+@click.argument("options", nargs=-1, type=click.UNPROCESSED)
+def run(config: Path, options: tuple[str, ...]) -> None:
+    """Run the whole workflow for a configuration file.
+
+    OPTIONS go to Snakemake: --cores 4, -n for a dry run, -R rescore, or the name of a rule.
+    """
+    from phraseloom.pipeline.launch import snakemake_command
+
+    command = snakemake_command(config, options)
+    sys.stderr.flush()
+    os.execv(command[0], command)
+
+
+@click.command("compile")
+def compile_kernels() -> None:
+    """Compile every kernel now, rather than at its first use."""
+    from phraseloom.pipeline.warmup import warm_up
+
+    warm_up()

@@ -1,0 +1,125 @@
+"""Commands that tune, assemble and evaluate systems."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from phraseloom.cli.options import (
+    EXISTING,
+    PATH,
+    json_object,
+    output_option,
+    seed_option,
+    settings_option,
+    threads_option,
+)
+from phraseloom.decode.settings import DecodeSettings
+from phraseloom.tune.settings import TuneSettings
+
+corpus_argument = click.argument("corpus", type=EXISTING)
+index_argument = click.argument("index", type=EXISTING)
+language_model_argument = click.argument("language_model", type=EXISTING)
+search_option = settings_option(DecodeSettings, "--decode")
+
+
+@click.command()
+@corpus_argument
+@index_argument
+@language_model_argument
+@output_option
+@search_option
+@settings_option(TuneSettings)
+@seed_option
+@threads_option
+def tune(corpus: Path, index: Path, language_model: Path, decode: DecodeSettings, **arguments: Any) -> None:
+    """Tune the decoder's weights on a prepared corpus's dev set."""
+    from phraseloom.systems import runs
+
+    runs.tune(corpus, runs.parts_of(corpus, index, language_model), search=decode, **arguments)
+
+
+@click.command("decode-sets")
+@corpus_argument
+@index_argument
+@language_model_argument
+@click.argument("run", type=EXISTING)
+@output_option
+@search_option
+@click.option("--size", type=click.IntRange(min=1), default=1, help="Translations of each sentence.")
+@threads_option
+def decode_sets(
+    corpus: Path, index: Path, language_model: Path, decode: DecodeSettings, **arguments: Any
+) -> None:
+    """Decode the dev and test sets into n-best lists."""
+    from phraseloom.systems import runs
+
+    runs.decode_sets(corpus, runs.parts_of(corpus, index, language_model), search=decode, **arguments)
+
+
+@click.command("score-lists")
+@click.argument("paths", metavar="LISTS...", type=EXISTING, nargs=-1, required=True)
+@click.option("--name", required=True, help="The feature; wp counts the words unknown to the models.")
+@click.option("--model", "models", type=EXISTING, multiple=True, required=True)
+@output_option
+@threads_option
+def score_lists(**arguments: Any) -> None:
+    """Score n-best lists with a sentence scorer."""
+    from phraseloom.systems import lists
+
+    lists.score_lists(**arguments)
+
+
+@click.command()
+@corpus_argument
+@index_argument
+@language_model_argument
+@click.option("--table", type=PATH, required=True, help="The Parquet table behind the index.")
+@click.option("--run", "runs", type=EXISTING, multiple=True, required=True, help="A tuning run.")
+@click.option("--lists", type=EXISTING, multiple=True, required=True, help="Each run's n-best lists.")
+@click.option(
+    "--rerankers", default="{}", metavar="JSON", callback=json_object, help="Each feature's models."
+)
+@click.option("--scores", type=EXISTING, multiple=True, help="Each reranker's scores of those lists.")
+@output_option
+@search_option
+@settings_option(TuneSettings)
+@threads_option
+def assemble(
+    corpus: Path,
+    index: Path,
+    language_model: Path,
+    table: Path,
+    rerankers: dict[str, list[str]],
+    decode: DecodeSettings,
+    **arguments: Any,
+) -> None:
+    """Make a system's folder from its tuning runs."""
+    from phraseloom.systems import assemble as stage
+    from phraseloom.systems.runs import parts_of
+    from phraseloom.systems.store import Description
+
+    models = {name: [Path(path) for path in paths] for name, paths in rerankers.items()}
+    untuned = Description(parts_of(corpus, index, language_model), table, decode, {}, models)
+    stage.assemble(corpus, untuned, **arguments)
+
+
+@click.command()
+@corpus_argument
+@click.argument("systems", type=EXISTING, nargs=-1, required=True)
+@output_option
+def evaluate(corpus: Path, systems: tuple[Path, ...], output: Path) -> None:
+    """Score systems with BLEU and chrF, against the first."""
+    from phraseloom.evaluate import scores
+
+    scores.evaluate(corpus, systems, output)
+
+
+@click.command()
+@click.argument("system", type=EXISTING)
+@output_option
+def pack(system: Path, output: Path) -> None:
+    """Pack a system, or a moses.ini, into a folder that can be moved."""
+    from phraseloom.systems import pack as stage
+
+    stage.pack(system, output)

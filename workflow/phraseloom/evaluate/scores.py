@@ -1,0 +1,67 @@
+"""The evaluation stage: every system on every set, into one table."""
+
+import csv
+import io
+import logging
+import statistics
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from sacrebleu.metrics import BLEU, CHRF
+
+from phraseloom.evaluate.metrics import bleu_tokenizer, p_value_of_means, paired_bootstrap, resampled_means
+from phraseloom.files import PathLike, write_text
+from phraseloom.progress import log
+from phraseloom.systems.sets import read_set, set_names
+from phraseloom.text.pipeline import TextPipeline
+
+
+def _lines(path: Path) -> list[str]:
+    return path.read_bytes().decode().split("\n")[:-1]
+
+
+def _rows(corpus: Path, systems: Sequence[Path], name: str) -> Iterator[dict[str, str]]:
+    pipeline, content = TextPipeline.load(corpus / "pipeline.json"), read_set(corpus, name)
+    # A further reference may be missing for some lines.
+    references = [
+        content.references[0],
+        *([line or None for line in lines] for lines in content.references[1:]),
+    ]
+    tokenizer = bleu_tokenizer(pipeline.target, content.references[0], pipeline.tokenized)
+    bleu, chrf = BLEU(tokenize=tokenizer, force=True, references=references), CHRF(references=references)  # type: ignore[arg-type]
+    outputs = [_lines(system / f"{name}.txt") for system in systems]
+    compared, signature = paired_bootstrap(bleu, outputs)
+    runs = [[_lines(path / f"{name}.txt") for path in sorted(system.glob("runs/*"))] for system in systems]
+    means = [resampled_means(bleu, own) for own in runs]
+    copying = bleu.corpus_score(content.source, None).score
+    for number, (system, result) in enumerate(zip(systems, compared, strict=True)):
+        each = [bleu.corpus_score(lines, None).score for lines in runs[number]]
+        yield {
+            "system": system.name,
+            "set": name,
+            "bleu": f"{result.bleu:.2f}",
+            "chrf": f"{chrf.corpus_score(outputs[number], None).score:.2f}",
+            "ci": f"{result.ci:.2f}",
+            "p_value": f"{result.p_value:.4f}" if number else "",
+            "runs": str(len(each)),
+            "bleu_mean": f"{statistics.mean(each):.2f}",
+            "bleu_sd": f"{statistics.stdev(each):.2f}" if len(each) > 1 else "",
+            "p_value_mean": f"{p_value_of_means(means[number], means[0]):.4f}" if number else "",
+            "bleu_copy": f"{copying:.2f}",
+            "signature": signature,
+            "chrf_signature": str(chrf.get_signature()),
+        }
+
+
+def evaluate(corpus: PathLike, systems: Sequence[PathLike], output: PathLike) -> None:
+    """Score the systems' translations of the corpus's sets. The first system is the baseline."""
+    logging.getLogger("sacrebleu").setLevel(logging.ERROR)
+    folders = [Path(system) for system in systems]
+    rows = [row for name in set_names(corpus) for row in _rows(Path(corpus), folders, name)]
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(rows[0]), delimiter="\t", lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    write_text(output, text.getvalue())
+    for row in rows:
+        log.info("%(set)s, %(system)s: BLEU %(bleu)s ± %(ci)s, chrF %(chrf)s", row)

@@ -1,0 +1,45 @@
+"""One run at a time in an output folder.
+
+Snakemake's own lock is a file that outlives a killed run. These are the kernel's, and die with their
+process, so the same command can always be typed again.
+"""
+
+import contextlib
+import fcntl
+import os
+import sys
+from pathlib import Path
+
+from phraseloom.errors import UserError
+
+JOBS_LOCK = "PHRASELOOM_JOBS_LOCK"
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    except OSError:
+        pass  # a file system without locks
+    return True
+
+
+def claim_output(output: Path) -> None:
+    """Hold `output` until this process ends, once any jobs that a killed run left behind have ended."""
+    output.mkdir(parents=True, exist_ok=True)
+    if not _try_lock(os.open(output / ".run.lock", os.O_RDWR | os.O_CREAT, 0o666)):
+        raise UserError("another run is writing here. Wait for it, or choose another `output`.", output)
+    jobs = os.open(output / ".jobs.lock", os.O_RDWR | os.O_CREAT, 0o666)
+    if not _try_lock(jobs):
+        print("Waiting for a job of an interrupted run to end.", file=sys.stderr)
+        fcntl.flock(jobs, fcntl.LOCK_EX)
+    os.close(jobs)
+    os.environ[JOBS_LOCK] = str((output / ".jobs.lock").resolve())
+
+
+def join_run() -> None:
+    """If this process is a job of a run, show that it is alive."""
+    if path := os.environ.get(JOBS_LOCK):
+        with contextlib.suppress(OSError):
+            fcntl.flock(os.open(path, os.O_RDONLY), fcntl.LOCK_SH)

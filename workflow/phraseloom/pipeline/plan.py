@@ -1,0 +1,302 @@
+"""Everything that the rules ask about a run: its files, and each stage's settings."""
+
+import json
+import os
+import shlex
+import sys
+import sysconfig
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn
+
+from phraseloom.errors import UserError
+from phraseloom.pipeline.config import ConfigError, read_config, resolve
+from phraseloom.pipeline.locks import claim_output
+from phraseloom.pipeline.systems import plan_networks, plan_systems
+from phraseloom.text.sources import corpus_files, monolingual_files
+
+DEMO = "builtin:demo"
+
+
+def as_json(value: Any) -> str:
+    return json.dumps(value)
+
+
+def flags(flag: str, values: Sequence[object]) -> list[str]:
+    """`flag` before each of the values."""
+    return [word for value in values for word in (flag, str(value))]
+
+
+@contextmanager
+def _blaming(*key: str) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise ConfigError(f"'{'.'.join(key)}': {error}", *key) from None
+
+
+class Plan:
+    """A checked configuration. Paths are strings, and may hold Snakemake's wildcards."""
+
+    def __init__(self, values: Mapping[str, Any]) -> None:
+        self.config = config = resolve(values)
+        self.output = os.path.normpath(Path(config["output"]).expanduser())
+        if {"{", "}"} & set(self.output):
+            raise ConfigError("'output' cannot hold { or }. Choose another folder.", "output")
+        if config["source"] == config["target"]:
+            raise ConfigError("'source' and 'target' are the same. Name two languages.", "target")
+        self.networks = plan_networks(config)
+        self.systems = plan_systems(config, self.networks)
+        self.decoders = {system.decoder.name: system.decoder for system in self.systems.values()}
+        self.seeds = list(range(config["seed"], config["seed"] + config["tune"]["runs"]))
+        self.given = self._given_files()
+        self.corpus = {key: config["corpus"][key] for key in ("train", "dev", "test", "tokenized")}
+        self.demo = self.path("downloads/demo.en-fr.jsonl")
+        if self.corpus["train"] == DEMO:
+            self.corpus["train"] = self.demo
+        self.corpus_files = self._corpus_files()
+        with _blaming("corpus", "monolingual"):
+            extra = config["corpus"]["monolingual"]
+            self.monolingual = list(map(str, monolingual_files(extra, config["target"]))) if extra else []
+        self._check_sources()
+
+    def path(self, relative: str) -> str:
+        return f"{self.output}/{relative}"
+
+    def log(self, job: str) -> str:
+        return self.path(f"logs/{job}.log")
+
+    def benchmark(self, job: str) -> str:
+        return self.path(f"benchmarks/{job}.tsv")
+
+    def settings(self, section: str, without: Sequence[str] = ()) -> str:
+        return as_json({key: value for key, value in self.config[section].items() if key not in without})
+
+    def _given_files(self) -> dict[str, str]:
+        given = {key: str(Path(path).expanduser()) for key, path in self.config["given"].items() if path}
+        for key, path in given.items():
+            if not Path(path).is_file():
+                raise ConfigError(f"'given.{key}': there is no file {path}. Check the path.", "given", key)
+        if "moses_ini" not in given:
+            return given
+        from phraseloom.decode.features import LANGUAGE_MODEL, REORDERING, TRANSLATION
+        from phraseloom.moses.ini import read_ini
+
+        keys = {TRANSLATION: "phrase_table", REORDERING: "reordering_table", LANGUAGE_MODEL: "language_model"}
+        return {keys[name]: str(path) for name, path in read_ini(given["moses_ini"]).files.items()} | given
+
+    def _corpus_files(self) -> list[str]:
+        tests = self.corpus["test"]
+        specs = {("train",): self.corpus["train"], ("dev",): self.corpus["dev"]}
+        specs |= (
+            {("test", str(name)): spec for name, spec in tests.items()}
+            if isinstance(tests, dict)
+            else {("test",): tests}
+        )  # type: ignore[misc]
+        files = []
+        for key, spec in specs.items():
+            with _blaming("corpus", *key):
+                if spec == self.demo:
+                    files.append(self.demo)
+                elif spec:
+                    files += map(str, corpus_files(spec, self.config["source"], self.config["target"]))
+        return files
+
+    @property
+    def table_only(self) -> bool:
+        """Whether there is a Moses table to rescore, and no text to tune and test on."""
+        return "phrase_table" in self.given and not self.corpus_files
+
+    def _check_sources(self) -> None:
+        """Refuse a configuration that leaves some stage without its input."""
+        given, corpus = self.given, self.corpus
+        if "reordering_table" in given and "phrase_table" not in given:
+            raise ConfigError("'given.reordering_table' needs 'given.phrase_table'. Add it.", "given")
+        if "links" in given and not corpus["tokenized"]:
+            raise ConfigError(
+                "'given.links' number words, so set 'corpus.tokenized: true'.", "given", "links"
+            )
+        if corpus["train"] or self.table_only:
+            return
+        if "phrase_table" not in given:
+            raise ConfigError("'corpus.train' is missing. Name the parallel text to learn from.", "corpus")
+        needs_text = "language_model" not in given or any(
+            self.networks[n].trains_on == "target_text" for n in self.used_networks
+        )
+        if not (corpus["dev"] and corpus["test"] and corpus["tokenized"]) or (
+            needs_text and not self.monolingual
+        ):
+            raise ConfigError(
+                "without 'corpus.train', give 'corpus.dev', 'corpus.test' and 'corpus.tokenized: true', and "
+                "'corpus.monolingual' for any language model that is not given.",
+                "corpus",
+            )
+
+    @property
+    def used_networks(self) -> list[str]:
+        used = {
+            name for system in self.systems.values() for name in (*system.decoder.columns, *system.rerankers)
+        }
+        return [name for name in self.networks if name in used]
+
+    @property
+    def phrase_scorers(self) -> list[str]:
+        return [name for name in self.used_networks if self.networks[name].kind == "phrase"]
+
+    @property
+    def selects(self) -> bool:
+        return self.config["select"]["method"] != "none"
+
+    @property
+    def training(self) -> str:
+        """The folder with the `train.source` and `train.target` that the models learn from."""
+        return self.path("selection" if self.selects else "corpus")
+
+    @property
+    def target_inputs(self) -> list[str]:
+        monolingual = self.path("work/monolingual.selected" if self.selects else "work/monolingual")
+        return [self.training] * bool(self.corpus["train"]) + [monolingual] * bool(self.monolingual)
+
+    @property
+    def target_files(self) -> list[str]:
+        return [f"{path}/train.target" if path == self.training else path for path in self.target_inputs]
+
+    @property
+    def original_corpus(self) -> str:
+        return as_json(
+            {"train": self.corpus["train"]} | {key: self.config[key] for key in ("source", "target", "read")}
+        )
+
+    @property
+    def import_options(self) -> list[str]:
+        """Tokenised text is as Moses saw it, escapes and all. Our tokenisers escape nothing."""
+        reordering = (
+            ["--reordering", self.given["reordering_table"]] if "reordering_table" in self.given else []
+        )
+        return reordering + ([] if self.corpus["tokenized"] or self.table_only else ["--unescape"])
+
+    def tuning_threads(self, cores: int) -> int:
+        """Runs side by side use the cores better than threads do, as long as none is left idle."""
+        return max(cores // len(self.seeds), 1)
+
+    def training_data(self, scorer: str) -> str:
+        files = {
+            "pairs": "table/pairs.parquet",
+            "table": "work/table.parquet",
+            "target_text": "work/target.txt",
+        }
+        return self.path(files[self.networks[scorer].trains_on])
+
+    def training_arguments(self, scorer: str) -> list[str]:
+        network = self.networks[scorer]
+        return [
+            *(network.type, "--settings", as_json(network.settings), "--seed", str(self.config["seed"])),
+            *("--checkpoint", self.path(f"work/checkpoints/{scorer}")),
+            *([] if self.table_only else ["--text", self.path("corpus/pipeline.json")]),
+        ]
+
+    def column(self, scorer: str) -> str:
+        return self.path(f"table/columns/{scorer}.parquet")
+
+    def decoder_table(self, decoder: str) -> list[str]:
+        """The table that a decoder searches, followed by any columns that it lacks."""
+        plan = self.decoders[decoder]
+        if plan.change:
+            return [self.path(f"table/{plan.change}/{plan.columns[0]}.parquet")]
+        return [self.path("work/table.parquet"), *map(self.column, plan.columns)]
+
+    def published_table(self, system: str) -> str:
+        decoder = self.systems[system].decoder
+        return (
+            self.decoder_table(decoder.name)[0] if decoder.change else self.path("table/phrase_table.parquet")
+        )
+
+    def runs(self, decoder: str) -> list[str]:
+        return [self.path(f"work/tuning/{decoder}/{seed}.json") for seed in self.seeds]
+
+    def lists(self, decoder: str, reranked: bool) -> list[str]:
+        size = self.config["decode"]["rerank_size"] if reranked else 1
+        return [self.path(f"work/lists/{decoder}/{size}-best.{seed}.parquet") for seed in self.seeds]
+
+    def models(self, networks: Sequence[str]) -> list[str]:
+        return [self.path(f"models/{name}") for name in networks]
+
+    def system_inputs(self, name: str) -> dict[str, Any]:
+        system = self.systems[name]
+        decoder = system.decoder.name
+        return {
+            "table": self.path(f"work/index/{decoder}"),
+            "runs": self.runs(decoder),
+            "lists": self.lists(decoder, bool(system.rerankers)),
+            "scores": [
+                self.path(f"work/scores/{decoder}/{feature}.{'+'.join(networks)}.parquet")
+                for feature, networks in system.rerankers.items()
+            ],
+        }
+
+    def system_arguments(self, name: str) -> list[str]:
+        """What `phraseloom assemble` needs to know about a system."""
+        inputs, rerankers = self.system_inputs(name), self.systems[name].rerankers
+        return [
+            *("--table", self.published_table(name)),
+            *(
+                "--rerankers",
+                as_json({feature: self.models(networks) for feature, networks in rerankers.items()}),
+            ),
+            *flags("--run", inputs["runs"]),
+            *flags("--lists", inputs["lists"]),
+            *flags("--scores", inputs["scores"]),
+        ]
+
+    @property
+    def system_folders(self) -> list[str]:
+        return [self.path(f"systems/{name}") for name in self.systems]
+
+    @property
+    def targets(self) -> list[str]:
+        """What a run makes unless it is told otherwise."""
+        files = ["table/phrase_table.parquet", "table/pairs.parquet"]
+        if "phrase_table" in self.given:
+            files += [f"table/phrase-table.{scorer}.gz" for scorer in self.phrase_scorers]
+        if self.systems and not self.table_only:
+            files += ["scores.tsv", "report.html", *(["glossary.tsv"] if self.corpus["train"] else [])]
+        return list(map(self.path, files))
+
+    def start(self) -> None:
+        try:
+            claim_output(Path(self.output))
+        except (UserError, OSError) as error:
+            _stop(error)
+
+    def farewell(self) -> None:
+        """Say where the results are."""
+        made = [path for path in self.targets if Path(path).exists()]
+        systems = [folder for folder in self.system_folders if Path(folder).exists()]
+        lines = ["Results:", *(f"  {path}" for path in made)] if made else []
+        lines += [f"Translate with: phraseloom translate {shlex.quote(systems[-1])}"] if systems else []
+        print(*lines, sep="\n", file=sys.stderr)
+
+
+def _stop(error: Exception) -> NoReturn:
+    """End Snakemake with the message alone. It would wrap any exception in a trace of its own."""
+    print(f"error: {error}", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+def load_plan(values: Mapping[str, Any], files: Sequence[str | Path], default: str | Path) -> Plan:
+    """The plan for Snakemake's `config`, which came from `files` or else is laid over the `default` file."""
+    # Rules call `phraseloom`, which must be this one even when its environment was not activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    try:
+        try:
+            if files:
+                return Plan(values)
+            from snakemake.utils import update_config
+
+            update_config(base := read_config(default), values)
+            return Plan(base)
+        except ConfigError as error:
+            raise error.located(os.path.relpath(files[-1] if files else default)) from None
+    except UserError as error:
+        _stop(error)

@@ -1,0 +1,164 @@
+"""The configuration's JSON Schema, made from the stages' settings classes.
+
+`python -m phraseloom.pipeline.schema` rewrites the copy that editors read, and the reference page.
+"""
+
+import dataclasses
+import json
+import types
+import typing
+from typing import Any
+
+import yaml
+
+from phraseloom.align.settings import AlignSettings
+from phraseloom.decode.settings import DecodeSettings
+from phraseloom.lm.settings import LanguageModelSettings, SelectSettings
+from phraseloom.neural.settings import ProposalSettings
+from phraseloom.phrases.settings import ExtractSettings
+from phraseloom.pipeline.home import HOME
+from phraseloom.scorers import SCORERS
+from phraseloom.text.settings import CleanSettings, GlossarySettings, ReadSettings, TokenizeSettings
+from phraseloom.tune.settings import TuneSettings
+
+Schema = dict[str, Any]
+
+SECTIONS: dict[str, type] = {
+    "read": ReadSettings,
+    "clean": CleanSettings,
+    "tokenize": TokenizeSettings,
+    "select": SelectSettings,
+    "align": AlignSettings,
+    "extract": ExtractSettings,
+    "lm": LanguageModelSettings,
+    **{name: scorer.settings for name, scorer in SCORERS.items()},
+    "propose": ProposalSettings,
+    "decode": DecodeSettings,
+    "tune": TuneSettings,
+    "glossary": GlossarySettings,
+}
+PRESET_NAMES = ["tiny", "demo", "cpu", "gpu", "paper"]
+NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]*$"
+_JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", type(None): "null"}
+
+
+def _field_schema(field: dataclasses.Field[Any]) -> Schema:
+    if typing.get_origin(field.type) is tuple:
+        return {
+            "type": "array",
+            "items": {"type": "string"},
+            "default": list(field.default),
+            **field.metadata,
+        }  # type: ignore[arg-type]
+    if isinstance(field.type, types.UnionType):
+        kind: str | list[str] = [_JSON_TYPES[option] for option in typing.get_args(field.type)]
+    else:
+        kind = _JSON_TYPES[field.type]  # type: ignore[index]
+    return {"type": kind, "default": field.default, **field.metadata}
+
+
+def _mapping(properties: dict[str, Schema]) -> Schema:
+    return {"type": "object", "additionalProperties": False, "properties": properties}
+
+
+def section_schema(kind: type) -> Schema:
+    return _mapping({field.name: _field_schema(field) for field in dataclasses.fields(kind)})
+
+
+def _key(kind: str | list[str], default: Any, description: str, **more: Any) -> Schema:
+    return {"type": kind, "default": default, "description": description, **more}
+
+
+def config_schema() -> Schema:
+    text = {"type": "string", "minLength": 1}
+    paths = {"type": ["string", "array"], "items": text, "minLength": 1, "minItems": 1}
+    optional = ["string", "array", "null"]
+    named = {"propertyNames": {"pattern": NAME}}
+    definitions = named | {"additionalProperties": {"type": ["array", "null"], "items": text}}
+    corpus = {
+        "train": _key(
+            optional, None, "A prefix, file, folder or glob, a list of those, or builtin:demo.", items=text
+        ),
+        "dev": _key(optional, None, "The pairs to tune on. Held out of train when absent.", items=text),
+        "test": _key(
+            [*optional, "object"],
+            None,
+            "One corpus, named test, or a mapping of names to corpora. Held out when absent.",
+            items=text,
+            additionalProperties=paths,
+        ),
+        "monolingual": _key(optional, [], "More target text for the language models.", items=text),
+        "tokenized": _key("boolean", False, "Split on spaces, change nothing, and score BLEU likewise."),
+    }
+    given = {
+        "links": "Word links for every line of corpus.train, which must be tokenized.",
+        "phrase_table": "A Moses phrase table, in place of alignment and extraction.",
+        "reordering_table": "Its lexicalised reordering table.",
+        "language_model": "An ARPA model, in place of estimation.",
+        "moses_ini": "A moses.ini that names the two tables and the language model.",
+    }
+    top = {
+        "source": _key("string", "en", "The language to translate from.", minLength=1),
+        "target": _key("string", "fr", "The language to translate into.", minLength=1),
+        "output": _key("string", "results", "The folder for everything that the run makes.", minLength=1),
+        "preset": _key("string", "cpu", "The size of the networks and of their training.", enum=PRESET_NAMES),
+        "systems": _key(
+            ["array", "object"],
+            ["baseline", "rnn"],
+            "Names of systems, or a mapping of new names to lists of features.",
+            items={"type": ["string", "object"], **definitions},
+            **definitions,
+        ),
+        "scorers": _key(
+            "object",
+            {},
+            "Further networks by name, each with a `type` and any of that type's settings.",
+            additionalProperties={
+                "type": "object",
+                "required": ["type"],
+                "properties": {"type": {"enum": list(SCORERS)}},
+            },
+            **named,
+        ),
+        "seed": _key(
+            "integer", 1, "Seeds the held-out sets, the networks and the first tuning run.", minimum=0
+        ),
+        "corpus": _mapping(corpus),
+        "given": _mapping({name: _key(["string", "null"], None, words) for name, words in given.items()}),
+    }
+    sections = {name: section_schema(kind) for name, kind in SECTIONS.items()}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_mapping(top | sections)}
+
+
+def _reference_table(title: str, properties: dict[str, Schema]) -> str:
+    rows = [f"\n## {title}\n", "| Key | Default | Meaning |", "| --- | --- | --- |"]
+    for name, schema in properties.items():
+        choices = (
+            f" One of {', '.join(f'`{value}`' for value in schema['enum'])}." if "enum" in schema else ""
+        )
+        rows.append(f"| `{name}` | `{json.dumps(schema['default'])}` | {schema['description']}{choices} |")
+    return "\n".join(rows) + "\n"
+
+
+def generated_files() -> dict[str, str]:
+    """The text of each generated file, by its path in a checkout."""
+    schema, note = config_schema(), "Generated by `python -m phraseloom.pipeline.schema`."
+    sections = {
+        name: part["properties"] for name, part in schema["properties"].items() if "properties" in part
+    }
+    top = {name: part for name, part in schema["properties"].items() if name not in sections}
+    tables = [
+        _reference_table("Top level", top),
+        *(_reference_table(f"`{n}`", keys) for n, keys in sections.items()),
+    ]
+    intro = "Every key of the [configuration](configuration.md), with its value in the `cpu` preset."
+    plain = json.loads(json.dumps(schema))  # without shared objects, which YAML would write as anchors
+    return {
+        "workflow/schemas/config.schema.yaml": f"# {note}\n{yaml.safe_dump(plain, sort_keys=False, width=110)}",
+        "docs/settings.md": f"<!-- {note} -->\n# Settings\n\n{intro}\n{''.join(tables)}",
+    }
+
+
+if __name__ == "__main__":
+    for path, content in generated_files().items():
+        (HOME / path).write_text(content, encoding="utf-8")

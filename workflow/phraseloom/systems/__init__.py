@@ -1,0 +1,1 @@
+"""Tuned systems: how they are put together, stored, packed and used to translate."""

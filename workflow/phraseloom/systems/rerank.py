@@ -1,0 +1,35 @@
+"""Sentence scorers, which rerank the decoder's n-best lists."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from phraseloom.arrays import Floats
+
+UNKNOWN_WORDS = "wp"  # the paper's word penalty; not the decoder's WordPenalty0
+
+
+@dataclass(frozen=True)
+class SentenceFeature:
+    """One network's score or, under the name `wp`, the count of words unknown to several networks."""
+
+    name: str
+    models: Sequence[Path]
+    threads: int = 1
+
+    @cached_property
+    def _scorer(self) -> Any:
+        from phraseloom.scorers import load_scorer
+
+        return load_scorer(self.models[0], self.threads)
+
+    def __call__(self, sources: Sequence[str], hypotheses: Sequence[str]) -> Floats:
+        if self.name == UNKNOWN_WORDS:
+            from phraseloom.neural.vocabulary import count_unknown
+
+            return np.asarray(count_unknown(self.models, hypotheses), np.float32)
+        return np.asarray(self._scorer.score_sentences(sources, hypotheses), np.float32)

@@ -1,0 +1,61 @@
+"""One tuning run of a decoder, and its translations of the dev and test sets."""
+
+from pathlib import Path
+from typing import Any
+
+from phraseloom.decode.settings import DecodeSettings
+from phraseloom.files import PathLike, read_record, write_record
+from phraseloom.systems.sets import DEV, read_set, set_names
+from phraseloom.systems.store import Parts
+from phraseloom.text.vocabulary import Text
+from phraseloom.tune.bleu import References
+from phraseloom.tune.loop import tune_decoder
+from phraseloom.tune.settings import TuneSettings
+
+KIND, FORMAT_VERSION = "tuning run", 1
+
+
+def parts_of(corpus: PathLike, index: PathLike, language_model: PathLike) -> Parts:
+    return Parts(Path(corpus) / "pipeline.json", Path(index), Path(language_model))
+
+
+def read_run(path: PathLike) -> dict[str, Any]:
+    return read_record(path, KIND, FORMAT_VERSION)
+
+
+def tune(
+    corpus: PathLike,
+    parts: Parts,
+    output: PathLike,
+    search: DecodeSettings,
+    settings: TuneSettings,
+    seed: int = 1,
+    threads: int = 1,
+) -> None:
+    """Tune the decoder on the corpus's dev set, and write the weights."""
+    _, decoder = parts.decoder(search)
+    dev = read_set(corpus, DEV)
+    source, references = Text.from_lines(dev.source_tokens), References(dev.reference_tokens)
+    tuned = tune_decoder(decoder, source, references, seed, settings, threads)
+    record = {"seed": seed, "weights": decoder.layout.named(tuned.weights), "history": tuned.history}
+    write_record(output, KIND, FORMAT_VERSION, record)
+
+
+def decode_sets(
+    corpus: PathLike,
+    parts: Parts,
+    run: PathLike,
+    output: PathLike,
+    search: DecodeSettings,
+    size: int,
+    threads: int = 1,
+) -> None:
+    """Write the `size` best translations of every dev and test sentence, under a run's weights."""
+    from phraseloom.systems.lists import write_lists
+
+    _, decoder = parts.decoder(search)
+    source = Text.from_lines(
+        line for name in set_names(corpus) for line in read_set(corpus, name).source_tokens
+    )
+    weights = decoder.layout.vector(read_run(run)["weights"])
+    write_lists(decoder.decode(decoder.prepare(source), weights, size, threads), output)

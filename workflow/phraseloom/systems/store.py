@@ -1,0 +1,134 @@
+"""A system, and the folder that holds it.
+
+`system.json` has the weights and settings, and names the models by paths relative to itself: into the
+results tree, or, once packed, into the same folder. Nothing in any of them is code.
+"""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from phraseloom.arrays import Floats
+from phraseloom.decode.decoder import Decoder
+from phraseloom.decode.features import Layout, Weights
+from phraseloom.decode.index import PhraseIndex
+from phraseloom.decode.settings import DecodeSettings
+from phraseloom.errors import UserError
+from phraseloom.files import PathLike, damaged, read_record, write_record
+from phraseloom.lm.model import LanguageModel
+from phraseloom.settings import build
+from phraseloom.systems.rerank import SentenceFeature
+from phraseloom.text.pipeline import TextPipeline
+
+KIND, FORMAT_VERSION = "system", 1
+FILE = "system.json"
+
+
+@dataclass(frozen=True)
+class System:
+    """A system that is ready to translate."""
+
+    pipeline: TextPipeline
+    decoder: Decoder
+    weights: Floats
+    rerankers: Sequence[SentenceFeature] = ()
+    rerank_weights: Floats | None = None  # of the decoder's features, then of the rerankers
+    aliases: Mapping[str, str] = field(default_factory=dict)  # a moses.ini's own names for features
+
+    @property
+    def layout(self) -> Layout:
+        return self.decoder.layout.extended([feature.name for feature in self.rerankers])
+
+
+@dataclass(frozen=True)
+class Parts:
+    """Where the decoder's models are."""
+
+    pipeline: Path
+    index: Path
+    language_model: Path
+
+    def decoder(self, settings: DecodeSettings) -> tuple[TextPipeline, Decoder]:
+        pipeline, index = TextPipeline.load(self.pipeline), PhraseIndex.load(self.index)
+        protection = None if pipeline.tokenized else pipeline.protected
+        model = LanguageModel.load(self.language_model)
+        return pipeline, Decoder(index, model, list(index.columns), settings, protection)
+
+
+@dataclass(frozen=True)
+class Description:
+    """What `system.json` says."""
+
+    parts: Parts
+    table: Path  # the Parquet table behind the index, for exporting and looking up
+    settings: DecodeSettings
+    weights: Weights
+    rerankers: Mapping[str, Sequence[Path]] = field(default_factory=dict)  # feature: models
+    rerank_weights: Weights | None = None
+
+    def save(self, folder: PathLike, home: PathLike | None = None) -> None:
+        """Write `system.json` into `folder`, with paths as seen from `home`, by default that folder."""
+
+        def relative(path: Path) -> str:
+            return Path(os.path.relpath(path.resolve(), Path(home or folder).resolve())).as_posix()
+
+        record = {
+            "parts": {name: relative(path) for name, path in asdict(self.parts).items()},
+            "table": relative(self.table),
+            "settings": asdict(self.settings),
+            "weights": self.weights,
+            "rerankers": {name: list(map(relative, models)) for name, models in self.rerankers.items()},
+            "rerank_weights": self.rerank_weights,
+        }
+        write_record(Path(folder) / FILE, KIND, FORMAT_VERSION, record)
+
+    @classmethod
+    def load(cls, folder: PathLike) -> "Description":
+        home = Path(folder)
+        record = read_record(home / FILE, KIND, FORMAT_VERSION)
+        try:
+            description = cls(
+                Parts(**{name: home / path for name, path in record["parts"].items()}),
+                home / record["table"],
+                build(DecodeSettings, record["settings"]),
+                record["weights"],
+                {name: [home / path for path in models] for name, models in record["rerankers"].items()},
+                record["rerank_weights"],
+            )
+        except (KeyError, TypeError, AttributeError):
+            raise damaged(home / FILE) from None
+        for path in asdict(description.parts).values():
+            if not path.exists():
+                raise UserError(
+                    f"needs {os.path.normpath(path)}, which is not there. To move a system out of its results "
+                    "folder, use `phraseloom pack`.",
+                    home,
+                )
+        return description
+
+    def system(self, threads: int = 1) -> System:
+        pipeline, decoder = self.parts.decoder(self.settings)
+        rerankers = [SentenceFeature(name, models, threads) for name, models in self.rerankers.items()]
+        system = System(pipeline, decoder, decoder.layout.vector(self.weights), rerankers)
+        if self.rerank_weights is None:
+            return system
+        return replace(system, rerank_weights=system.layout.vector(self.rerank_weights))
+
+
+def load_system(path: PathLike, threads: int = 1, settings: Mapping[str, Any] | None = None) -> System:
+    """The system in a folder or a `moses.ini`, with `settings` in place of its own search settings."""
+    place = Path(path)
+    if place.name == FILE:
+        place = place.parent
+    elif not (place / FILE).exists() and (place / "moses.ini").exists():
+        place /= "moses.ini"
+    if place.is_file():
+        from phraseloom.moses.system import load_moses_system
+
+        system = load_moses_system(place)
+    else:
+        system = Description.load(place).system(threads)
+    chosen = build(DecodeSettings, asdict(system.decoder.settings) | dict(settings or {}))
+    return replace(system, decoder=replace(system.decoder, settings=chosen))

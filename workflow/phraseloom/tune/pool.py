@@ -1,0 +1,37 @@
+"""The hypotheses that the weights are fitted to: n-best lists, merged over rounds."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from phraseloom.arrays import Floats, Ints, offsets_of, owners
+from phraseloom.decode.features import model_scores
+from phraseloom.decode.index import hash_rows
+from phraseloom.tune.bleu import bleu
+
+
+class Pool(NamedTuple):
+    lists: Ints  # sentence `n` has hypotheses lists[n]:lists[n + 1], and at least one
+    features: Floats  # [hypothesis, tunable feature], single precision
+    statistics: Ints  # [hypothesis, BLEU statistic]
+
+
+def merge(old: Pool, new: Pool) -> Pool:
+    """Both pools' hypotheses, without those that tuning could not tell apart."""
+    sentences = np.concatenate([owners(old.lists), owners(new.lists)]).astype(np.int32)
+    features = np.concatenate([old.features, new.features])
+    statistics = np.concatenate([old.statistics, new.statistics])
+    _, kept = np.unique(hash_rows(sentences[:, None], features, statistics), return_index=True)
+    kept = kept[np.argsort(sentences[kept].astype(np.int64) * len(sentences) + kept)]
+    return Pool(offsets_of(np.bincount(sentences[kept])), features[kept], statistics[kept])
+
+
+def best_of(scores: Floats, lists: Ints) -> Ints:
+    """The first hypothesis with the highest score in each list."""
+    at_top = np.flatnonzero(scores == np.repeat(np.maximum.reduceat(scores, lists[:-1]), np.diff(lists)))
+    return at_top[np.searchsorted(at_top, lists[:-1])]
+
+
+def pool_bleu(pool: Pool, weights: Floats) -> float:
+    """Corpus BLEU of the hypotheses that `weights` prefer."""
+    return float(bleu(pool.statistics[best_of(model_scores(pool.features, weights), pool.lists)].sum(axis=0)))

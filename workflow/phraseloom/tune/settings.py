@@ -1,0 +1,17 @@
+"""Settings of tuning."""
+
+from dataclasses import dataclass
+
+from phraseloom.settings import setting
+
+
+@dataclass(frozen=True)
+class TuneSettings:
+    optimizer: str = setting("mert", "How the weights are fitted to the lists.", enum=["mert", "mira"])
+    runs: int = setting(3, "Tuning runs, each with its own seed.", minimum=1)
+    rounds: int = setting(10, "Most times that a run fits the weights and decodes again.", minimum=0)
+    nbest: int = setting(100, "Translations of each dev sentence that a round adds.", minimum=2)
+    min_gain: float = setting(0.05, "Stop when the lists promise less BLEU than this.", minimum=0)
+    restarts: int = setting(8, "MERT: random starting points in each round.", minimum=0)
+    epochs: int = setting(60, "MIRA: passes over the lists in each round.", minimum=1)
+    step_limit: float = setting(0.01, "MIRA: the largest step, C.", exclusiveMinimum=0)
