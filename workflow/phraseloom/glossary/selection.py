@@ -89,11 +89,10 @@ def _in_use(entries: list[Entry], resources: Resources, examples: Path) -> tuple
     kept = []
     for entry in entries:
         pair = source, target = entry.source, entry.target
-        sides = (source, source_words, sources), (target, target_words, targets)
-        if pair not in usage.whole and any(
-            words.at_edge(phrase) or ((" " in phrase or find_unspaced(phrase)) and seen.is_fragment(phrase))
-            for phrase, words, seen in sides
-        ):
+        if source in source_words or target in target_words:
+            continue
+        dangles = source_words.at_edge(source) or target_words.at_edge(target)
+        if pair not in usage.whole and (dangles or usage.is_fragment(pair)):
             continue
         counts = usage.together[pair], sources.sentences[source], targets.sentences[target]
         entry.significance = significance(*counts, usage.total)

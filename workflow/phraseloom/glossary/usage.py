@@ -7,6 +7,7 @@ from pathlib import Path
 
 from phraseloom.progress import Progress
 from phraseloom.text.examples import COLUMNS, open_examples
+from phraseloom.text.scripts import find_unspaced
 
 Pair = tuple[str, str]
 
@@ -55,6 +56,12 @@ class Usage:
     together: Counter[Pair] = field(default_factory=Counter)
     whole: set[Pair] = field(default_factory=set)  # pairs that make up a segment by themselves
     examples: dict[Pair, Pair] = field(default_factory=dict)  # the shortest segment with more than the pair
+
+    def is_fragment(self, pair: Pair) -> bool:
+        """Whether the pair is cut from something longer. Two single words that both are still match."""
+        cut = self.source.is_fragment(pair[0]), self.target.is_fragment(pair[1])
+        single = not any(" " in phrase or find_unspaced(phrase) for phrase in pair)
+        return any(cut) and not (single and all(cut))
 
 
 def _rows(path: Path) -> Iterator[tuple[str, ...]]:

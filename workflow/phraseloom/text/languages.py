@@ -97,8 +97,10 @@ def named_language(label: str, spoken: Sequence[str]) -> str | None:
         for language in ("en", *spoken):
             if code := _names(language).get(part):
                 return code
-    words = re.findall(r"[^\W_]+", label)
-    return next((word for word in words if word in known), None) if len(words) <= 2 else None
+    # "text_en" and "Source (EN)" name a language; "en cours" does not.
+    words = re.findall(r"[^\W_]+", re.sub(r"\b(source|target|text)\b", "", label))
+    is_label = len(words) == 1 or (len(words) == 2 and (" " not in label or "(" in label))
+    return next((word for word in words if word in known), None) if is_label else None
 
 
 class Clues(NamedTuple):

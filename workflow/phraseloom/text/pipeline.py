@@ -71,15 +71,8 @@ class TextPipeline:
         return self.truecase(self.tokenize(line, side), side)
 
     def encode_phrase(self, text: str, side: str) -> list[str]:
-        """The tokens of a typed phrase or term.
-
-        A source phrase is truecased, so that it matches. A target phrase keeps the case typed, as in
-        `Corbeille`, unless the whole of it is a common word in capitals.
-        """
-        tokens = self.tokenize(text, side)
-        if side == "target" and not (self.truecasers and self.truecasers[1].shouts(tokens)):
-            return tokens
-        return self.truecase(tokens, side)
+        """The tokens of a typed phrase or term. A target term keeps its case, as in `Corbeille`."""
+        return self.tokenize(text, side) if side == "target" else self.encode(text, side)
 
     def join(self, tokens: Sequence[str], side: str = "target") -> str:
         """The text of `tokens`, with their case unchanged."""

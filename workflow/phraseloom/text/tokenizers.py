@@ -44,7 +44,7 @@ _ENCLITICS = {  # split from the word before: user ￭’s
     "az": r"\p{L}+",
 }
 # Of two pieces that touch, the one with the lower rank carries the join mark.
-_RANKS = {"sign": 0, "clitic": 1, "tag": 2, "placeholder": 3, "address": 4, "unspaced": 5, "word": 5}
+_RANKS = {"tag": 0, "sign": 1, "clitic": 2, "placeholder": 3, "address": 4, "unspaced": 5, "word": 5}
 
 
 def _piece_pattern(language: str) -> regex.Pattern[str]:
@@ -96,10 +96,10 @@ class Reversible:
         opening = True  # nothing but punctuation so far
         for (left, left_kind), (right, right_kind) in pairwise(pieces):
             left_rank, right_rank = _RANKS[left_kind], _RANKS[right_kind]
-            opening = opening and left_rank <= _RANKS["tag"]
+            opening = opening and left_rank <= _RANKS["clitic"]
             if marks.touch(left, right):
                 tokens.append(right)
-            elif "unspaced" in (left_kind, right_kind) and min(left_rank, right_rank) > _RANKS["tag"]:
+            elif "unspaced" in (left_kind, right_kind) and min(left_rank, right_rank) > _RANKS["clitic"]:
                 tokens += [marks.JOIN, right]
             elif left_rank < right_rank or (left_rank == right_rank and opening):
                 tokens[-1] += marks.JOIN

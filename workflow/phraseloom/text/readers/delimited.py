@@ -40,20 +40,22 @@ def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
     return table_units(rows, request, path, delimiter)
 
 
+def _unpadded(lines: Iterable[str], delimiter: str) -> Iterator[str]:
+    """`lines` without spaces after a closing quote, which the csv module would refuse."""
+    mark = re.escape(delimiter)
+    cell = re.compile(rf'({_QUOTED}) *+|[^{mark}" ][^{mark}]*+')
+    for line in lines:
+        padded = f'" {delimiter}' in line or line.endswith(" ")
+        yield cell.sub(lambda found: found[1] or found[0], line) if padded else line
+
+
 def _rows(lines: Iterable[str], delimiter: str, quoting: bool, path: Path) -> Iterator[Row]:
     if not quoting:
         yield from (Row(number, line.split(delimiter)) for number, line in enumerate(lines, 1))
         return
     csv.field_size_limit(MAX_LINE)
-    ended = (line.rstrip(" ").replace("\r", _LONE_CR) + "\n" for line in lines)
-    padding = re.compile(rf'({_QUOTED}) *+|[^{re.escape(delimiter)}" ][^{re.escape(delimiter)}]*+')
-    trimmed = (
-        padding.sub(lambda cell: cell[1] or cell[0], line)
-        if '" ' in line and not line.count('"') % 2
-        else line
-        for line in ended
-    )
-    reader = csv.reader(trimmed, delimiter=delimiter, strict=True, skipinitialspace=delimiter != " ")
+    ended = (line.replace("\r", _LONE_CR) + "\n" for line in _unpadded(lines, delimiter))
+    reader = csv.reader(ended, delimiter=delimiter, strict=True, skipinitialspace=delimiter != " ")
     start = 1
     try:
         for cells in reader:
@@ -81,6 +83,11 @@ def _regularity(rows: Sequence[Row]) -> float:
     return max(widths.values()) / len(rows) if widths else 0.0
 
 
+def has_header(head: list[str], path: Path, request: Request) -> bool:
+    """Whether some delimiter makes a table of `head` with a header that names the languages."""
+    return any(find_header(_sample(head, mark, path), request) is not None for mark in _DELIMITERS)
+
+
 def _choose_delimiter(head: list[str], path: Path, request: Request) -> str:
     """The one that reveals a header; else tabs, if they are there; else the one that gives even rows."""
     samples = {delimiter: _sample(head, delimiter, path) for delimiter in _DELIMITERS}
@@ -96,9 +103,11 @@ def _choose_delimiter(head: list[str], path: Path, request: Request) -> str:
     if extension(path) != ".csv" and regularity["\t"]:
         return "\t"
     best, second = sorted(_DELIMITERS, key=lambda delimiter: -regularity[delimiter])[:2]
-    if regularity[best] == regularity[second] > 0:
+    if regularity[best] <= 0.5:  # a single column, whose commas are its own
+        return "\t"
+    if regularity[best] == regularity[second]:
         raise UserError(f"both {best!r} and {second!r} could separate the cells. Set read.delimiter.", path)
-    return best if regularity[best] else ","
+    return best
 
 
 def _records(lines: Iterable[str]) -> Iterator[str]:

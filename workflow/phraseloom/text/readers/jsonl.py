@@ -10,10 +10,10 @@ from phraseloom.errors import UserError
 from phraseloom.text.lines import read_chunks
 from phraseloom.text.readers.base import NoPairs, Request, Unit
 from phraseloom.text.readers.columns import record_units
-from phraseloom.text.sources import extension
 
 # Numbers stay as they were written, and a raw tab inside a string is let through.
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).decode
+_DOCUMENT = re.compile(r"\s*(\[\s*[{\[\]]|\{\s*\n)")
 _find_surrogate = re.compile("[\ud800-\udfff]").search
 
 
@@ -37,21 +37,19 @@ def _parse(text: str, path: Path, line: int) -> Any:
         raise UserError("is nested too deeply. Write one flat object on each line.", path, line) from None
 
 
-def _is_one_document(path: Path, request: Request) -> bool:
-    head = next(read_chunks(path, request.settings.encoding), "")
-    return bool(re.match(r"\s*(\[\s*[{\]]|\{\s*\n)", head)) and (
-        extension(path) == ".json" or "[" in head[:9]
-    )
+def _values(path: Path, request: Request) -> Iterator[tuple[int, Any]]:
+    """Each line's value, or each item of a file that is one JSON document."""
+    if _DOCUMENT.match(next(read_chunks(path, request.settings.encoding), "")):
+        document = _parse("".join(read_chunks(path, request.settings.encoding)), path, 1)
+        yield from enumerate(document if isinstance(document, list) else [document], 1)
+        return
+    for number, line in enumerate(request.lines(path), 1):
+        if line.strip():
+            yield number, _parse(line.lstrip("\ufeff"), path, number)
 
 
 def _records(path: Path, request: Request) -> Iterator[tuple[int, dict[str, Any]]]:
-    if _is_one_document(path, request):
-        document = _parse("".join(read_chunks(path, request.settings.encoding)), path, 1)
-        values = enumerate(document if isinstance(document, list) else [document], 1)
-    else:
-        lines = enumerate(request.lines(path), 1)
-        values = ((at, _parse(line.lstrip("\ufeff"), path, at)) for at, line in lines if line.strip())  # type: ignore[assignment]
-    for number, value in values:
+    for number, value in _values(path, request):
         if isinstance(value, list) and len(value) == 2 and all(isinstance(text, str) for text in value):
             value = dict(zip(("source", "target"), value, strict=True))
         if not isinstance(value, dict):

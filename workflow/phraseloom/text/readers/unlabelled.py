@@ -8,6 +8,7 @@ from pathlib import Path
 from phraseloom.errors import UserError
 from phraseloom.text.lines import open_binary, read_chunks
 from phraseloom.text.readers.base import NoPairs, Request, Unit
+from phraseloom.text.readers.delimited import has_header
 from phraseloom.text.sources import FORMATS, extension
 
 _SEPARATOR = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
@@ -45,6 +46,8 @@ def _recognize(path: Path, request: Request) -> str | None:
         return "delimited"
     if 2 * barred >= len(lines):
         return None
+    if has_header([line.rstrip() for line in lines], path, request):
+        return "delimited"
     raise NoPairs(
         "cannot find two languages in it. Give lines of 'source ||| target' or 'source<tab>target', "
         f"a file ending in {', '.join(FORMATS)}, or the prefix of two files such as x.{request.source} and "
