@@ -4,6 +4,7 @@ import pyarrow as pa
 import pytest
 import torch
 
+from phraseloom.neural.rescore import rescore
 from phraseloom.neural.settings import CslmSettings, RnnSettings
 from phraseloom.neural.training import train
 from phraseloom.phrases.table import REORDERING_COLUMNS, SCORE_COLUMNS, write_table
@@ -112,3 +113,9 @@ def cslm(target_text, small_cslm, tmp_path_factory):
     folder = tmp_path_factory.mktemp("models") / "cslm"
     train("cslm", target_text, folder, small_cslm(shards=1), threads=1)
     return folder
+
+
+@pytest.fixture(scope="session")
+def scored(table, model):
+    rescore(table, model, table.with_name("scored.parquet"))
+    return table.with_name("scored.parquet")

@@ -1,11 +1,20 @@
 """Commands that train and use the networks."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
-from phraseloom.cli.options import EXISTING, PATH, json_object, output_option, seed_option, threads_option
-from phraseloom.neural.settings import DEVICES
+from phraseloom.cli.options import (
+    EXISTING,
+    PATH,
+    json_object,
+    output_option,
+    seed_option,
+    settings_option,
+    threads_option,
+)
+from phraseloom.neural.settings import DEVICES, ProposalSettings
 from phraseloom.scorers import SCORERS
 from phraseloom.settings import build
 
@@ -16,6 +25,15 @@ name_option = click.option(
 device_option = click.option(
     "--device", type=click.Choice(DEVICES), default="auto", show_default=True, help="Where the network runs."
 )
+tokenized_option = click.option("--tokenized", is_flag=True, help="Take and give tokens, not text as typed.")
+table_option = click.option(
+    "--table", type=EXISTING, help="A Parquet phrase table.  [default: the one in MODEL's results folder]"
+)
+side_option = click.option(
+    "--side", type=click.Choice(["source", "target"]), default="source", show_default=True
+)
+POSITIVE = click.IntRange(min=1)
+count_option = click.option("-n", type=POSITIVE, default=10, show_default=True, help="How many to print.")
 
 
 @click.command()
@@ -61,3 +79,145 @@ def rescore(**arguments: Any) -> None:
     from phraseloom.neural.rescore import rescore
 
     rescore(**arguments)
+
+
+@click.command()
+@model_argument
+@click.argument("pairs", type=click.Path(path_type=Path, exists=True, allow_dash=True))
+@tokenized_option
+@threads_option
+@device_option
+def score(model: Path, pairs: Path, **options: Any) -> None:
+    """Print source, target and log-probability for each pair.
+
+    PAIRS has a source phrase, a tab and a target phrase on each line; - is standard input.
+    """
+    from phraseloom.neural.inputs import read_tabbed_pairs
+
+    rows = list(read_tabbed_pairs(Path("/dev/stdin") if str(pairs) == "-" else pairs))
+
+    from phraseloom.neural.api import PhraseModel
+
+    for (source, target), value in zip(rows, PhraseModel(model, **options).score(rows), strict=True):
+        print(f"{source}\t{target}\t{value:.4f}")
+
+
+@click.command()
+@model_argument
+@click.argument("phrase")
+@count_option
+@click.option("--beam", type=POSITIVE, default=50, show_default=True, help="Width of the beam.")
+@click.option("--samples", type=POSITIVE, help="Rank this many random draws, and do not search.")
+@click.option(
+    "--temperature",
+    type=click.FloatRange(min=0.01),
+    default=1.0,
+    show_default=True,
+    help="Above 1, draws vary more.",
+)
+@click.option("--max-words", type=POSITIVE, default=12, show_default=True, help="Longest target.")
+@seed_option
+@table_option
+@tokenized_option
+@device_option
+def generate(
+    model: Path, phrase: str, table: Path | None, tokenized: bool, device: str, **search: Any
+) -> None:
+    """Print likely target phrases and their log-probabilities.
+
+    With a table, a third column says `new` for the targets that it lacks, and `table` for the others.
+    """
+    from phraseloom.neural.api import PhraseModel
+
+    marks = {None: "", True: "\ttable", False: "\tnew"}
+    for found in PhraseModel(model, table=table, tokenized=tokenized, device=device).generate(
+        phrase, **search
+    ):
+        print(f"{found.target}\t{found.score:.4f}{marks[found.in_table]}")
+
+
+@click.command()
+@model_argument
+@output_option
+@click.option(
+    "--of",
+    type=click.Choice(["source", "target", "phrases"]),
+    help="Source words, target words, or the table's most frequent source phrases.  [default: source]",
+)
+@click.option("--phrases", type=EXISTING, help="A file of source phrases to embed, one on each line.")
+@table_option
+@tokenized_option
+@threads_option
+@device_option
+def vectors(model: Path, output: Path, of: str | None, phrases: Path | None, **options: Any) -> None:
+    """Export word or phrase vectors.
+
+    The output is Parquet if its name ends in .parquet, and word2vec text if not.
+    """
+    if phrases and of not in (None, "phrases"):
+        raise click.UsageError(f"give either --phrases or --of {of}.")
+
+    from phraseloom.neural.api import PhraseModel
+    from phraseloom.neural.inputs import read_phrases
+
+    network = PhraseModel(model, **options)
+    if phrases or of == "phrases":
+        network.phrase_vectors(read_phrases(phrases) if phrases else None).write(output)
+    else:
+        network.word_vectors("target" if of == "target" else "source").write(output)
+
+
+@click.command()
+@model_argument
+@click.argument("text")
+@count_option
+@side_option
+@click.option("--phrases", type=EXISTING, help="A file of source phrases to search, one on each line.")
+@table_option
+@tokenized_option
+@threads_option
+@device_option
+def neighbours(model: Path, text: str, n: int, side: Any, phrases: Path | None, **options: Any) -> None:
+    """Print the words nearest to a word, or the phrases nearest to a source phrase, with their cosines."""
+    from phraseloom.neural.api import PhraseModel
+    from phraseloom.neural.inputs import read_phrases
+
+    among = read_phrases(phrases) if phrases else None
+    for found in PhraseModel(model, **options).neighbours(text, n, side=side, among=among):
+        print(f"{found.text}\t{found.cosine:.4f}")
+
+
+@click.command()
+@click.argument("table", type=EXISTING)
+@model_argument
+@click.option(
+    "--mode",
+    type=click.Choice(["extend", "replace"]),
+    required=True,
+    help="Add the generated pairs to the table, or keep only them.",
+)
+@output_option
+@name_option
+@settings_option(ProposalSettings)
+@threads_option
+@device_option
+def propose(**arguments: Any) -> None:
+    """Extend or replace a rescored table with the pairs that the network generates."""
+    from phraseloom.neural.propose import propose
+
+    propose(**arguments)
+
+
+@click.command()
+@model_argument
+@click.argument("table", type=EXISTING)
+@output_option
+@name_option
+@seed_option
+@threads_option
+@device_option
+def analyse(**arguments: Any) -> None:
+    """Write the data of the paper's five analyses as JSON, from a model and the table that it scored."""
+    from phraseloom.neural.analysis import analyse
+
+    analyse(**arguments)

@@ -87,7 +87,7 @@ class DeviceExamples:
     def __init__(self, examples: Examples, device: torch.device) -> None:
         self.device = device
         self._lengths = [column.lengths for column in examples]
-        self._columns = [[torch.tensor(array, device=device) for array in column] for column in examples]
+        self._columns = [[torch.as_tensor(array, device=device) for array in column] for column in examples]
 
     def widths(self, rows: Ints) -> tuple[int, ...]:
         """Each column's longest sequence among `rows`, found without waiting for the device."""

@@ -103,6 +103,13 @@ class Decoder(nn.Module):
         terms = terms.add_(self.summary_terms(c).take(prefixes.root))
         return self.features(unroll(self.unit, prefixes, terms.unit, self.first(c)), terms)
 
+    def step(self, state: Tensor, previous: Tensor, summary: Terms) -> tuple[Tensor, Tensor]:
+        """The next states of N hypotheses that each read a symbol, and their features [N, E]."""
+        symbols, symbol = previous.unique(return_inverse=True)
+        terms = self.word_terms(symbols).take(symbol).add_(summary)
+        state = self.unit(terms.unit, state)
+        return state, self.features(self.unit.output(state), terms)
+
 
 class EncoderDecoder(Network):
     """`log p(target | source)`, summed over the target's symbols and its end."""
@@ -123,6 +130,11 @@ class EncoderDecoder(Network):
                 layer.weight.data *= 3  # embeddings start small, to serve as output vectors too
         self.encoder.unit.initialise()
         self.decoder.unit.initialise()
+
+    def summaries(self, source: Tensor) -> Tensor:
+        """The summary `c` of each row of `source`: [B, H]."""
+        c, summary = self.encoder(source)
+        return c[summary]
 
     def forward(self, columns: tuple[Tensor, ...], fixed_shapes: bool = False) -> Tensor:
         source, target = columns

@@ -1,6 +1,6 @@
 """Phrase pairs as training data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from phraseloom.errors import UserError
+from phraseloom.files import damaged
 from phraseloom.neural.dataset import Dataset, hold_out, take
 from phraseloom.neural.settings import RnnSettings
 from phraseloom.neural.vocabulary import Vocabulary, count_words
-from phraseloom.phrases.table import open_pairs
+from phraseloom.phrases.table import ROW_GROUP, open_pairs
 
 SIDES = ["source", "target"]
 PAIR_ORDER = [(side, "ascending") for side in SIDES]
@@ -24,14 +25,33 @@ def require_columns(table: pq.ParquetFile, names: Sequence[str], path: Path, rem
             raise UserError(f"has no column '{name}'. {remedy}", path)
 
 
+def read_blocks(path: Path, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
+    """A Parquet table's rows, a block at a time."""
+    try:
+        yield from open_pairs(path).iter_batches(ROW_GROUP, columns=columns)
+    except (pa.ArrowInvalid, OSError):
+        raise damaged(path) from None
+
+
+def read_scored_table(path: Path, name: str) -> pa.Table:
+    """A whole table that has the network's column `name`."""
+    file = open_pairs(path)
+    require_columns(file, [name], path, "Add it with `phraseloom rescore`, or give its --name.")
+    if not file.metadata.num_rows:
+        raise UserError("holds no phrase pairs. Check the path.", path)
+    return pa.Table.from_batches(read_blocks(path), file.schema_arrow)
+
+
 def read_pairs(path: Path, counted: bool = False) -> pa.Table:
     """Each pair of a Parquet file once, sorted, whatever the file's order; with `count` if `counted`."""
     counts = ["count"] if counted else []
     file = open_pairs(path)
     require_columns(file, counts, path, "To sample by frequency, give the phrase table.")
     schema = pa.schema([*((side, pa.large_string()) for side in SIDES), *((c, pa.float64()) for c in counts)])
-    table = file.read(schema.names).cast(schema).drop_null()
-    distinct = table.group_by(SIDES, use_threads=False).aggregate([(name, "sum") for name in counts])
+    table = pa.Table.from_batches([block.cast(schema) for block in read_blocks(path, schema.names)], schema)
+    distinct = (
+        table.drop_null().group_by(SIDES, use_threads=False).aggregate([(name, "sum") for name in counts])
+    )
     return distinct.rename_columns({f"{name}_sum": name for name in counts}).sort_by(PAIR_ORDER)
 
 

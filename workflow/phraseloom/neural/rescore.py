@@ -11,8 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from phraseloom.errors import UserError
-from phraseloom.files import damaged, write_bytes
+from phraseloom.files import write_bytes
 from phraseloom.moses.escape import unescape
+from phraseloom.moses.tables import ESCAPED_KEY, import_table, write_phrase_table
+from phraseloom.neural.pairs import read_blocks
 from phraseloom.neural.scoring import TrainedScorer
 from phraseloom.neural.vocabulary import Vocabulary
 from phraseloom.phrases.table import ROW_GROUP, is_parquet, open_pairs, scorer_columns, table_writer
@@ -68,7 +70,7 @@ def _moses_lines(path: Path) -> Iterator[MosesLine | bytes]:
                 continue
             line = parse_moses_line(text, path, number)
             if expected not in (None, line.scores):
-                message = f"has {line.scores} scores, but earlier lines have {expected}. Mend the line."
+                message = f"earlier lines have {expected} scores, and this one has {line.scores}. Mend it."
                 raise UserError(message, path, number)
             expected = line.scores
             yield line
@@ -84,16 +86,20 @@ def _as_learned(phrase: str, vocabulary: Vocabulary) -> str:
     return " ".join(word if word in vocabulary else unescape(word) for word in phrase.split(" "))
 
 
+def _score_escaped(scorer: TrainedScorer, sources: list[str], targets: list[str]) -> np.ndarray:
+    vocabularies = scorer.network.vocabularies
+    return scorer.score(
+        [_as_learned(source, vocabularies["source"]) for source in sources],
+        [_as_learned(target, vocabularies["target"]) for target in targets],
+    )
+
+
 def _rescore_moses(table: Path, scorer: TrainedScorer, output: Path) -> None:
     lines, progress = _moses_lines(table), Progress("rescore, lines", None)
-    vocabularies = scorer.network.vocabularies
     with write_bytes(output) as stream:
         while block := list(itertools.islice(lines, ROW_GROUP)):
             pairs = [line for line in block if isinstance(line, MosesLine)]
-            scores = scorer.score(
-                [_as_learned(line.source, vocabularies["source"]) for line in pairs],
-                [_as_learned(line.target, vocabularies["target"]) for line in pairs],
-            )
+            scores = _score_escaped(scorer, [line.source for line in pairs], [line.target for line in pairs])
             probabilities = iter(np.exp(scores, dtype=np.float64).clip(SMALLEST_PROBABILITY, 1).tolist())
             stream.writelines(
                 line
@@ -108,20 +114,16 @@ def _rescore_parquet(table: Path, scorer: TrainedScorer, output: Path, name: str
     file = open_pairs(table)
     kept = [] if column_only else [field for field in file.schema_arrow if field.name != name]
     schema = pa.schema([*kept, (name, pa.float32())], None if column_only else file.schema_arrow.metadata)
+    escaped = ESCAPED_KEY in (file.schema_arrow.metadata or {})
     progress = Progress("rescore, pairs", file.metadata.num_rows)
     with table_writer(output, schema) as writer:
         for block in read_blocks(table, ["source", "target"] if column_only else None):
-            scores = scorer.score(block["source"], block["target"])
+            if escaped:
+                scores = _score_escaped(scorer, block["source"].to_pylist(), block["target"].to_pylist())
+            else:
+                scores = scorer.score(block["source"], block["target"])
             writer.write_table(pa.table([*(block[field.name] for field in kept), scores], schema=schema))
             progress.advance(len(block))
-
-
-def read_blocks(path: Path, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
-    """A Parquet table's rows, a block at a time."""
-    try:
-        yield from open_pairs(path).iter_batches(ROW_GROUP, columns=columns)
-    except (pa.ArrowInvalid, OSError):
-        raise damaged(path) from None
 
 
 def check_column_name(name: str) -> None:
@@ -157,8 +159,6 @@ def rescore(
 def _rescore_converting(
     table: Path, scorer: TrainedScorer, output: Path, name: str, column_only: bool, to_parquet: bool
 ) -> None:
-    from phraseloom.moses.tables import import_table, write_phrase_table
-
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".rescore.", dir=output.parent) as folder:
         between = Path(folder) / "table.parquet"

@@ -1,5 +1,6 @@
 """Running a trained network over any number of examples."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -18,6 +19,7 @@ from phraseloom.neural.devices import (
     torch_threads,
     worker_pool,
 )
+from phraseloom.neural.encoder_decoder import EncoderDecoder
 from phraseloom.neural.network import Network
 from phraseloom.neural.sequences import Floats, Ints
 from phraseloom.neural.store import load_model
@@ -36,6 +38,7 @@ class Runner:
     def __init__(self, network: Network, hardware: Hardware, threads: int) -> None:
         self.network, self.hardware = network, hardware
         self.threads = 1 if hardware.is_gpu else threads
+        self._fitting = sys.maxsize  # no larger batch is tried, once one has run out of memory
 
     def map(self, work: Callable[[Ints], T], size: int, batch: int) -> list[T]:
         """`work(rows)` for consecutive batches of `range(size)`; smaller batches if memory runs out."""
@@ -44,7 +47,7 @@ class Runner:
             with torch.inference_mode(), self.hardware.precision():
                 return work(rows)
 
-        batch *= GPU_FACTOR if self.hardware.is_gpu else 1
+        batch = min(batch * GPU_FACTOR if self.hardware.is_gpu else batch, self._fitting)
         while True:
             batches = [np.arange(start, min(start + batch, size)) for start in range(0, size, batch)]
             try:
@@ -55,7 +58,7 @@ class Runner:
                         return list(pool.map(run, batches))
             except torch.OutOfMemoryError:
                 pass  # leaving the handler frees the failed pass's tensors
-            batch = halved(min(batch, size))
+            batch = self._fitting = halved(min(batch, size))
 
     def __call__(self, examples: Examples) -> Floats:
         """The log-probability of each example."""
@@ -79,6 +82,12 @@ class TrainedScorer:
     def require(self, kind: str) -> None:
         if self.kind != kind:
             raise UserError(f"is a {self.kind} scorer. Give the folder of a {kind} scorer.", self.folder)
+
+    def encoder_decoder(self) -> EncoderDecoder:
+        """The network, for the uses that only an encoder-decoder has."""
+        if not isinstance(self.network, EncoderDecoder):
+            raise UserError("is not an encoder-decoder. Give a folder such as models/rnn.", self.folder)
+        return self.network
 
     def score(self, sources: Texts, targets: Texts) -> np.ndarray:
         """One score for each pair of phrases."""

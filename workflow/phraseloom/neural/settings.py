@@ -135,7 +135,7 @@ class CslmSettings(NetworkSettings):
     min_count: int = _default("min_count", 2)
     learning_rate: float = _default("learning_rate", 0.003)
     batch: int = _default("batch", 512)
-    steps: int = _default("steps", 8000)
+    steps: int = _default("steps", 7500)
     max_epochs: float = _default("max_epochs", 16.0)
     validation: int = _default("validation", 6000)
 

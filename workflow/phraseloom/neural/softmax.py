@@ -5,10 +5,13 @@ size of the one before. A second softmax chooses within the class, and is comput
 `p(word) = p(class) p(word | class)`. With no classes this is the plain softmax.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+
+from phraseloom.neural.sequences import RESERVED
 
 
 class Level(NamedTuple):
@@ -20,6 +23,14 @@ class Level(NamedTuple):
 
     def log_probabilities(self, features: Tensor) -> Tensor:
         return nn.functional.linear(features, self.weight, self.bias).float().log_softmax(dim=1)
+
+
+class Entries(NamedTuple):
+    """Some entries of a matrix of scores with a column for each word."""
+
+    rows: Tensor
+    words: Tensor
+    scores: Tensor
 
 
 def class_starts(words: int, head: int) -> list[int]:
@@ -38,7 +49,7 @@ class FactoredSoftmax(nn.Module):
 
     def __init__(self, words: int, features: int, head: int, vectors: nn.Embedding | None = None) -> None:
         super().__init__()
-        self.starts = class_starts(words, head)
+        self.starts = class_starts(words, head and max(head, RESERVED))
         self.sizes = [
             end - start for start, end in zip([0, *self.starts], [*self.starts, words], strict=True)
         ]
@@ -72,11 +83,11 @@ class FactoredSoftmax(nn.Module):
     def forward(self, features: Tensor, rows: Tensor, words: Tensor, fixed_shapes: bool = False) -> Tensor:
         """The log-probability [M] of each of `words` [M], given the features in its row of `rows` [M]."""
         if fixed_shapes or not self.starts:
-            return _entries(self.distribution(features), rows, words)
+            return _pick(self.distribution(features), rows, words)
         first, *classes = self.levels()
         level = torch.bucketize(words, self.starts_tensor, right=True)
         choice = torch.where(level == 0, words, self.sizes[0] + level - 1)
-        scores = _entries(first.log_probabilities(features), rows, choice)
+        scores = _pick(first.log_probabilities(features), rows, choice)
 
         frequent, *counts = level.bincount(minlength=len(self.sizes)).tolist()
         rare = level.argsort(stable=True)[frequent:]
@@ -92,7 +103,29 @@ class FactoredSoftmax(nn.Module):
         ]
         return scores.index_add(0, rare, torch.cat(within))
 
+    def first_level(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """The log-probabilities of the frequent words [N, head], and of the classes [N, classes]."""
+        first = self.levels()[0].log_probabilities(features)
+        return first[:, : self.sizes[0]], first[:, self.sizes[0] :]
 
-def _entries(matrix: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
+    def rare_words_above(self, features: Tensor, priors: Tensor, floor: Tensor) -> Iterator[Entries]:
+        """The words in classes whose log-probability, plus any offset in `priors`, reaches `floor` [N].
+
+        No word is likelier than its class, so most classes need not be opened.
+        """
+        for level, prior in zip(self.levels()[1:], priors.unbind(dim=1), strict=True):
+            opened = (prior >= floor).nonzero()[:, 0]
+            scores = level.log_probabilities(features[opened]) + prior[opened, None]
+            found = entries_above(scores, floor[opened])
+            yield Entries(opened[found.rows], found.words + level.start, found.scores)
+
+
+def entries_above(scores: Tensor, floor: Tensor) -> Entries:
+    """The entries of `scores` [N, V] that reach their row's `floor` [N]."""
+    rows, words = (scores >= floor[:, None]).nonzero().unbind(dim=1)
+    return Entries(rows, words, scores[rows, words])
+
+
+def _pick(matrix: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
     """`matrix[rows, columns]`, whose gradient torch would sum in an order that varies between runs."""
     return matrix.flatten().gather(0, rows * matrix.shape[1] + columns)

@@ -21,6 +21,7 @@ from phraseloom.neural.devices import Hardware, choose_hardware, torch_threads
 from phraseloom.neural.gradients import gradients_for, threads_per_shard
 from phraseloom.neural.network import Network
 from phraseloom.neural.scoring import Runner
+from phraseloom.neural.sequences import Sequences
 from phraseloom.neural.settings import NetworkSettings
 from phraseloom.progress import Progress, duration, log
 from phraseloom.scorers import find_scorer
@@ -58,13 +59,16 @@ class Trainer:
         self, network: Network, dataset: Dataset, hardware: Hardware, seed: int, threads: int
     ) -> None:
         self.settings: NetworkSettings = network.settings
-        self.dataset, self.hardware, self.seed, self.threads = dataset, hardware, seed, threads
+        self.dataset, self.hardware, self.seed = dataset, hardware, seed
         _reseed(seed)
         network.initialise()
         self.network = network.to(hardware.device)
         self.optimiser = make_optimiser(network, self.settings)
         self.draws = Draws(dataset, self.settings.batch, seed)
         self.gradients = gradients_for(network, dataset.train, hardware, threads)
+        self.runner = Runner(network, hardware, threads)
+        # Cut loose from the training text, which would otherwise go to the device with them.
+        self.valid = tuple(Sequences.packed(column.flat(), column.lengths) for column in dataset.valid)
         self.steps_per_epoch = self.draws.size / self.draws.batch
         self.steps = planned_steps(self.settings, self.steps_per_epoch)
         self.round_steps = math.ceil(min(self.settings.validate_every or math.inf, self.steps_per_epoch))
@@ -93,7 +97,8 @@ class Trainer:
         return total.item() / symbols
 
     def _validate(self) -> float:
-        scores = Runner(self.network.eval(), self.hardware, self.threads)(self.dataset.valid)
+        self.network.eval()
+        scores = self.runner(self.valid)
         return -float(scores.sum(dtype=np.float64) / self.dataset.valid[-1].lengths.sum())
 
     def run(self, name: str, checkpoint: Checkpoint | None = None) -> History:
@@ -186,5 +191,8 @@ def train(
     best = history.best
     log.info(
         "Trained %s in %s: held-out loss %.3f at step %d.",
-        *(kind, duration(history.seconds), best["valid_loss"], best["step"]),
+        kind,
+        duration(history.seconds),
+        best["valid_loss"],
+        best["step"],
     )
