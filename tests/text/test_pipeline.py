@@ -74,7 +74,15 @@ def test_tokens(language, text, tokens):
             (text, False)
             for text in ["%(n)d", "%1$s", "%1", "{name}", "{0:>4}", "{{ x }}", "${x}", "%{n}", "3.14"]
         ),
-        *((text, False) for text in ["https://a.org/b_(c)?d=e&f", "jo.b+c@mail.example.org", "2024-01-05"]),
+        *(
+            (text, False)
+            for text in [
+                "https://a.org/b_(c)?d=e&f",
+                "jo.b+c@mail.example.org",
+                "2024-01-05",
+                r"C:\temp\new.txt",
+            ]
+        ),
     ],
 )
 def test_protected_text_is_one_token(text, ordered):

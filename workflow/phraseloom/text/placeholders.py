@@ -21,7 +21,7 @@ _NAMED = (
 _POSITIONAL = rf"(?:(?<!\d)|(?=%[sd](?![a-z])))%{_FORMAT}"  # not the "%o" of "50%off"
 PLACEHOLDER = rf"{BRACES}|{_NAMED}|{_POSITIONAL}|%L?\d(?!\d)|\\[nrt]"
 ADDRESS = (
-    rf"(?:[A-Za-z][A-Za-z\d+]{{1,15}}://|www\.|mailto:)"
+    rf"(?:[A-Za-z][A-Za-z\d+]{{1,15}}://|www\.|mailto:|[A-Z]:\\)"
     rf"(?:{_URL_PART}|\({_URL_PART}*+\)|(?<=[/=]){UNSPACED}++)+(?<![.,;:!?'’*\]])"
     rf"|{LETTER}[{LETTER}.+-]{{0,63}}+@[{LETTER}-]++(?:\.[{LETTER}-]++)+"
 )
