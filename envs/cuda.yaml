@@ -5,7 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python >=3.11,<3.14
-  - pytorch-gpu >=2.5
+  - pytorch >=2.5 cuda*
   - charset-normalizer >=3.3
   - click >=8.2
   - jinja2 >=3.1

@@ -1,3 +1,4 @@
+import random
 import subprocess
 import sys
 from pathlib import Path
@@ -32,3 +33,46 @@ def phraseloom():
         return done
 
     return run
+
+
+NOUNS = {
+    "dog": "chien",
+    "cat": "chat",
+    "horse": "cheval",
+    "boy": "garçon",
+    "bird": "oiseau",
+    "file": "fichier",
+}
+COLOURS = {"red": "rouge", "black": "noir", "green": "vert", "white": "blanc"}
+VERBS = {"sees": "voit", "finds": "trouve", "follows": "suit", "opens": "ouvre", "looks for": "cherche"}
+
+
+def _noun_phrase(rng):
+    article, noun = rng.choice([("the", "le"), ("a", "un")]), rng.choice(list(NOUNS.items()))
+    colour = rng.choice([*COLOURS.items(), None, None])
+    if colour:
+        return f"{article[0]} {colour[0]} {noun[0]}", f"{article[1]} {noun[1]} {colour[1]}"
+    return f"{article[0]} {noun[0]}", f"{article[1]} {noun[1]}"
+
+
+@pytest.fixture(scope="session")
+def toy_pairs():
+    """Sentence pairs from a small English-French grammar, tokenised and in lower case."""
+
+    def pairs(count, seed=0):
+        rng = random.Random(seed)
+        parts = (
+            [_noun_phrase(rng), rng.choice(list(VERBS.items())), _noun_phrase(rng)] for _ in range(count)
+        )
+        return [tuple(" ".join([*side, "."]) for side in zip(*sentence, strict=True)) for sentence in parts]
+
+    return pairs
+
+
+@pytest.fixture(scope="session")
+def write_lines():
+    def write(path, lines):
+        path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        return path
+
+    return write

@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from phraseloom.cli import cli
 from phraseloom.errors import UserError
 from phraseloom.neural.api import PhraseModel
+from phraseloom.neural.inputs import read_tabbed_pairs
 from phraseloom.scorers import load_scorer
 from phraseloom.text.casing import Truecaser
 from phraseloom.text.pipeline import TextPipeline
@@ -124,3 +125,16 @@ def test_neighbours_are_ranked_by_cosine(in_results, model):
         network.neighbours("chat")
     with pytest.raises(UserError, match="no phrase table"):
         PhraseModel(model).neighbours("the cat")
+
+
+@pytest.mark.parametrize(
+    ("text", "pairs"),
+    [
+        ('" a "\t"b\nc\t"d"', [('" a "', '"b'), ("c", '"d"')]),
+        ('"a ""b"""\tc', [('a "b"', "c")]),
+        ('"a"\t"b"', [("a", "b")]),
+    ],
+)
+def test_quotes_are_text_unless_a_spreadsheet_added_them(tmp_path, text, pairs):
+    (tmp_path / "pairs.tsv").write_text(text)
+    assert read_tabbed_pairs(tmp_path / "pairs.tsv") == pairs

@@ -1,1 +1,62 @@
-"""phraseloom: from parallel text to a neurally scored phrase table and a translation system."""
+"""phraseloom: from parallel text to a neurally scored phrase table and a translation system.
+
+The names below are imported on first use, so that the command line starts quickly.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from phraseloom.align.stage import align_files
+    from phraseloom.errors import UserError
+    from phraseloom.glossary.lookup import lookup
+    from phraseloom.lm.stage import language_model
+    from phraseloom.moses.system import export
+    from phraseloom.moses.tables import import_table
+    from phraseloom.neural.api import PhraseModel
+    from phraseloom.neural.rescore import rescore
+    from phraseloom.phrases.extract import extract
+    from phraseloom.systems.pack import pack
+    from phraseloom.systems.translator import Translation, Translator
+    from phraseloom.text.readers import read_pairs
+
+_HOMES = {
+    "PhraseModel": "neural.api",
+    "Translation": "systems.translator",
+    "Translator": "systems.translator",
+    "UserError": "errors",
+    "align_files": "align.stage",
+    "export": "moses.system",
+    "extract": "phrases.extract",
+    "import_table": "moses.tables",
+    "language_model": "lm.stage",
+    "lookup": "glossary.lookup",
+    "pack": "systems.pack",
+    "read_pairs": "text.readers",
+    "rescore": "neural.rescore",
+}
+__all__ = [
+    "PhraseModel",
+    "Translation",
+    "Translator",
+    "UserError",
+    "align_files",
+    "export",
+    "extract",
+    "import_table",
+    "language_model",
+    "lookup",
+    "pack",
+    "read_pairs",
+    "rescore",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'phraseloom' has no attribute '{name}'")
+    return getattr(import_module(f"phraseloom.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -33,7 +33,7 @@ def align_text(source: Text, target: Text, settings: AlignSettings, threads: int
     return take_links(grow_diag_final_and(forward, backward), original)
 
 
-def align(
+def align_files(
     source: PathLike,
     target: PathLike,
     output: PathLike,

@@ -12,9 +12,21 @@ from phraseloom.errors import UserError
 from phraseloom.pipeline.locks import join_run
 
 # The commands that users run by hand. The others are the workflow's stages.
-EVERYDAY = (
-    ["init", "run", "translate", "lookup", "glossary", "pack", "score", "generate", "neighbours", "vectors", "rescore", "export", "import"]
-)
+EVERYDAY = [
+    "init",
+    "run",
+    "translate",
+    "lookup",
+    "glossary",
+    "pack",
+    "score",
+    "generate",
+    "neighbours",
+    "vectors",
+    "rescore",
+    "export",
+    "import",
+]
 
 
 class Commands(click.Group):

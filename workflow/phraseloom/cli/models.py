@@ -20,7 +20,7 @@ def align(source: Path, target: Path, output: Path, settings: AlignSettings, thr
     """Link the words of two tokenised files."""
     from phraseloom.align import stage
 
-    stage.align(source, target, output, settings, threads)
+    stage.align_files(source, target, output, settings, threads)
 
 
 @click.command()

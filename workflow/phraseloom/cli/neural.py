@@ -94,7 +94,7 @@ def score(model: Path, pairs: Path, **options: Any) -> None:
     """
     from phraseloom.neural.inputs import read_tabbed_pairs
 
-    rows = list(read_tabbed_pairs(Path("/dev/stdin") if str(pairs) == "-" else pairs))
+    rows = read_tabbed_pairs(Path("/dev/stdin") if str(pairs) == "-" else pairs)
 
     from phraseloom.neural.api import PhraseModel
 

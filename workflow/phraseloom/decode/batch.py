@@ -17,7 +17,7 @@ from phraseloom.decode.features import (
     WORDS_AT,
 )
 from phraseloom.decode.index import PhraseIndex, extend_hashes, hash_words
-from phraseloom.decode.marks import Marks, Protection, mark_words, predecessors, signatures
+from phraseloom.decode.marks import Marks, Protection, last_ordered, mark_words, signatures
 from phraseloom.moses.escape import escape
 from phraseloom.text.vocabulary import Text
 
@@ -38,7 +38,7 @@ class Forced(NamedTuple):
 class Batch:
     source: Text
     spans: Ints  # [position, length - 1]: a list of choices, or NONE
-    waits_for: Ints  # by position; see `Sentence`
+    last_ordered: Ints  # by position; see `Sentence`
     lists: Ints  # offsets of the lists of choices
     rows: Ints  # of each choice in the table, or COPIED or FORCED
     targets: Text  # a phrase for each choice
@@ -134,4 +134,4 @@ def gather(
     features[len(rows) + np.flatnonzero(word_marks.hashes[copied] == 0), UNKNOWN_AT] = UNKNOWN_VALUE
     rows = np.concatenate([rows, np.full(len(copied), COPIED), np.full(len(forced), FORCED)])
     lists = offsets_of(np.concatenate([sizes, np.ones(len(added), np.int64)]))
-    return Batch(source, spans, predecessors(marks.ordered, source.offsets), lists, rows, targets, features)
+    return Batch(source, spans, last_ordered(marks.ordered, source.offsets), lists, rows, targets, features)

@@ -44,7 +44,7 @@ class Options(NamedTuple):
 
 class Sentence(NamedTuple):
     spans: Ints  # [start, length - 1]: the span's list of options, or NONE
-    waits_for: Ints  # [start]: a position that must be covered before a span starts here, or NONE
+    last_ordered: Ints  # [position]: the last token up to here that must keep its order, or NONE
 
 
 class Rules(NamedTuple):

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -92,11 +93,13 @@ class Decoder:
             weights[LM_AT], weights[DISTORTION_AT], settings.distortion_limit, settings.pop_limit, beam
         )
         searcher = _Searcher(self.language_model.automaton, rules)
-        bounds = [slice(*ends) for ends in zip(batch.source.offsets, batch.source.offsets[1:], strict=False)]
+        bounds = [slice(*ends) for ends in pairwise(batch.source.offsets.tolist())]
 
         def task(first: int) -> list[Derivations]:
             parts = bounds[first : first + SENTENCES_PER_TASK]
-            return [searcher(Sentence(batch.spans[at], batch.waits_for[at]), options, size) for at in parts]
+            return [
+                searcher(Sentence(batch.spans[at], batch.last_ordered[at]), options, size) for at in parts
+            ]
 
         tasks = range(0, len(bounds), SENTENCES_PER_TASK)
         found = [one for some in thread_map(task, tasks, min(threads, len(tasks))) for one in some]

@@ -5,17 +5,17 @@ import numpy as np
 from phraseloom.arrays import Records
 from phraseloom.kernels import inline
 
-ENTRY = np.dtype([("priority", np.float64), ("item", np.int64)])
+ENTRY = np.dtype([("priority", np.float64), ("number", np.int64)])
 
 
 @inline
-def push(heap: Records, size: int, priority: float, item: int) -> int:
-    """Add `item`, and return the new size."""
+def push(heap: Records, size: int, priority: float, number: int) -> int:
+    """Add `number`, and return the new size."""
     place = size
     while place and heap[(place - 1) >> 1].priority < priority:
         heap[place] = heap[(place - 1) >> 1]
         place = (place - 1) >> 1
-    heap[place].priority, heap[place].item = priority, item
+    heap[place].priority, heap[place].number = priority, number
     return size + 1
 
 

@@ -36,8 +36,7 @@ def signatures(marks: Marks, offsets: Ints) -> Ints:
     return run_sums(marks.hashes * factors, offsets)
 
 
-def predecessors(ordered: Bools, offsets: Ints) -> Ints:
-    """For each position, the last ordered token before it in its sentence, or -1."""
+def last_ordered(ordered: Bools, offsets: Ints) -> Ints:
+    """For each position, the last ordered token up to it in its sentence, or -1."""
     latest = np.maximum.accumulate(np.where(ordered, np.arange(len(ordered)), -1))
-    before = np.concatenate([[-1], latest[:-1]])[: len(ordered)]
-    return np.maximum(before - offsets[owners(offsets)], -1)
+    return np.maximum(latest - offsets[owners(offsets)], -1)

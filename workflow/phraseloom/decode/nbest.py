@@ -118,7 +118,7 @@ def best_derivations(
     queued = push(trail.queue, 0, lattice.hypotheses[best].score, 0)
     found = written = 0
     while queued and found < len(out.lengths):
-        total, suffix = trail.queue[0].priority, trail.queue[0].item
+        total, suffix = trail.queue[0].priority, trail.queue[0].number
         queued = pop(trail.queue, queued)
         complete = trail.suffixes[suffix].hypothesis == ROOT
         while not complete:

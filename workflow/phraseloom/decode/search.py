@@ -30,11 +30,13 @@ FINISHED = -1  # as the likely turn of an edge that completes the sentence
 
 @inline
 def _may_extend(group: Record, sentence: Sentence, start: int, end: int, limit: int) -> bool:
-    """Whether the span has options, is free, and leaves the first gap within reach."""
+    """Whether the span has options, is free, leaves the first gap within reach, and keeps tags in order."""
     if sentence.spans[start, end - start - 1] == NONE or (start > group.gap and end - group.gap > limit):
         return False
     overlap = group.window >> (start - group.gap) & ((1 << min(end - start, 62)) - 1)
-    return not overlap and is_covered(group.gap, group.window, sentence.waits_for[start])
+    if start and sentence.last_ordered[end - 1] >= start:
+        return not overlap and is_covered(group.gap, group.window, sentence.last_ordered[start - 1])
+    return not overlap
 
 
 @inline
@@ -124,7 +126,7 @@ def _take_best(lattice: Lattice, options: Options, model: Automaton, rules: Rule
             evaluated += 1
         if not queued or lattice.queue[0].priority < floor:
             break
-        best = lattice.queue[0].item
+        best = lattice.queue[0].number
         taken = push(lattice.taken, taken, lattice.queue[0].priority, best)
         queued = pop(lattice.queue, queued)
         listed = _add_neighbours(lattice, lattice.candidates[best], listed)
@@ -149,7 +151,7 @@ def _fill_stack(lattice: Lattice, options: Options, covered: int, taken: int, co
     lattice.group_slots[: mask + 1] = NONE
     lattice.hypothesis_slots[: mask + 1] = NONE
     while taken:
-        candidate = lattice.candidates[lattice.taken[0].item]
+        candidate = lattice.candidates[lattice.taken[0].number]
         taken = pop(lattice.taken, taken)
         edge = lattice.edges[candidate.edge]
         if edge.group == NONE:
@@ -172,7 +174,7 @@ def _start(lattice: Lattice, model: Automaton) -> None:
 
 @kernel
 def search(lattice: Lattice, sentence: Sentence, options: Options, model: Automaton, rules: Rules) -> int:
-    """Fill the lattice. Returns the best complete hypothesis, whose rivals are all the other complete ones."""
+    """Fill the lattice. Returns the best complete hypothesis, whose rivals are the other complete ones."""
     fill_future(lattice.future, sentence, options)
     _start(lattice, model)
     best, count = ROOT, 1

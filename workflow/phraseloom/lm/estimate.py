@@ -1,5 +1,6 @@
 """Interpolated modified Kneser-Ney estimation, in the passes of Heafield et al. 2013."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +77,7 @@ def _count(text: Text, highest: int) -> list[_Order]:
 
 def _adjust_counts(orders: list[_Order]) -> None:
     """Below the top order, count the words that precede an n-gram, unless it starts a sentence."""
-    for order, higher in zip(orders, orders[1:], strict=False):
+    for order, higher in pairwise(orders):
         continuations = np.bincount(higher.suffix, minlength=len(order.word))
         np.copyto(order.counts, continuations, where=order.opens == 0)
 

@@ -147,7 +147,8 @@ class _Parser:
 
     def read(self) -> None:
         section = None
-        for self.line, written in enumerate(read_lines(self.config.path), 1):
+        for written in read_lines(self.config.path):
+            self.line += 1
             text = re.sub(r"(^|\s)#.*", "", written).strip()
             if not text:
                 continue

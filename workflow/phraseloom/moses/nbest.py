@@ -61,7 +61,7 @@ def read_nbest(path: PathLike) -> Iterator[Entry]:
                 yield _parse(line)
             except (ValueError, KeyError):
                 raise UserError(
-                    "expected `id ||| translation ||| name= values ... ||| total`. Correct or remove this line.",
+                    "expected `id ||| translation ||| name= values ... ||| total`. Correct this line.",
                     path,
                     number,
                 ) from None

@@ -1,6 +1,5 @@
 """The extraction stage: linked text in, a scored phrase table out."""
 
-
 import numpy as np
 import pyarrow as pa
 

@@ -153,8 +153,9 @@ def generated_files() -> dict[str, str]:
     ]
     intro = "Every key of the [configuration](configuration.md), with its value in the `cpu` preset."
     plain = json.loads(json.dumps(schema))  # without shared objects, which YAML would write as anchors
+    dumped = yaml.safe_dump(plain, sort_keys=False, width=110)
     return {
-        "workflow/schemas/config.schema.yaml": f"# {note}\n{yaml.safe_dump(plain, sort_keys=False, width=110)}",
+        "workflow/schemas/config.schema.yaml": f"# {note}\n{dumped}",
         "docs/settings.md": f"<!-- {note} -->\n# Settings\n\n{intro}\n{''.join(tables)}",
     }
 

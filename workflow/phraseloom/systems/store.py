@@ -102,8 +102,8 @@ class Description:
         for path in asdict(description.parts).values():
             if not path.exists():
                 raise UserError(
-                    f"needs {os.path.normpath(path)}, which is not there. To move a system out of its results "
-                    "folder, use `phraseloom pack`.",
+                    f"needs {os.path.normpath(path)}, which is not there. To move a system out of its "
+                    "results folder, use `phraseloom pack`.",
                     home,
                 )
         return description

@@ -1,6 +1,7 @@
 """Many strings in one buffer, and the kernels that turn text into word ids and back."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,7 @@ def pack(strings: Sequence[str]) -> Strings:
 
 def unpack(strings: Strings) -> list[str]:
     data, offsets = strings.data.tobytes(), strings.offsets.tolist()
-    return [data[start:end].decode() for start, end in zip(offsets, offsets[1:], strict=False)]
+    return [data[start:end].decode() for start, end in pairwise(offsets)]
 
 
 @inline

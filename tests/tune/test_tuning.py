@@ -1,0 +1,76 @@
+import random
+from itertools import combinations
+
+import numpy as np
+import pytest
+from sacrebleu.metrics import BLEU
+
+from phraseloom.text.vocabulary import Text
+from phraseloom.tune.bleu import References, bleu
+from phraseloom.tune.loop import OPTIMIZERS
+from phraseloom.tune.mert import line_search, make_axis
+from phraseloom.tune.pool import Pool, merge, pool_bleu
+from phraseloom.tune.settings import TuneSettings
+
+
+def sentences(rng, count, shortest=0):
+    return [" ".join(rng.choices("aabc", k=rng.randint(shortest, 10))) for _ in range(count)]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_bleu_is_sacrebleus(seed):
+    rng = random.Random(seed)
+    references, hypotheses = [sentences(rng, 12, 1) for _ in range(1 + seed % 3)], sentences(rng, 12)
+    totals = References(references).statistics(Text.from_lines(hypotheses), np.arange(13)).sum(axis=0)
+    expected = BLEU(tokenize="none").corpus_score(hypotheses, references)
+    assert totals.tolist() == [*expected.counts, *expected.totals, expected.ref_len]
+    assert bleu(totals) == pytest.approx(expected.score)
+
+
+def random_pool(seed, count=8, size=6):
+    rng, lists = random.Random(seed), np.arange(count + 1) * size
+    statistics = References([sentences(rng, count, 4)]).statistics(
+        Text.from_lines(sentences(rng, count * size)), lists
+    )
+    features = np.random.default_rng(seed).normal(size=(count * size, 3)).astype(np.float32)
+    features[:, 0] = features[:, 0].round()  # parallel lines
+    return Pool(lists, features, statistics)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_line_search_finds_the_best_of_all_intervals(seed):
+    pool, weights, feature = random_pool(seed), np.array([0.3, -0.5, 0.2]), seed % 3
+    scores, slopes, direction = pool.features @ weights, pool.features[:, feature], np.eye(3)[feature]
+    pairs = [(a, b) for first in pool.lists[:-1] for a, b in combinations(range(first, first + 6), 2)]
+    crossings = np.unique(
+        [(scores[a] - scores[b]) / (slopes[b] - slopes[a]) for a, b in pairs if slopes[a] != slopes[b]]
+    )
+    steps = [crossings[0] - 1, *(crossings[1:] + crossings[:-1]) / 2, crossings[-1] + 1]
+    step, value = line_search(pool, make_axis(pool, feature), scores)
+    assert value == pytest.approx(max(pool_bleu(pool, weights + each * direction) for each in steps))
+    assert pool_bleu(pool, weights + step * direction) == pytest.approx(value)
+
+
+@pytest.mark.parametrize("name", OPTIMIZERS)
+def test_an_optimizer_finds_the_feature_that_tells_quality(name):
+    pool = random_pool(1, count=100, size=10)
+    pool.features[:, 2] = pool.statistics[:, :4].sum(axis=1) / 4
+    start, truth = np.array([0.5, 0.5, -0.1]), np.array([0, 0, 1.0])
+    found = [
+        OPTIMIZERS[name](pool, start, np.random.default_rng(1), TuneSettings(), threads) for threads in (1, 2)
+    ]
+    assert pool_bleu(pool, found[0]) > pool_bleu(pool, truth) - 1 > pool_bleu(pool, start) + 10
+    assert found[0].tolist() == found[1].tolist()
+
+
+def test_merging_adds_only_what_is_new():
+    old, new = random_pool(1), random_pool(2)
+    merged = merge(merge(old, new), old)
+    assert merged.lists.tolist() == (old.lists * 2).tolist()
+    np.testing.assert_array_equal(merged.features[12:24], np.vstack([old.features[6:12], new.features[6:12]]))
+
+
+def test_fitting_to_a_moses_list_beats_its_own_weights(reference, phraseloom):
+    done = phraseloom("optimize", reference / "output.nbest.gz", reference / "input.fr")
+    assert float(done.stderr.split()[-1]) > 27.21
+    assert [len(line.split()) - 1 for line in done.stdout.splitlines()] == [1, 1, 4, 6, 1, 1]
