@@ -6,7 +6,10 @@ from pathlib import Path
 
 from measure import Cost, run
 
-PROGRAMS = ["fast_align", "atools", "extract-lex", "extract", "score", "consolidate", "lexical-reordering-score", "lmplz", "build_binary", "CreateProbingPT", "moses2", "extractor", "mert"]
+PROGRAMS = [
+    *("fast_align", "atools", "extract-lex", "extract", "score", "consolidate", "lexical-reordering-score"),
+    *("lmplz", "build_binary", "CreateProbingPT", "moses2", "extractor", "mert"),
+]
 FIRST_WEIGHTS = {
     "WordPenalty0": [-1],
     "PhrasePenalty0": [0.2],
@@ -59,8 +62,8 @@ class Moses:
         return self.run(f"""
             extract-lex ../train.fr ../train.en links lex.e2f lex.f2e & first=$!
             extract ../train.fr ../train.en links pairs 7 orientation --model wbe-msd; wait $first
-            ({sort} pairs.inv > inverse; score inverse lex.e2f half.e2f --Inverse; {sort} half.e2f > half.sorted
-            ) & first=$!
+            ({sort} pairs.inv > inverse; score inverse lex.e2f half.e2f --Inverse
+            {sort} half.e2f > half.sorted) & first=$!
             {sort} pairs > direct; score direct lex.f2e half.f2e; wait $first
             (consolidate half.f2e half.sorted /dev/stdout | gzip > phrase-table.gz) & first=$!
             {sort} pairs.o > turns
@@ -77,7 +80,8 @@ class Moses:
         return self.run(f"""
             build_binary lm.arpa lm.binary; rm -rf probing
             paste <(zcat phrase-table.gz) <(zcat reordering.wbe-msd-bidirectional-fe.gz) | {merge} > merged
-            CreateProbingPT --num-scores 4 --num-lex-scores 6 --log-prob --input-pt merged --output-dir probing
+            CreateProbingPT --num-scores 4 --num-lex-scores 6 --log-prob \\
+                --input-pt merged --output-dir probing
         """)
 
     def write_ini(self, name, models, weights):
@@ -112,7 +116,8 @@ class Moses:
             ",".join(f"{kind}.{n}" for n in range(round_ + 1)) for kind in ("features", "scores")
         )
         cost = self.run(f"""
-            extractor --scconfig case:true --scfile scores.{round_} --ffile features.{round_} -r ../val.fr -n nbest
+            extractor --scconfig case:true --scfile scores.{round_} --ffile features.{round_} \
+                -r ../val.fr -n nbest
             mert -d {len(values)} --scconfig case:true --ffile {features} --scfile {scores} --ifile start \
                 -n 20 -r {round_ + 1} --threads {self.threads}
         """)

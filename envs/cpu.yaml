@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python >=3.11,<3.14
   - pytorch-cpu >=2.5
+  - babel >=2.14
   - charset-normalizer >=3.3
   - click >=8.2
   - jinja2 >=3.1

@@ -1,0 +1,48 @@
+report: "../workflow/report/workflow.rst"
+
+
+rule analyse:
+    """Gather the data of the paper's five analyses."""
+    input:
+        model=plan.path("models/{scorer}"),
+        table=plan.path("work/scored/{scorer}.parquet"),
+    output:
+        plan.path("work/analysis/{scorer}.json"),
+    params:
+        seed=plan.config["seed"],
+        revision=1,
+    log:
+        plan.log("analyse.{scorer}"),
+    benchmark:
+        plan.benchmark("analyse.{scorer}")
+    conda:
+        ENVIRONMENT
+    shell:
+        "phraseloom analyse {input.model:q} {input.table:q} --name {wildcards.scorer} --seed {params.seed}"
+        " --threads {threads} --device cpu -o {output:q}" + LOGGED
+
+
+rule report:
+    """Write the report. It waits for the other results, so that it can show what they cost."""
+    input:
+        others=plan.results,
+        systems=plan.system_folders,
+        models=plan.models(plan.used_networks),
+        analysis=plan.analysis,
+    output:
+        page=plan.path("report.html"),
+        figures=[
+            report(plan.path(f"figures/{name}.svg"), caption=f"../workflow/report/{name}.rst", category=category)
+            for name, category in plan.figures.items()
+        ],
+    params:
+        folder=lambda wildcards, output: str(Path(output.page).parent),
+        options=lambda wildcards, input: flags("--model", input.models) + flags("--analysis", input.analysis),
+        revision=1,
+    log:
+        plan.log("report"),
+    conda:
+        ENVIRONMENT
+    shell:
+        "phraseloom report {params.folder:q} {params.options:q} --figures {params.folder:q}/figures"
+        " -o {output.page:q}" + LOGGED

@@ -49,5 +49,5 @@ def test_a_failed_write_leaves_the_earlier_file(tmp_path):
 
 def test_a_newer_format_is_refused(tmp_path):
     write_record(tmp_path / "thing.json", "thing", 2, {})
-    with pytest.raises(UserError, match="format version 2.*Upgrade"):
+    with pytest.raises(UserError, match=r"format version 2.*Upgrade"):
         read_record(tmp_path / "thing.json", "thing", 1)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from phraseloom.align.stage import align_files
     from phraseloom.errors import UserError
+    from phraseloom.glossary.export import export_glossary
     from phraseloom.glossary.lookup import lookup
     from phraseloom.lm.stage import language_model
     from phraseloom.moses.system import export
@@ -27,6 +28,7 @@ _HOMES = {
     "UserError": "errors",
     "align_files": "align.stage",
     "export": "moses.system",
+    "export_glossary": "glossary.export",
     "extract": "phrases.extract",
     "import_table": "moses.tables",
     "language_model": "lm.stage",
@@ -42,6 +44,7 @@ __all__ = [
     "UserError",
     "align_files",
     "export",
+    "export_glossary",
     "extract",
     "import_table",
     "language_model",

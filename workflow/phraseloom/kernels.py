@@ -21,6 +21,13 @@ F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 R = TypeVar("R")
 
+_OPTIONS: dict[str, Any] = {
+    "cache": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
 _PACKAGE = Path(__file__).parent
 _IMPORT = re.compile(r"^from phraseloom\.([\w.]+) import", re.MULTILINE)
 
@@ -44,30 +51,25 @@ def cache_folder() -> Path:
     return Path(os.environ.get("NUMBA_CACHE_DIR") or home) / "phraseloom"
 
 
-def _compile(function: F, **options: Any) -> F:
-    # Numba notices a change only in the kernel's own file, so the folder's name covers its imports.
-    config: Any = numba.config
-    usual = config.CACHE_DIR
-    config.CACHE_DIR = str(cache_folder() / _source_digest(Path(function.__code__.co_filename)))
-    try:
-        decorate = numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)
-        return cast(F, decorate(function))
-    finally:
-        config.CACHE_DIR = usual
-
-
 def kernel(function: F) -> F:
     """Compile an entry point from Python. It releases the GIL, and works in arrays that it is given.
 
     Kernels cannot allocate. In return they count no references, which would cost an atomic operation
     on shared memory for every array in every call.
     """
-    return _compile(function, _nrt=False)
+    # Numba notices a change only in the kernel's own file, so the folder's name covers its imports.
+    config: Any = numba.config
+    usual = config.CACHE_DIR
+    config.CACHE_DIR = str(cache_folder() / _source_digest(Path(function.__code__.co_filename)))
+    try:
+        return cast(F, numba.njit(**_OPTIONS)(function))
+    finally:
+        config.CACHE_DIR = usual
 
 
 def inline(function: F) -> F:
     """Mark a part of a kernel. Called from Python, it runs as plain Python."""
-    return cast(F, register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function))
+    return register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function)
 
 
 class _Announcer(event.Listener):

@@ -13,19 +13,8 @@ from phraseloom.pipeline.locks import join_run
 
 # The commands that users run by hand. The others are the workflow's stages.
 EVERYDAY = [
-    "init",
-    "run",
-    "translate",
-    "lookup",
-    "glossary",
-    "pack",
-    "score",
-    "generate",
-    "neighbours",
-    "vectors",
-    "rescore",
-    "export",
-    "import",
+    *("init", "run", "translate", "lookup", "glossary", "pack"),
+    *("score", "generate", "neighbours", "vectors", "rescore", "export", "import"),
 ]
 
 

@@ -1,7 +1,5 @@
 """Commands about the workflow as a whole."""
 
-import os
-import sys
 from pathlib import Path
 
 import click
@@ -17,11 +15,9 @@ def run(config: Path, options: tuple[str, ...]) -> None:
 
     OPTIONS go to Snakemake: --cores 4, -n for a dry run, -R rescore, or the name of a rule.
     """
-    from phraseloom.pipeline.launch import snakemake_command
+    from phraseloom.pipeline.launch import run_workflow
 
-    command = snakemake_command(config, options)
-    sys.stderr.flush()
-    os.execv(command[0], command)
+    run_workflow(config, options)
 
 
 @click.command("compile")

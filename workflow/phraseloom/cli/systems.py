@@ -123,3 +123,16 @@ def pack(system: Path, output: Path) -> None:
     from phraseloom.systems import pack as stage
 
     stage.pack(system, output)
+
+
+@click.command()
+@click.argument("folder", type=EXISTING)
+@click.option("--model", "models", type=EXISTING, multiple=True, help="A network to describe.")
+@click.option("--analysis", type=EXISTING, help="A file from `analyse`.")
+@click.option("--figures", "figure_folder", type=PATH, help="A folder for the figures as SVG files.")
+@output_option
+def report(**arguments: Any) -> None:
+    """Write the page about a results folder."""
+    from phraseloom.report import page
+
+    page.report(**arguments)

@@ -46,8 +46,6 @@ def prepare(
     """Read, clean, tokenise and truecase a corpus, and set dev and test aside."""
     from phraseloom.text import prepare as stage
 
-    if "train" not in corpus:
-        raise UserError("""--corpus names no training text. Give '{"train": "data/train"}'.""")
     kinds = {"read": ReadSettings, "clean": CleanSettings, "tokenize": TokenizeSettings}
     sections = {
         name: build(kinds[name], values) if name in kinds else values for name, values in settings.items()

@@ -1,7 +1,7 @@
 """sacrebleu's metrics as they suit a language, and the paired bootstrap over them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sacrebleu.metrics import BLEU
@@ -23,12 +23,8 @@ def bleu_tokenizer(language: str, references: Sequence[str], tokenized: bool) ->
     if code in _UNSPACED or code in ("jpn", "tha"):
         return "char"
     letters = [character for line in references for character in line if character.isalpha()]
-    return (
-        "intl"
-        if 2 * sum(letter > "\u052f" and not "\u1e00" <= letter <= "\u1fff" for letter in letters)
-        > len(letters)
-        else "13a"
-    )
+    european = sum(letter <= "\u052f" or "\u1e00" <= letter <= "\u1fff" for letter in letters)
+    return "13a" if 2 * european >= len(letters) else "intl"
 
 
 class Compared(NamedTuple):
@@ -41,14 +37,12 @@ def paired_bootstrap(metric: BLEU, outputs: Sequence[Sequence[str]]) -> tuple[li
     """Each output's BLEU, tested against the first's (Koehn 2004), and the signature."""
     named = [(str(number), lines) for number, lines in enumerate(outputs)]
     signatures, results = PairedTest(named, {"BLEU": metric}, None, test_type="bs", n_samples=RESAMPLES)()
-    scores = results["BLEU"]
-    # sacrebleu counts the resamples that exceed the real difference, so it finds a tie significant.
-    compared = [
-        Compared(
-            score.score, float(score.ci), 1.0 if number and score.score == scores[0].score else score.p_value
-        )  # type: ignore[union-attr,arg-type]
-        for number, score in enumerate(scores)
-    ]
+    scores: list[Any] = results["BLEU"]
+    compared = []
+    for number, score in enumerate(scores):
+        # sacrebleu counts the resamples that exceed the real difference, so it finds a tie significant.
+        tied = number and score.score == scores[0].score
+        compared.append(Compared(score.score, float(score.ci), 1.0 if tied else score.p_value))
     return compared, str(signatures["BLEU"])
 
 
@@ -65,7 +59,7 @@ def resampled_means(metric: BLEU, runs: Sequence[Sequence[str]]) -> Floats:
 
 def p_value_of_means(system: Floats, baseline: Floats) -> float:
     """Two-sided, for the difference between two results of `resampled_means` (Clark et al. 2011)."""
-    real, *resampled = system - baseline
+    real, resampled = (system - baseline)[0], (system - baseline)[1:]
     return float(
         (1 + np.count_nonzero(np.abs(resampled - np.mean(resampled)) >= abs(real))) / (1 + RESAMPLES)
     )

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -223,7 +223,7 @@ def write_ini(
         for kind_name, (name, *_) in _KINDS.items()
         if name in weights
     ]
-    sections = {
+    sections: dict[str, Sequence[object]] = {
         "input-factors": [0],
         "mapping": ["0 T 0"],
         "distortion-limit": [settings.distortion_limit],

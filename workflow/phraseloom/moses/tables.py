@@ -65,7 +65,7 @@ def _scores(field: pa.Array, width: int | None, place: LineBlock) -> Floats:
     place.check(np.diff(offsets) == width, f"expected {width} scores. Every line needs the same number.")
     scores = parse_numbers(words, place.take(owners(offsets))).reshape(-1, width)
     place.check(
-        ((scores >= 0) & np.isfinite(scores)).all(axis=1),
+        np.asarray(((scores >= 0) & np.isfinite(scores)).all(axis=1)),
         "has a negative or infinite score. Give probabilities, not their logs.",
     )
     return scores.astype(np.float32)

@@ -1,36 +1,13 @@
 """What can be set about the networks. The defaults are the `cpu` preset."""
 
-import dataclasses
-import operator
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
-from phraseloom.errors import UserError
-from phraseloom.settings import setting
+from phraseloom.settings import check, setting
 
 T = TypeVar("T")
 TrainingData = Literal["pairs", "table", "target_text"]
 DEVICES = ["auto", "cpu", "cuda"]
-
-_TYPE_NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "a word"}
-_BOUNDS = {
-    "minimum": (operator.ge, "at least"),
-    "maximum": (operator.le, "at most"),
-    "exclusiveMinimum": (operator.gt, "above"),
-}
-
-
-def _unmet(field: dataclasses.Field[Any], value: Any) -> str | None:
-    """What `value` would have to be to suit `field`, if it does not."""
-    kind, rules = type(field.default), field.metadata
-    if "enum" in rules and value not in rules["enum"]:
-        return "one of " + ", ".join(rules["enum"])
-    if kind in _TYPE_NAMES and type(value) is not kind and (kind, type(value)) != (float, int):
-        return _TYPE_NAMES[kind]
-    for keyword, (holds, wording) in _BOUNDS.items():
-        if keyword in rules and not holds(value, rules[keyword]):
-            return f"{wording} {rules[keyword]}"
-    return None
 
 
 @dataclass(frozen=True)
@@ -38,10 +15,7 @@ class Checked:
     """Settings that enforce their own constraints, since neural commands also run outside the workflow."""
 
     def __post_init__(self) -> None:
-        for field in dataclasses.fields(self):
-            value = getattr(self, field.name)
-            if wanted := _unmet(field, value):
-                raise UserError(f"the setting '{field.name}' is {value!r}. Make it {wanted}.")
+        check(self)
 
 
 @dataclass(frozen=True)

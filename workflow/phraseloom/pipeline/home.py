@@ -5,4 +5,5 @@ from pathlib import Path
 _PACKAGE = Path(__file__).resolve().parents[1]
 HOME = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE.parents[1]
 PRESETS = HOME / "workflow" / "schemas" / "presets.yaml"
+CAPTIONS = HOME / "workflow" / "report"
 DEMO_MANIFEST = HOME / "workflow" / "demo.yaml"

@@ -88,12 +88,11 @@ class Plan:
 
     def _corpus_files(self) -> list[str]:
         tests = self.corpus["test"]
-        specs = {("train",): self.corpus["train"], ("dev",): self.corpus["dev"]}
-        specs |= (
-            {("test", str(name)): spec for name, spec in tests.items()}
-            if isinstance(tests, dict)
-            else {("test",): tests}
-        )  # type: ignore[misc]
+        specs: dict[tuple[str, ...], Any] = {("train",): self.corpus["train"], ("dev",): self.corpus["dev"]}
+        if isinstance(tests, dict):
+            specs |= {("test", str(name)): spec for name, spec in tests.items()}
+        else:
+            specs["test",] = tests
         files = []
         for key, spec in specs.items():
             with _blaming("corpus", *key):
@@ -254,14 +253,36 @@ class Plan:
         return [self.path(f"systems/{name}") for name in self.systems]
 
     @property
-    def targets(self) -> list[str]:
-        """What a run makes unless it is told otherwise."""
+    def analysis(self) -> list[str]:
+        """The analysis of the first phrase scorer, if there is one."""
+        return [self.path(f"work/analysis/{name}.json") for name in self.phrase_scorers[:1]]
+
+    @property
+    def figures(self) -> dict[str, str]:
+        """The report's figures, with their categories."""
+        analyses = ["scatter", "source_words", "target_words", "phrases", "gates"] if self.analysis else []
+        figures = {"scores": "Systems", "weights": "Systems", "resources": "Run"}
+        figures |= {"learning": "Networks"} if self.used_networks else {}
+        return figures | dict.fromkeys(analyses, "Analyses")
+
+    @property
+    def evaluates(self) -> bool:
+        return bool(self.systems) and not self.table_only
+
+    @property
+    def results(self) -> list[str]:
+        """What a run makes before its report."""
         files = ["table/phrase_table.parquet", "table/pairs.parquet"]
         if "phrase_table" in self.given:
             files += [f"table/phrase-table.{scorer}.gz" for scorer in self.phrase_scorers]
-        if self.systems and not self.table_only:
-            files += ["scores.tsv", "report.html", *(["glossary.tsv"] if self.corpus["train"] else [])]
+        if self.evaluates:
+            files += ["scores.tsv", *(["glossary.tsv"] if self.corpus["train"] else [])]
         return list(map(self.path, files))
+
+    @property
+    def targets(self) -> list[str]:
+        """What a run makes unless it is told otherwise."""
+        return self.results + [self.path("report.html")] * self.evaluates
 
     def start(self) -> None:
         try:
@@ -272,7 +293,8 @@ class Plan:
     def farewell(self) -> None:
         """Say where the results are."""
         made = [path for path in self.targets if Path(path).exists()]
-        systems = [folder for folder in self.system_folders if Path(folder).exists()]
+        usual = (self.path(f"systems/{name}") for name, one in self.systems.items() if not one.decoder.change)
+        systems = [folder for folder in usual if Path(folder).exists()]
         lines = ["Results:", *(f"  {path}" for path in made)] if made else []
         lines += [f"Translate with: phraseloom translate {shlex.quote(systems[-1])}"] if systems else []
         print(*lines, sep="\n", file=sys.stderr)

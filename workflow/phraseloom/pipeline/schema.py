@@ -44,12 +44,8 @@ _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", 
 
 def _field_schema(field: dataclasses.Field[Any]) -> Schema:
     if typing.get_origin(field.type) is tuple:
-        return {
-            "type": "array",
-            "items": {"type": "string"},
-            "default": list(field.default),
-            **field.metadata,
-        }  # type: ignore[arg-type]
+        default = list(typing.cast(tuple[str, ...], field.default))
+        return {"type": "array", "items": {"type": "string"}, "default": default, **field.metadata}
     if isinstance(field.type, types.UnionType):
         kind: str | list[str] = [_JSON_TYPES[option] for option in typing.get_args(field.type)]
     else:

@@ -38,7 +38,7 @@ _ALSO_EVALUATED = "also in dev or test"
 class Corpus:
     """The configuration's `corpus` section. An absent set is held out of `train`."""
 
-    train: Spec
+    train: Spec | None = None  # absent when the phrase table is given
     dev: Spec | None = None
     test: Mapping[str, Spec] | Spec | None = None
     tokenized: bool = False
@@ -250,7 +250,9 @@ def prepare(
 ) -> None:
     """Write the folder `output`: token text, sets, pipeline, examples and the account of cleaning."""
     _check_replaceable(Path(output))
-    given, train = corpus.given_sets(), corpus_files(corpus.train, source, target)[0]
+    if not (corpus.train or (corpus.dev and corpus.test)):
+        raise UserError("the corpus has no training text. Give `train`, or else both `dev` and `test`.")
+    given = corpus.given_sets()
     sizes = {} if corpus.dev else {"dev": settings.clean.dev_size}
     sizes |= {} if corpus.test else {"test": settings.clean.test_size}
     pipeline = TextPipeline(source, target, "spaces" if corpus.tokenized else settings.tokenize.tokenizer)
@@ -266,10 +268,12 @@ def prepare(
             work = _Preparation(pipeline, settings, seed, _Account(rejects), scratch)
             for name, spec in given.items():
                 work.read_set(name, spec)
-            work.clean(corpus.train)
+            if corpus.train:
+                work.clean(corpus.train)
             for warning in work.account.warnings:
                 log.warning("warning: %s", warning)
-            work.hold_out(sizes, train)
+            if corpus.train:
+                work.hold_out(sizes, corpus_files(corpus.train, source, target)[0])
             if settings.tokenize.truecase and not corpus.tokenized:
                 work.learn_case()
             _write_training(folder, work.training_rows())

@@ -68,6 +68,15 @@ def _envelopes(axis: Axis, scores: Floats, lists: Ints, corners: Records, hull: 
     return count
 
 
+@inline
+def _step_into(left: float, right: float) -> float:
+    if left < 0 < right:
+        return 0.0
+    if left == -np.inf:
+        return right - OPEN_END
+    return left + OPEN_END if right == np.inf else (left + right) / 2
+
+
 @kernel
 def _sweep(corners: Records, order: Ints, statistics: Ints, totals: Floats) -> tuple[float, float]:
     """The step with the highest BLEU, the shortest among equals, and that BLEU."""
@@ -81,17 +90,7 @@ def _sweep(corners: Records, order: Ints, statistics: Ints, totals: Floats) -> t
         left, right = corner.step, corners[order[index + 1]].step if index + 1 < len(order) else np.inf
         if not right - left > NARROWEST:
             continue
-        if left < 0 < right:
-            step = 0.0
-        else:
-            step = (
-                right - OPEN_END
-                if left == -np.inf
-                else left + OPEN_END
-                if right == np.inf
-                else (left + right) / 2
-            )
-        value = bleu(totals)
+        step, value = _step_into(left, right), bleu(totals)
         if value > best or (value == best and abs(step) < abs(best_step)):
             best_step, best = step, value
     return best_step, best

@@ -1,0 +1,1 @@
+"""The report: one page, and the same figures as files."""

@@ -1,0 +1,85 @@
+"""The report stage: draw the figures, and fill the page."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from phraseloom.files import PathLike, write_bytes, write_text
+from phraseloom.pipeline.home import CAPTIONS
+from phraseloom.progress import duration
+from phraseloom.report import analyses, figures
+from phraseloom.report.drawing import Drawing, house_style
+from phraseloom.report.results import Results, read_results
+from phraseloom.report.samples import translate_samples
+from phraseloom.report.tables import network_rows
+from phraseloom.text.pipeline import TextPipeline
+
+
+def _joiner(pipeline: TextPipeline, side: str) -> analyses.Join:
+    return lambda tokens: pipeline.join(tokens.split(" "), side)
+
+
+def draw(results: Results) -> dict[str, Drawing]:
+    """The figures by name. Each has a caption of that name in workflow/report."""
+    source, target = (_joiner(results.pipeline, side) for side in ("source", "target"))
+    with house_style():
+        drawings = {
+            "scores": figures.scores(results),
+            "weights": figures.weights(results),
+            "resources": figures.resources(results),
+        }
+        if results.models:
+            drawings["learning"] = figures.learning(results)
+        if analysis := results.analysis:
+            drawings["scatter"] = analyses.scatter(analysis["scatter"], source, target)
+            for name, join in ("source_words", source), ("target_words", target), ("phrases", source):
+                drawings[name] = analyses.text_map(analysis[name], join)
+            drawings["gates"] = analyses.gates(analysis["units"])
+    return drawings
+
+
+def _templates(pipeline: TextPipeline) -> Environment:
+    loader = FileSystemLoader([Path(__file__).parent / "templates", CAPTIONS])
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.filters |= {
+        "source": _joiner(pipeline, "source"),
+        "target": _joiner(pipeline, "target"),
+        "thousands": "{:,}".format,
+        "duration": duration,
+        "base64": lambda content: base64.b64encode(content).decode(),
+        "asdict": asdict,
+    }
+    return environment
+
+
+def report(
+    folder: PathLike,
+    output: PathLike,
+    models: Sequence[Path] = (),
+    analysis: Path | None = None,
+    figure_folder: Path | None = None,
+) -> None:
+    """Write the page about the results in `folder`, and its figures as SVG files if they have a folder."""
+    results = read_results(Path(folder), models, analysis)
+    drawings, shown = draw(results), results.sets[1]
+    page = _templates(results.pipeline).get_template("page.html")
+    text = page.render(
+        results=results,
+        drawings=drawings,
+        networks=network_rows(results),
+        sample_set=shown,
+        samples=translate_samples(Path(folder), shown, list(results.weights)),
+        version=version("phraseloom"),
+    )
+    if figure_folder:
+        for name, drawing in drawings.items():
+            with write_bytes(figure_folder / f"{name}.svg") as stream:
+                stream.write(drawing.svg)
+    write_text(output, text)

@@ -1,0 +1,89 @@
+"""What a run left in its results folder, gathered for the report."""
+
+import csv
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from phraseloom.files import read_record
+from phraseloom.systems.assemble import read_runs
+from phraseloom.systems.sets import set_names
+from phraseloom.text.pipeline import TextPipeline
+
+Row = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str  # the rule, and its wildcards after dots
+    seconds: float
+    megabytes: float | None  # None if the job ended before it was sampled
+
+    @property
+    def rule(self) -> str:
+        return self.name.split(".")[0]
+
+
+@dataclass(frozen=True)
+class Model:
+    """A trained network."""
+
+    kind: str
+    settings: dict[str, Any]
+    curve: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Results:
+    pipeline: TextPipeline
+    sets: list[str]  # dev first
+    scores: list[Row]  # the rows of scores.tsv
+    weights: dict[str, dict[str, list[float]]]  # by system, then by feature
+    models: dict[str, Model]
+    cleaning: dict[str, Any]
+    jobs: list[Job]
+    analysis: dict[str, Any] | None  # see neural/analysis.py
+
+    def score(self, system: str, set_name: str) -> Row:
+        return next(row for row in self.scores if (row["system"], row["set"]) == (system, set_name))
+
+
+def _rows(path: Path) -> list[Row]:
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream, delimiter="\t"))
+
+
+def _jobs(folder: Path) -> list[Job]:
+    """Snakemake's measurements, in the order in which the jobs ended."""
+    jobs = []
+    for path in sorted(folder.glob("*.tsv"), key=lambda path: path.stat().st_mtime):
+        for row in _rows(path):
+            sampled = row["max_rss"].replace(".", "").isdigit() and float(row["max_rss"])
+            jobs.append(Job(path.stem, float(row["s"]), sampled or None))
+    return jobs
+
+
+def _final_weights(system: Path) -> dict[str, list[float]]:
+    record = read_runs(system)
+    run = next(run for run in record["runs"] if run["seed"] == record["chosen"])
+    return run["rerank_weights"] or run["weights"]
+
+
+def _model(folder: Path) -> Model:
+    record = read_record(folder / "model.json", "model", 1)
+    return Model(record["kind"], record["settings"], read_record(folder / "curve.json", "learning curve", 1))
+
+
+def read_results(folder: Path, models: Sequence[Path], analysis: Path | None) -> Results:
+    scores = _rows(folder / "scores.tsv")
+    return Results(
+        pipeline=TextPipeline.load(folder / "corpus" / "pipeline.json"),
+        sets=set_names(folder / "corpus"),
+        scores=scores,
+        weights={row["system"]: _final_weights(folder / "systems" / row["system"]) for row in scores},
+        models={model.name: _model(model) for model in models},
+        cleaning=read_record(folder / "corpus" / "cleaning.json", "cleaning", 1),
+        jobs=_jobs(folder / "benchmarks"),
+        analysis=read_record(analysis, "analysis", 1) if analysis else None,
+    )

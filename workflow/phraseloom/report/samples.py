@@ -1,0 +1,36 @@
+"""Some test sentences, as each system translates them phrase by phrase."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from phraseloom.systems.sets import read_set
+from phraseloom.systems.translator import Translation, Translator
+
+SAMPLES = 12
+READABLE_TOKENS = range(6, 26)
+
+
+@dataclass(frozen=True)
+class Sample:
+    source: str
+    reference: str
+    translations: dict[str, Translation]  # by system
+
+
+def translate_samples(folder: Path, set_name: str, systems: Sequence[str]) -> list[Sample]:
+    """Sentences at even steps through the set, so that none is picked for how it comes out."""
+    content = read_set(folder / "corpus", set_name)
+    lengths = [len(tokens.split()) for tokens in content.source_tokens]
+    numbers = [n for n, length in enumerate(lengths) if length in READABLE_TOKENS]
+    numbers = numbers or [n for n, length in enumerate(lengths) if length]
+    numbers = numbers[:: max(len(numbers) // SAMPLES, 1)][:SAMPLES]
+    sources = [content.source[n] for n in numbers]
+    found = {
+        name: [best for best, *_ in Translator(folder / "systems" / name).nbest(sources, explain=True)]
+        for name in systems
+    }
+    return [
+        Sample(content.source[n], content.references[0][n], {name: found[name][place] for name in systems})
+        for place, n in enumerate(numbers)
+    ]

@@ -1,0 +1,48 @@
+"""The report's tables of networks and of rules."""
+
+from typing import NamedTuple
+
+from phraseloom.decode.features import Layout
+from phraseloom.report.results import Results
+
+
+class NetworkRow(NamedTuple):
+    network: str
+    type: str
+    changes: str  # its settings that differ from those of the first network of its type
+    parameters: int
+    held_out_log_likelihood: float
+    training_seconds: float
+    bleu: dict[str, str]  # by set: the mean over runs, of the system that adds only this network
+
+
+class RuleRow(NamedTuple):
+    rule: str
+    jobs: int
+    seconds: float  # summed over the jobs
+    megabytes: float | None  # of the largest
+
+
+def network_rows(results: Results) -> list[NetworkRow]:
+    usual = Layout.of(0).sizes.keys()
+    alone: dict[str, str] = {}
+    for system, weights in results.weights.items():
+        if len(added := list(weights.keys() - usual)) == 1:
+            alone.setdefault(added[0], system)
+    rows = []
+    for name, model in results.models.items():
+        first = next(other for other in results.models.values() if other.kind == model.kind).settings
+        changes = ", ".join(f"{key}: {value}" for key, value in model.settings.items() if value != first[key])
+        figures = (model.curve[key] for key in ("parameters", "valid_log_likelihood", "seconds"))
+        bleu = {s: results.score(alone[name], s)["bleu_mean"] if name in alone else "" for s in results.sets}
+        rows.append(NetworkRow._make([name, model.kind, changes, *figures, bleu]))
+    return rows
+
+
+def rule_rows(results: Results) -> list[RuleRow]:
+    rows = []
+    for rule in dict.fromkeys(job.rule for job in results.jobs):
+        jobs = [job for job in results.jobs if job.rule == rule]
+        peak = max((job.megabytes for job in jobs if job.megabytes), default=None)
+        rows.append(RuleRow(rule, len(jobs), sum(job.seconds for job in jobs), peak))
+    return rows
