@@ -17,8 +17,11 @@ if "links" in plan.given:
         conda:
             ENVIRONMENT
         shell:
-            "phraseloom import-links {input.links:q} {input.text:q}/train.source {input.text:q}/train.target"
-            " --original {params.original:q} -o {output:q}" + LOGGED
+            logged(
+                ""
+                "phraseloom import-links {input.links:q} {input.text:q}/train.source {input.text:q}/train.target"
+                " --original {params.original:q} -o {output:q}"
+            )
 
 else:
 
@@ -39,5 +42,7 @@ else:
         conda:
             ENVIRONMENT
         shell:
-            "phraseloom align {input:q}/train.source {input:q}/train.target --settings {params.settings:q}"
-            " --threads {threads} -o {output:q}" + LOGGED
+            logged(
+                "phraseloom align {input:q}/train.source {input:q}/train.target"
+                " --settings {params.settings:q} --threads {threads} -o {output:q}"
+            )

@@ -11,8 +11,11 @@ TABLE = plan.path("work/table.parquet")
 LANGUAGE_MODEL = plan.path("language_model")
 ENVIRONMENT = str(Path(workflow.basedir) / "envs" / "cpu.yaml")
 GPU_ENVIRONMENT = str(Path(workflow.basedir) / "envs" / "cuda.yaml")
-# Ends every command, so that its progress and errors reach the terminal as well as the log.
-LOGGED = " 2>&1 | tee {log:q} >&2"
+
+
+def logged(command):
+    """The command, with its progress and errors going to the terminal as well as to the log."""
+    return f"{command} 2>&1 | tee {{log:q}} >&2"
 
 
 wildcard_constraints:

@@ -14,7 +14,7 @@ rule demo_corpus:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom demo-corpus {input:q} --cache {params.wheels:q} -o {output:q}" + LOGGED
+        logged("phraseloom demo-corpus {input:q} --cache {params.wheels:q} -o {output:q}")
 
 
 rule corpus:
@@ -37,8 +37,11 @@ rule corpus:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom prepare --source {params.source:q} --target {params.target:q} --corpus"
-        " {params.corpus:q} --settings {params.settings:q} --seed {params.seed} -o {output.folder:q}" + LOGGED
+        logged(
+            "phraseloom prepare --source {params.source:q} --target {params.target:q}"
+            " --corpus {params.corpus:q} --settings {params.settings:q} --seed {params.seed}"
+            " -o {output.folder:q}"
+        )
 
 
 rule monolingual:
@@ -58,8 +61,10 @@ rule monolingual:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom tokenize {input.corpus:q}/pipeline.json {input.text:q} --side target"
-        " {params.encoding:q} -o {output:q}" + LOGGED
+        logged(
+            "phraseloom tokenize {input.corpus:q}/pipeline.json {input.text:q}"
+            " --side target {params.encoding:q} -o {output:q}"
+        )
 
 
 rule select:
@@ -79,8 +84,11 @@ rule select:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom select {input:q}/train.source {input:q}/train.target --like {input:q} --settings"
-        " {params.settings:q} --seed {params.seed} -o {output:q}/train.source -o {output:q}/train.target" + LOGGED
+        logged(
+            "phraseloom select {input:q}/train.source {input:q}/train.target --like {input:q}"
+            " --settings {params.settings:q} --seed {params.seed} -o {output:q}/train.source"
+            " -o {output:q}/train.target"
+        )
 
 
 rule select_monolingual:
@@ -101,5 +109,7 @@ rule select_monolingual:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom select {input.text:q} --like {input.corpus:q} --settings {params.settings:q} --seed"
-        " {params.seed} -o {output:q}" + LOGGED
+        logged(
+            "phraseloom select {input.text:q} --like {input.corpus:q} --settings {params.settings:q}"
+            " --seed {params.seed} -o {output:q}"
+        )

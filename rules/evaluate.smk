@@ -14,4 +14,4 @@ rule evaluate:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom evaluate {input.corpus:q} {input.systems:q} -o {output:q}" + LOGGED
+        logged("phraseloom evaluate {input.corpus:q} {input.systems:q} -o {output:q}")

@@ -34,7 +34,7 @@ if "language_model" in plan.given:
         conda:
             ENVIRONMENT
         shell:
-            "phraseloom import-lm {input:q} -o {output:q}" + LOGGED
+            logged("phraseloom import-lm {input:q} -o {output:q}")
 
 else:
 
@@ -54,4 +54,6 @@ else:
         conda:
             ENVIRONMENT
         shell:
-            "phraseloom lm {input:q} --order {params.order} --mapped --threads {threads} -o {output:q}" + LOGGED
+            logged(
+                "phraseloom lm {input:q} --order {params.order} --mapped --threads {threads} -o {output:q}"
+            )

@@ -18,7 +18,7 @@ rule train:
     conda:
         GPU_ENVIRONMENT
     shell:
-        "phraseloom train {params.arguments:q} {input.data:q} --threads {threads} -o {output:q}" + LOGGED
+        logged("phraseloom train {params.arguments:q} {input.data:q} --threads {threads} -o {output:q}")
 
 
 rule rescore:
@@ -40,8 +40,10 @@ rule rescore:
     conda:
         GPU_ENVIRONMENT
     shell:
-        "phraseloom rescore {input.table:q} {input.model:q} --name {wildcards.scorer} --column-only"
-        " --threads {threads} -o {output:q}" + LOGGED
+        logged(
+            "phraseloom rescore {input.table:q} {input.model:q} --name {wildcards.scorer} --column-only"
+            " --threads {threads} -o {output:q}"
+        )
 
 
 rule rescore_moses:
@@ -63,7 +65,7 @@ rule rescore_moses:
     conda:
         GPU_ENVIRONMENT
     shell:
-        "phraseloom rescore {input.table:q} {input.model:q} --threads {threads} -o {output:q}" + LOGGED
+        logged("phraseloom rescore {input.table:q} {input.model:q} --threads {threads} -o {output:q}")
 
 
 rule scored_table:
@@ -82,7 +84,7 @@ rule scored_table:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom add-columns {input:q} -o {output:q}" + LOGGED
+        logged("phraseloom add-columns {input:q} -o {output:q}")
 
 
 rule propose:
@@ -106,8 +108,10 @@ rule propose:
     conda:
         GPU_ENVIRONMENT
     shell:
-        "phraseloom propose {input.table:q} {input.model:q} --mode {params.mode} --name"
-        " {wildcards.scorer} --settings {params.settings:q} --threads {threads} -o {output:q}" + LOGGED
+        logged(
+            "phraseloom propose {input.table:q} {input.model:q} --mode {params.mode}"
+            " --name {wildcards.scorer} --settings {params.settings:q} --threads {threads} -o {output:q}"
+        )
 
 
 rule score_lists:
@@ -130,5 +134,7 @@ rule score_lists:
     conda:
         GPU_ENVIRONMENT
     shell:
-        "phraseloom score-lists {input.lists:q} --name {wildcards.feature} {params.models:q} --threads"
-        " {threads} -o {output:q}" + LOGGED
+        logged(
+            "phraseloom score-lists {input.lists:q} --name {wildcards.feature} {params.models:q}"
+            " --threads {threads} -o {output:q}"
+        )

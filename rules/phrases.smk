@@ -17,7 +17,7 @@ if "phrase_table" in plan.given:
         conda:
             ENVIRONMENT
         shell:
-            "phraseloom import {input.table:q} {params.options:q} -o {output:q}" + LOGGED
+            logged("phraseloom import {input.table:q} {params.options:q} -o {output:q}")
 
 else:
 
@@ -39,8 +39,10 @@ else:
         conda:
             ENVIRONMENT
         shell:
-            "phraseloom extract {input.text:q}/train.source {input.text:q}/train.target {input.links:q}"
-            " --settings {params.settings:q} --threads {threads} -o {output:q}" + LOGGED
+            logged(
+                "phraseloom extract {input.text:q}/train.source {input.text:q}/train.target {input.links:q}"
+                " --settings {params.settings:q} --threads {threads} -o {output:q}"
+            )
 
 
 rule dedupe:
@@ -58,7 +60,7 @@ rule dedupe:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom dedupe {input:q} -o {output:q}" + LOGGED
+        logged("phraseloom dedupe {input:q} -o {output:q}")
 
 
 rule phrase_table:
@@ -77,7 +79,7 @@ rule phrase_table:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom add-columns {input:q} -o {output:q}" + LOGGED
+        logged("phraseloom add-columns {input:q} -o {output:q}")
 
 
 rule glossary:
@@ -97,5 +99,7 @@ rule glossary:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom glossary {input.table:q} --corpus {input.corpus:q} --settings {params.settings:q} -o"
-        " {output:q}" + LOGGED
+        logged(
+            "phraseloom glossary {input.table:q} --corpus {input.corpus:q} --settings {params.settings:q}"
+            " -o {output:q}"
+        )

@@ -18,8 +18,10 @@ rule analyse:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom analyse {input.model:q} {input.table:q} --name {wildcards.scorer} --seed {params.seed}"
-        " --threads {threads} --device cpu -o {output:q}" + LOGGED
+        logged(
+            "phraseloom analyse {input.model:q} {input.table:q} --name {wildcards.scorer}"
+            " --seed {params.seed} --threads {threads} --device cpu -o {output:q}"
+        )
 
 
 rule report:
@@ -44,5 +46,7 @@ rule report:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom report {params.folder:q} {params.options:q} --figures {params.folder:q}/figures"
-        " -o {output.page:q}" + LOGGED
+        logged(
+            "phraseloom report {params.folder:q} {params.options:q} --figures {params.folder:q}/figures"
+            " -o {output.page:q}"
+        )

@@ -13,7 +13,7 @@ rule index:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom index {input:q} -o {output:q}" + LOGGED
+        logged("phraseloom index {input:q} -o {output:q}")
 
 
 rule tune:
@@ -36,9 +36,11 @@ rule tune:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom tune {input.corpus:q} {input.table:q} {input.language_model:q} --decode"
-        " {params.search:q} --settings {params.settings:q} --seed {wildcards.seed} --threads {threads} -o"
-        " {output:q}" + LOGGED
+        logged(
+            "phraseloom tune {input.corpus:q} {input.table:q} {input.language_model:q}"
+            " --decode {params.search:q} --settings {params.settings:q} --seed {wildcards.seed}"
+            " --threads {threads} -o {output:q}"
+        )
 
 
 rule decode:
@@ -61,8 +63,10 @@ rule decode:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom decode-sets {input.corpus:q} {input.table:q} {input.language_model:q} {input.run:q}"
-        " --decode {params.search:q} --size {wildcards.size} --threads {threads} -o {output:q}" + LOGGED
+        logged(
+            "phraseloom decode-sets {input.corpus:q} {input.table:q} {input.language_model:q} {input.run:q}"
+            " --decode {params.search:q} --size {wildcards.size} --threads {threads} -o {output:q}"
+        )
 
 
 rule system:
@@ -85,6 +89,8 @@ rule system:
     conda:
         ENVIRONMENT
     shell:
-        "phraseloom assemble {input.corpus:q} {input.table:q} {input.language_model:q}"
-        " {params.arguments:q} --decode {params.search:q} --settings {params.settings:q} --threads"
-        " {threads} -o {output:q}" + LOGGED
+        logged(
+            ""
+            "phraseloom assemble {input.corpus:q} {input.table:q} {input.language_model:q} {params.arguments:q}"
+            " --decode {params.search:q} --settings {params.settings:q} --threads {threads} -o {output:q}"
+        )

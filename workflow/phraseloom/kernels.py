@@ -1,5 +1,6 @@
 """The project's Numba options, the cache of compiled code, and threads to run kernels on."""
 
+import contextlib
 import hashlib
 import os
 import re
@@ -13,6 +14,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 from phraseloom.progress import log
@@ -51,6 +53,15 @@ def cache_folder() -> Path:
     return Path(os.environ.get("NUMBA_CACHE_DIR") or home) / "phraseloom"
 
 
+class _QuickCache(FunctionCache):
+    """Loads machine code without first importing all of Numba's compiler, which takes most of a second."""
+
+    def load_overload(self, signature: Any, target_context: Any) -> Any:
+        with contextlib.suppress(OSError):
+            return self._load_overload(signature, target_context)
+        return None
+
+
 def kernel(function: F) -> F:
     """Compile an entry point from Python. It releases the GIL, and works in arrays that it is given.
 
@@ -62,7 +73,10 @@ def kernel(function: F) -> F:
     usual = config.CACHE_DIR
     config.CACHE_DIR = str(cache_folder() / _source_digest(Path(function.__code__.co_filename)))
     try:
-        return cast(F, numba.njit(**_OPTIONS)(function))
+        dispatcher: Any = numba.njit(**_OPTIONS)(function)
+        if hasattr(FunctionCache, "_load_overload"):  # else Numba's own cache serves, more slowly
+            dispatcher._cache = _QuickCache(function)
+        return cast(F, dispatcher)
     finally:
         config.CACHE_DIR = usual
 

@@ -690,7 +690,7 @@ properties:
     properties:
       optimizer:
         type: string
-        default: mert
+        default: mira
         description: How the weights are fitted to the lists.
         enum:
         - mert

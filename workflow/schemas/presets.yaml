@@ -1,5 +1,7 @@
 # What each preset changes. The defaults, which are the `cpu` preset, are in the settings classes.
 tiny:
+  tune: {runs: 2, rounds: 3}
+  propose: {max_sources: 2000}
   rnn: {hidden: 32, embedding: 24, maxout: 24, merges: 200, dropout: 0.0, learning_rate: 0.02, batch: 64,
         shards: 1, steps: 100, min_epochs: 0, validation: 200, validate_every: 25}
   cslm: {embedding: 16, first_layer: 32, second_layer: 32, dropout: 0.0, embedding_dropout: 0.0,
@@ -26,6 +28,7 @@ gpu:
 # Cho et al. 2014. Both networks train until they stop improving. The paper gives no optimiser or batch
 # for the CSLM, which takes the encoder-decoder's Adadelta here.
 paper:
+  tune: {optimizer: mert}
   rnn: {hidden: 1000, embedding: 100, maxout: 500, tied: false, head_words: 0, dropout: 0.0,
         initialisation: paper, optimiser: adadelta, batch: 64, shards: 1, steps: 5000000, min_epochs: 0,
         max_epochs: 100, validate_every: 5000, patience: 10}

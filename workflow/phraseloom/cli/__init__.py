@@ -1,6 +1,7 @@
 """The command line: argument parsing and error messages. Commands import their stage when they run."""
 
 import errno
+import gc
 import logging
 import os
 import sys
@@ -48,6 +49,7 @@ def describe(error: OSError) -> str:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # importing Numba or torch makes a million objects, and no garbage
     handler = logging.StreamHandler()
     logger = logging.getLogger("phraseloom")
     logger.addHandler(handler)
@@ -65,3 +67,5 @@ def main() -> None:
         sys.exit(1)
     except OSError as error:
         sys.exit(f"error: {describe(error)}")
+    finally:
+        gc.freeze()  # spares a last collection

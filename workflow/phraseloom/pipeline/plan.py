@@ -110,6 +110,9 @@ class Plan:
     def _check_sources(self) -> None:
         """Refuse a configuration that leaves some stage without its input."""
         given, corpus = self.given, self.corpus
+        for path in (*self.corpus_files, *self.monolingual, *given.values()):
+            if "{" in path:
+                raise UserError("Snakemake takes braces in a path for a wildcard. Rename it.", path)
         if "reordering_table" in given and "phrase_table" not in given:
             raise ConfigError("'given.reordering_table' needs 'given.phrase_table'. Add it.", "given")
         if "links" in given and not corpus["tokenized"]:

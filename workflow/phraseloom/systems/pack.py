@@ -14,7 +14,7 @@ TABLE, EXAMPLES = "phrase_table.parquet", "examples.parquet"
 def _copy(source: Path, destination: Path) -> Path:
     """Copy a file or a flat folder. `shutil.copytree` would bury a full disk in a list of errors."""
     if source.is_dir():
-        for file in source.iterdir():
+        for file in source.glob("[!.]*"):
             _copy(file, destination / file.name)
     else:
         destination.parent.mkdir(parents=True, exist_ok=True)

@@ -7,7 +7,7 @@ from phraseloom.settings import setting
 
 @dataclass(frozen=True)
 class TuneSettings:
-    optimizer: str = setting("mert", "How the weights are fitted to the lists.", enum=["mert", "mira"])
+    optimizer: str = setting("mira", "How the weights are fitted to the lists.", enum=["mert", "mira"])
     runs: int = setting(3, "Tuning runs, each with its own seed.", minimum=1)
     rounds: int = setting(10, "Most times that a run fits the weights and decodes again.", minimum=0)
     nbest: int = setting(100, "Translations of each dev sentence that a round adds.", minimum=2)
