@@ -2,7 +2,7 @@
 source: en
 target: fr
 corpus:
-  train: ../shared/data/pydocs/PYDOCS
+  train: ../shared/data/pydocs/all
 output: results/pydocs
 preset: cpu
 systems: [baseline, rnn, cslm, cslm_rnn, cslm_rnn_wp]

@@ -681,7 +681,7 @@ properties:
         minimum: 0
       rerank_size:
         type: integer
-        default: 100
+        default: 300
         description: Length of the n-best lists that sentence scorers rerank.
         minimum: 1
   tune:

@@ -19,4 +19,4 @@ class DecodeSettings:
         6, "Widest jump between source phrases; 0 is monotone.", minimum=0, maximum=WIDEST_DISTORTION
     )
     table_limit: int = setting(20, "Targets kept for a source phrase; 0 keeps all.", minimum=0)
-    rerank_size: int = setting(100, "Length of the n-best lists that sentence scorers rerank.", minimum=1)
+    rerank_size: int = setting(300, "Length of the n-best lists that sentence scorers rerank.", minimum=1)

@@ -45,7 +45,7 @@ class _Reader:
     def _expect(self, found: str | None, wanted: str) -> None:
         if found != wanted:
             seen = "the end of the file" if found is None else f"'{found[:60]}'"
-            raise UserError(f"expected '{wanted}' but found {seen}. {_REMEDY}", self.path, self.line)
+            raise UserError(f"expected '{wanted}' but found {seen}. {_REMEDY}", self.path, self.line or None)
 
     def sections(self) -> list[_Section]:
         self._expect(next((line for line in self._content() if line == "\\data\\"), None), "\\data\\")
