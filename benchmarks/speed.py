@@ -158,16 +158,20 @@ class Bench:
 
     def tune(self):
         _ = self.workflow
-        ours, history = self._tune({})
-        if not self.moses:
-            return print_row("One tuning run", ours, note=f"dev BLEU {max(history):.2f}")
-        rounds = self.moses_rounds
-        reached = max(bleu for _, bleu, _ in rounds)
-        print_row("One tuning run", ours, rounds[-1][0], f"dev BLEU {max(history):.2f}; Moses {reached:.2f}")
-        goal = min(reached, max(history))
-        peer = next(cost for cost, bleu, _ in rounds if bleu >= goal)
-        ours, _ = self._tune({"rounds": next(n for n, bleu in enumerate(history) if bleu >= goal)})
-        print_row("Tuning, to the same dev BLEU", ours, peer, f"each stopped on first reaching {goal:.2f}")
+        for name in "mira", "mert":
+            ours, history = self._tune({"optimizer": name})
+            stage, note = f"One tuning run, {name.upper()}", f"dev BLEU {max(history):.2f}"
+            if not self.moses:
+                print_row(stage, ours, note=note)
+                continue
+            rounds = self.moses_rounds
+            reached = max(bleu for _, bleu, _ in rounds)
+            print_row(stage, ours, rounds[-1][0], f"{note}; Moses's MERT {reached:.2f}")
+            goal = min(reached, max(history))
+            peer = next(cost for cost, bleu, _ in rounds if bleu >= goal)
+            needed = next(n for n, bleu in enumerate(history) if bleu >= goal)
+            ours, _ = self._tune({"optimizer": name, "rounds": needed})
+            print_row("  to the same dev BLEU", ours, peer, f"each stopped on first reaching {goal:.2f}")
 
     def chain(self):
         ours, test = self.workflow, HELD_OUT[1]

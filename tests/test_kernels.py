@@ -13,7 +13,7 @@ from phraseloom.text.vocabulary import Text
 @pytest.mark.parametrize("seed", range(5))
 def test_ranks_sort_ngrams_as_a_dictionary_would(seed):
     words = np.random.default_rng(seed).choice([0, 2, 3, 7], 60).astype(np.int32)
-    ranks = rank_ngrams(words, 4).ranks
+    ranks = rank_ngrams(words, 4)
     circle = np.tile(words, 2).tolist()
     keyed = {(ranks[n - 1, at], n): tuple(circle[at : at + n]) for at in range(60) for n in range(1, 5)}
     assert [keyed[key] for key in sorted(keyed)] == sorted(set(keyed.values()))

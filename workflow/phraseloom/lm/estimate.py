@@ -9,10 +9,11 @@ from phraseloom.arrays import Floats, Ints, offsets_of
 from phraseloom.kernels import kernel, thread_map
 from phraseloom.lm.ngrams import BEGIN, END, RESERVED, Ngrams
 from phraseloom.progress import log
-from phraseloom.text.ngrams import NgramRanks, rank_ngrams
+from phraseloom.text.ngrams import Sorted, prepend_word
 from phraseloom.text.vocabulary import Text
 
 FALLBACK_DISCOUNTS = np.array([0, 0.5, 1, 1.5])
+CROSSES = -1  # an n-gram that runs over the end of a sentence
 
 
 class _Order(NamedTuple):
@@ -25,53 +26,57 @@ class _Order(NamedTuple):
     opens: Ints  # 1 where the n-gram starts with <s>
 
 
-def _bracket(text: Text) -> tuple[Ints, Ints]:
-    """The text with <s> and </s>, and how many words of its sentence are left from each position on."""
+def _bracket(text: Text) -> Ints:
+    """The text with <s> and </s> around each sentence."""
     offsets = offsets_of(text.lengths + 2)
     words = np.full(offsets[-1], -1, np.int32)
     words[offsets[:-1]], words[offsets[1:] - 1] = BEGIN, END
     words[words < 0] = text.words + len(RESERVED)
-    left = np.repeat(offsets[1:], text.lengths + 2) - np.arange(len(words))
-    return words, np.minimum(left, 255).astype(np.uint8)
+    return words
 
 
 @kernel
-def _list_ngrams(
-    words: Ints, left: Ints, ranked: NgramRanks, length: int, shorter: Ints, numbers: Ints, order: _Order
-) -> int:
-    """Fill `order`. `shorter` numbers the order below by rank, and `numbers` receives the same for this."""
-    ranks, lower_ranks = ranked.ranks[length - 1], ranked.ranks[length - 2]
-    numbers[:] = 0
-    for position in range(len(words)):
-        if left[position] >= length:
-            numbers[ranks[position]] += 1
-    found = 0
-    for rank in range(len(words)):
-        if numbers[rank]:
-            position = ranked.positions[rank]
-            order.context[found] = shorter[lower_ranks[position]]
-            order.suffix[found] = shorter[lower_ranks[position + 1]]
-            order.word[found], order.counts[found] = words[position + length - 1], numbers[rank]
-            order.opens[found] = words[position] == BEGIN
-            numbers[rank] = found
-            found += 1
+def _list_ngrams(bucket_ends: Ints, shorter: Sorted, longer: Sorted, lower: _Order, order: _Order) -> int:
+    """Fill `order`, and label each position of `longer` with its n-gram's number there, or with CROSSES.
+
+    The longer n-grams only subdivide the runs of the shorter, so a context stands at the same index.
+    """
+    found = first_word = 0
+    previous = CROSSES
+    for index in range(len(longer.labels)):
+        while index == bucket_ends[first_word]:
+            first_word, previous = first_word + 1, CROSSES
+        suffix = longer.labels[index]
+        if first_word == END or suffix == CROSSES:
+            longer.labels[index] = CROSSES
+            continue
+        if suffix != previous:
+            order.context[found], order.suffix[found] = shorter.labels[index], suffix
+            order.word[found], order.counts[found] = lower.word[suffix], 0
+            order.opens[found] = first_word == BEGIN
+            found, previous = found + 1, suffix
+        order.counts[found - 1] += 1
+        longer.labels[index] = found - 1
     return found
 
 
 def _count(text: Text, highest: int) -> list[_Order]:
-    words, left = _bracket(text)
-    ranked = rank_ngrams(words, highest)
+    words = _bracket(text)
     vocabulary = np.arange(len(RESERVED) + len(text.vocabulary), dtype=np.int32)
     counts = np.bincount(words, minlength=len(vocabulary)).astype(np.int32)
+    starts = offsets_of(counts)[:-1]
+    longer, shorter = Sorted.start(len(words)), Sorted.start(len(words))
+    prepend_word(words, starts.copy(), longer, shorter)
+    shorter = Sorted(shorter.positions, np.repeat(vocabulary, counts))
     counts[BEGIN] = 0  # never predicted
     nothing = np.zeros_like(vocabulary)
     orders = [_Order(nothing, nothing, vocabulary, counts, nothing.astype(np.uint8))]
-    shorter, numbers = words[ranked.positions], np.empty_like(words)
-    for length in range(2, highest + 1):
-        room = _Order._make([*(np.empty_like(words) for _ in range(4)), np.empty_like(left)])
-        found = _list_ngrams(words, left, ranked, length, shorter, numbers, room)
+    while len(orders) < highest:
+        prepend_word(words, buckets := starts.copy(), shorter, longer)
+        room = _Order._make([*(np.empty_like(words) for _ in range(4)), np.empty(len(words), np.uint8)])
+        found = _list_ngrams(buckets, shorter, longer, orders[-1], room)
         orders.append(_Order._make(column[:found] for column in room))
-        shorter, numbers = numbers, shorter
+        shorter, longer = longer, shorter
     return orders
 
 

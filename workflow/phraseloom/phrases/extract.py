@@ -32,7 +32,7 @@ def _arrow(strings: Strings) -> pa.ChunkedArray:
 
 def _phrase_keys(text: Text, starts: Ints, lengths: Ints, longest: int) -> Ints:
     """Numbers below `len(text.words) * longest` that are equal for equal phrases, and sort like them."""
-    ranks = rank_ngrams(text.words, longest).ranks
+    ranks = rank_ngrams(text.words, longest)
     return ranks[lengths - 1, starts].astype(np.int64) * longest + lengths - 1
 
 

@@ -1,4 +1,7 @@
-"""Numbering the n-grams of a text in sorted order, with one counting sort for each length."""
+"""Numbering the n-grams of a text in sorted order, with one counting sort for each length.
+
+The text is read as a circle, so that an n-gram of every length starts at every position.
+"""
 
 from typing import NamedTuple
 
@@ -8,48 +11,55 @@ from phraseloom.arrays import Ints, offsets_of
 from phraseloom.kernels import kernel
 
 
-class NgramRanks(NamedTuple):
-    """The text is read as a circle, so that an n-gram of every length starts at every position.
+class Sorted(NamedTuple):
+    """Every position, sorted by the n-gram that starts there, and a label that equal n-grams share."""
 
-    An n-gram's rank is the index in `positions` at which its occurrences begin. Equal n-grams have
-    equal ranks, and sorting by (rank, length) sorts n-grams of mixed lengths as a dictionary would.
-    """
+    positions: Ints
+    labels: Ints
 
-    positions: Ints  # every position, sorted by the longest n-gram that starts there
-    ranks: Ints  # [length - 1, position]
+    @classmethod
+    def start(cls, size: int) -> "Sorted":
+        """For n = 0."""
+        return cls(np.arange(size, dtype=np.int32), np.zeros(size, np.int32))
 
 
 @kernel
-def _prepend_word(
-    words: Ints, free: Ints, shorter: Ints, shorter_groups: Ints, positions: Ints, groups: Ints, ranks: Ints
-) -> None:
-    """From positions sorted by n words, sort them by n + 1.
+def prepend_word(words: Ints, buckets: Ints, shorter: Sorted, longer: Sorted) -> None:
+    """From positions sorted by n words, sort them by n + 1. Each keeps the label of its last n words.
 
-    `free` holds the start of each word's bucket; `groups` are the ranks in sorted order.
+    `buckets` comes with the start of each word's run, and is left with its end.
     """
     for index in range(len(words)):
-        position = shorter[index] - 1 if shorter[index] else len(words) - 1
-        slot = free[words[position]]
-        free[words[position]] += 1
-        positions[slot] = position
-        groups[slot] = shorter_groups[index]
+        position = shorter.positions[index] - 1 if shorter.positions[index] else len(words) - 1
+        slot = buckets[words[position]]
+        buckets[words[position]] += 1
+        longer.positions[slot], longer.labels[slot] = position, shorter.labels[index]
+
+
+@kernel
+def _rank(bucket_ends: Ints, longer: Sorted, ranks: Ints) -> None:
+    """Label each n-gram with its rank."""
     rank = word = 0
     previous = -1
-    for index in range(len(words)):
-        while index == free[word]:
+    for index in range(len(ranks)):
+        while index == bucket_ends[word]:
             word, previous = word + 1, -1
-        if groups[index] != previous:
-            rank, previous = index, groups[index]
-        groups[index] = ranks[positions[index]] = rank
+        if longer.labels[index] != previous:
+            rank, previous = index, longer.labels[index]
+        longer.labels[index] = ranks[longer.positions[index]] = rank
 
 
-def rank_ngrams(words: Ints, longest: int) -> NgramRanks:
-    """Rank the n-grams of `words` for every length up to `longest`."""
-    buckets = offsets_of(np.bincount(words))[:-1]
+def rank_ngrams(words: Ints, longest: int) -> Ints:
+    """Rank the n-grams of `words` for every length up to `longest`: [length - 1, position].
+
+    An n-gram's rank is the number of positions with a smaller one. So equal n-grams have equal ranks, and
+    sorting by (rank, length) sorts n-grams of mixed lengths as a dictionary would.
+    """
+    starts = offsets_of(np.bincount(words))[:-1]
     ranks = np.empty((longest, len(words)), np.int32)
-    positions, groups = np.arange(len(words), dtype=np.int32), np.zeros(len(words), np.int32)
-    spare = np.empty_like(positions), np.empty_like(groups)
+    shorter, longer = Sorted.start(len(words)), Sorted.start(len(words))
     for length in range(longest):
-        _prepend_word(words, buckets.copy(), positions, groups, *spare, ranks[length])
-        (positions, groups), spare = spare, (positions, groups)
-    return NgramRanks(positions, ranks)
+        prepend_word(words, buckets := starts.copy(), shorter, longer)
+        _rank(buckets, longer, ranks[length])
+        shorter, longer = longer, shorter
+    return ranks
