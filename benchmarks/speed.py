@@ -46,7 +46,9 @@ def similar_text(lines, count):
 
 
 def mean_model_score(nbest):
-    return statistics.mean(float(line.split("|||")[3]) for line in lines_of(nbest))
+    """Of each sentence's first entry. Moses2 lists one more than it is asked for."""
+    entries = (line.split("|||") for line in reversed(lines_of(nbest)))
+    return statistics.mean({int(entry[0]): float(entry[3]) for entry in entries}.values())
 
 
 class Bench:
