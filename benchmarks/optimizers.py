@@ -1,7 +1,7 @@
 """MERT beside batch MIRA, on the dev set of a finished run. No test set is read.
 
-Each is tuned on one half of dev and scored on the other, both ways round. That shows how well its weights carry
-over to new text, which the BLEU that it reaches on the sentences it saw does not.
+Each is tuned on one half of dev and scored on the other, both ways round. That shows how well its
+weights carry over to new text, which BLEU on the sentences that it saw does not.
 """
 
 import argparse

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+import pyarrow.parquet as pq
 import pytest
 
 import phraseloom as library
@@ -93,7 +94,9 @@ def test_an_exported_system_translates_alike(results, tmp_path, translator, awkw
         assert theirs.score == pytest.approx(ours.score, abs=1e-2)
 
 
-def test_the_library(results):
+def test_the_library(results, tmp_path):
+    library.rescore(f"{results}/table/pairs.parquet", f"{results}/models/rnn", f"{tmp_path}/out.parquet")
+    assert pq.read_table(tmp_path / "out.parquet").column_names == ["source", "target", "rnn"]
     model = library.PhraseModel(results / "models/rnn")
     right, wrong = model.score([("the black dog", "le chien noir"), ("the black dog", "suit un suit")])
     assert right > wrong

@@ -25,6 +25,10 @@ def offsets_of(lengths: Ints) -> Ints:
     return offsets
 
 
+def starts_of(lengths: Ints) -> Ints:
+    return offsets_of(lengths)[:-1]
+
+
 def ranges(starts: Ints, lengths: Ints) -> Ints:
     """The concatenation of `arange(start, start + length)` over the given runs."""
     offsets = offsets_of(lengths)
@@ -40,6 +44,11 @@ def run_sums(values: NDArray[Any], offsets: Ints) -> NDArray[Any]:
     """The sum of each run of integers, empty runs included."""
     totals = np.concatenate([np.zeros(1, values.dtype), np.cumsum(values)])
     return totals[offsets[1:]] - totals[offsets[:-1]]
+
+
+def float_sums(values: NDArray[Any], lengths: Ints) -> Floats:
+    """The sum of each run, rounded as if it stood alone, which a running total would not be."""
+    return np.bincount(owners(offsets_of(lengths)), values, len(lengths)).astype(float)
 
 
 def table_size(entries: int) -> int:

@@ -33,6 +33,7 @@ SCORERS: dict[str, Scorer] = {
     "rnn": Scorer("phrase", RnnSettings, "phraseloom.neural.encoder_decoder:EncoderDecoder"),
     "cslm": Scorer("sentence", CslmSettings, "phraseloom.neural.cslm:Cslm"),
 }
+UNKNOWN_WORDS = "wp"  # the paper's word penalty; not the decoder's WordPenalty0
 
 
 def find_scorer(name: str, path: PathLike | None = None) -> Scorer:

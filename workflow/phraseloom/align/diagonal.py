@@ -13,6 +13,7 @@ from phraseloom.align.links import Links
 from phraseloom.align.settings import AlignSettings
 from phraseloom.arrays import Floats, Ints, offsets_of, owners, ranges, run_sums
 from phraseloom.kernels import inline, kernel
+from phraseloom.progress import Progress
 from phraseloom.text.vocabulary import Text
 
 PROBABILITY, COUNT = 0, 1  # the two columns of a table, side by side for the cache's sake
@@ -145,9 +146,11 @@ def align_direction(
     scratch = np.empty(max(given.lengths.max(), predicted.lengths.max()) + 1)
     best = np.full(len(predicted.words), NULL, np.int32)
     tension, alpha = float(settings.tension), float(settings.alpha)
+    progress = Progress(f"aligning {'backwards' if reverse else 'forwards'}, passes", settings.iterations)
     for iteration in range(settings.iterations):
         model = _Model(pairs, nulls, float(settings.null_probability), tension)
         distance = _expect(direction, model, scratch, best)
+        progress.advance()
         if iteration == settings.iterations - 1:
             break
         if iteration:

@@ -22,6 +22,7 @@ from phraseloom.decode.settings import DecodeSettings
 from phraseloom.kernels import thread_map
 from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.query import Automaton
+from phraseloom.progress import Progress
 from phraseloom.text.vocabulary import Text
 
 SENTENCES_PER_TASK = 16
@@ -102,7 +103,10 @@ class Decoder:
             ]
 
         tasks = range(0, len(bounds), SENTENCES_PER_TASK)
-        found = [one for some in thread_map(task, tasks, min(threads, len(tasks))) for one in some]
+        found, progress = [], Progress("decoding, sentences", len(bounds))
+        for some in thread_map(task, tasks, min(threads, len(tasks))):
+            found += some
+            progress.advance(len(some))
         steps, lengths, features = map(np.concatenate, zip(*found, strict=True))
         steps["option"] = choices[steps["option"]]
         lists = offsets_of(np.array([len(one.lengths) for one in found]))

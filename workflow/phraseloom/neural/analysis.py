@@ -9,16 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import torch
 
+from phraseloom.arrays import Floats, Ints
 from phraseloom.files import write_record
 from phraseloom.neural.devices import torch_threads
 from phraseloom.neural.gates import measure_units
 from phraseloom.neural.generation import best_targets
 from phraseloom.neural.pairs import read_scored_table, require_columns
 from phraseloom.neural.scoring import TrainedScorer
-from phraseloom.neural.sequences import Floats, Ints
 from phraseloom.neural.sources import source_phrases
 from phraseloom.neural.vectors import phrase_vectors, unit_length, word_vectors
 from phraseloom.phrases.table import open_pairs
+from phraseloom.progress import log
 
 KIND, VERSION = "analysis", 1
 TABLE_SCORE = "p_target_given_source"
@@ -154,6 +155,7 @@ def _map(texts: Sequence[str], vectors: Floats, seed: int) -> Map:
     else:
         from openTSNE import TSNE
 
+        log.info("Drawing a map of %s words or phrases.", f"{len(texts):,}")
         # One thread, as more would make the map depend on their number.
         tsne = TSNE(
             perplexity=min(30, (len(texts) - 1) / 3),

@@ -9,11 +9,12 @@ import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
 
+from phraseloom.arrays import Floats, Ints, float_sums, ranges, starts_of
 from phraseloom.errors import UserError
 from phraseloom.neural.dataset import Dataset, Examples, hold_out, take
 from phraseloom.neural.layers import Dropout, embed
 from phraseloom.neural.network import Network, initialise_matrices, initialise_scaled
-from phraseloom.neural.sequences import END, Floats, Ints, Sequences, ranges, run_sums, starts_of
+from phraseloom.neural.sequences import END, Sequences
 from phraseloom.neural.settings import CslmSettings
 from phraseloom.neural.softmax import FactoredSoftmax
 from phraseloom.neural.vocabulary import Vocabulary, as_arrow, count_words
@@ -110,4 +111,4 @@ class Cslm(Network):
         narrow = ids.astype(np.min_scalar_type(len(vocabulary)))
         ngrams, which = _distinct_rows(sliding_window_view(narrow, order)[starts])
         scores = run(_examples(ngrams.astype(np.int32).ravel(), np.arange(len(ngrams)) * order, order))
-        return run_sums(scores[which], sentences.lengths)
+        return float_sums(scores[which], sentences.lengths)

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from phraseloom.neural.sequences import UNKNOWN, Floats, Ints, Sequences
+from phraseloom.arrays import Floats, Ints
+from phraseloom.neural.sequences import UNKNOWN, Sequences
 from phraseloom.neural.vocabulary import Vocabulary
 
 Examples = tuple[Sequences, ...]  # parallel columns, such as (sources, targets)

@@ -9,9 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from phraseloom.arrays import Ints
 from phraseloom.errors import UserError
 from phraseloom.neural.dataset import Examples
-from phraseloom.neural.sequences import PAD, Ints
+from phraseloom.neural.sequences import PAD
 from phraseloom.progress import log
 
 

@@ -8,12 +8,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from phraseloom.arrays import Ints
 from phraseloom.neural import search
 from phraseloom.neural.devices import DeviceExamples
 from phraseloom.neural.scoring import TrainedScorer
 from phraseloom.neural.search import Hypotheses
-from phraseloom.neural.sequences import Ints
-from phraseloom.progress import Progress
 
 _PIECES_PER_WORD = 4  # room for subwords in a target of a given number of words
 _HYPOTHESES = 2048  # in a batch
@@ -36,17 +35,15 @@ def _generate(
     vocabulary = network.vocabularies["target"]
     subwords = vocabulary.pieces is not None
     encoded = DeviceExamples((network.vocabularies["source"].encode(sources),), scorer.runner.hardware.device)
-    progress = Progress("generate, source phrases", len(sources))
 
     def work(rows: Ints) -> list[tuple[int, str, float]]:
         found = find(
             network.summaries(*encoded.batch(rows)), max_words * (_PIECES_PER_WORD if subwords else 1)
         )
-        progress.advance(len(rows))
         texts = map(vocabulary.decode, found.symbols.tolist())
         return list(zip(rows[found.source.cpu().numpy()].tolist(), texts, found.score.tolist(), strict=True))
 
-    batches = scorer.runner.map(work, len(sources), max(_HYPOTHESES // each, 1))
+    batches = scorer.runner.map(work, len(sources), max(_HYPOTHESES // each, 1), "generating, sources")
     scores = {(row, text): score for batch in batches for row, text, score in batch}
     if subwords:  # pieces can spell a word in several ways, and its score is that of the usual one
         pairs = [

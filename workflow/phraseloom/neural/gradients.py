@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from phraseloom.arrays import Ints
 from phraseloom.neural.dataset import Examples
 from phraseloom.neural.devices import DeviceExamples, Hardware, halved, worker_pool
 from phraseloom.neural.layers import dropout_seed
 from phraseloom.neural.network import Network
-from phraseloom.neural.sequences import Ints
 from phraseloom.progress import log
 
 # Sets the network's gradients for a batch of rows, and returns their summed loss.

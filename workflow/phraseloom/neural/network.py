@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from torch import Tensor, nn
 
+from phraseloom.arrays import Floats
 from phraseloom.neural.dataset import Dataset, Examples
-from phraseloom.neural.sequences import Floats
 from phraseloom.neural.vocabulary import Vocabulary
 
 

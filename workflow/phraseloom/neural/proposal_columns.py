@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from phraseloom.arrays import Floats, Ints, float_sums, ranges, starts_of
 from phraseloom.neural.pairs import SIDES
-from phraseloom.neural.sequences import Floats, Ints, ranges, run_sums, starts_of
 from phraseloom.neural.sources import words_in
 from phraseloom.phrases.table import COUNT_COLUMNS, REORDERING_COLUMNS, SCORE_COLUMNS
 
@@ -54,7 +54,7 @@ def _lexical(new: pa.Table, table: pa.Table, side: str, other: str) -> tuple[Flo
     probability = _look_up(keys, known, single[f"lex_{side}_given_{other}"], 0)
     word, first = np.repeat(np.arange(len(pairs.choices)), pairs.choices), starts_of(pairs.choices)
     best = np.lexsort((-probability, word))[first]
-    scores = np.exp(run_sums(np.log(probability[best].clip(min=LEXICAL_FLOOR)), pairs.lengths))
+    scores = np.exp(float_sums(np.log(probability[best].clip(min=LEXICAL_FLOOR)), pairs.lengths))
     return scores, np.where(probability[best] > 0, best - first, -1)
 
 

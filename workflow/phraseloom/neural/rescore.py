@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from phraseloom.errors import UserError
-from phraseloom.files import write_bytes
+from phraseloom.files import PathLike, write_bytes
 from phraseloom.moses.escape import unescape
 from phraseloom.moses.tables import ESCAPED_KEY, import_table, write_phrase_table
 from phraseloom.neural.pairs import read_blocks
@@ -132,9 +132,9 @@ def check_column_name(name: str) -> None:
 
 
 def rescore(
-    table: Path,
-    model: Path,
-    output: Path,
+    table: PathLike,
+    model: PathLike,
+    output: PathLike,
     name: str = "rnn",
     column_only: bool = False,
     threads: int | None = None,
@@ -142,6 +142,7 @@ def rescore(
 ) -> None:
     """Write `table` with the model's score of each pair: Parquet if `output` is so named, else Moses text."""
     check_column_name(name)
+    table, output = Path(table), Path(output)
     to_parquet = output.suffix.lower() in (".parquet", ".pq")
     if column_only and not to_parquet:
         raise UserError("a lone column is written as Parquet. End the name in .parquet.", output)

@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 import torch
 
+from phraseloom.arrays import Floats, Ints
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
 from phraseloom.neural.dataset import Examples
@@ -21,9 +22,9 @@ from phraseloom.neural.devices import (
 )
 from phraseloom.neural.encoder_decoder import EncoderDecoder
 from phraseloom.neural.network import Network
-from phraseloom.neural.sequences import Floats, Ints
 from phraseloom.neural.store import load_model
 from phraseloom.neural.vocabulary import Texts, as_arrow
+from phraseloom.progress import Progress
 
 T = TypeVar("T")
 GPU_FACTOR = 32  # how much larger a GPU's batches start, which makes the cost of launching kernels small
@@ -40,16 +41,19 @@ class Runner:
         self.threads = 1 if hardware.is_gpu else threads
         self._fitting = sys.maxsize  # no larger batch is tried, once one has run out of memory
 
-    def map(self, work: Callable[[Ints], T], size: int, batch: int) -> list[T]:
+    def map(self, work: Callable[[Ints], T], size: int, batch: int, name: str = "scoring") -> list[T]:
         """`work(rows)` for consecutive batches of `range(size)`; smaller batches if memory runs out."""
 
         def run(rows: Ints) -> T:
             with torch.inference_mode(), self.hardware.precision():
-                return work(rows)
+                result = work(rows)
+            progress.advance(len(rows))
+            return result
 
         batch = min(batch * GPU_FACTOR if self.hardware.is_gpu else batch, self._fitting)
         while True:
             batches = [np.arange(start, min(start + batch, size)) for start in range(0, size, batch)]
+            progress = Progress(name, size)
             try:
                 with torch_threads(1):
                     if self.threads == 1 or len(batches) == 1:

@@ -4,30 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Ints = NDArray[np.integer]
-Floats = NDArray[np.floating]
+from phraseloom.arrays import Ints, ranges, starts_of
 
 PAD = -1  # fills a batch's rows to one width; never read as a symbol
 END = 0  # ends a sequence, and stands before its first symbol
 UNKNOWN = 1
 RESERVED = 2  # ids below this have no spelling, so no word can be taken for one
-
-
-def starts_of(lengths: Ints) -> Ints:
-    """Where each run begins when runs of these lengths lie end to end."""
-    return np.cumsum(lengths, dtype=np.int64) - lengths
-
-
-def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """`start, start + 1, ..., start + length - 1` for each start and length, end to end."""
-    return np.repeat(starts - starts_of(lengths), lengths) + np.arange(lengths.sum())
-
-
-def run_sums(values: NDArray[np.generic], lengths: Ints) -> Floats:
-    """The sum of each consecutive run of `values`; 0 for an empty run."""
-    return np.bincount(np.repeat(np.arange(len(lengths)), lengths), values, len(lengths)).astype(float)
 
 
 class Sequences(NamedTuple):

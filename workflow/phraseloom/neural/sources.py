@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from phraseloom.neural.sequences import Ints
+from phraseloom.arrays import Ints
 
 
 def words_in(phrases: pa.Array | pa.ChunkedArray) -> Ints:

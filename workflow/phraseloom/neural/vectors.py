@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import torch
 
+from phraseloom.arrays import Floats
 from phraseloom.files import write_bytes
 from phraseloom.neural.devices import DeviceExamples
 from phraseloom.neural.scoring import TrainedScorer
-from phraseloom.neural.sequences import Floats
 from phraseloom.phrases.table import write_table
 
 

@@ -10,8 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from phraseloom.arrays import Ints, float_sums, starts_of
 from phraseloom.files import PathLike, damaged, read_record, write_record
-from phraseloom.neural.sequences import END, RESERVED, UNKNOWN, Ints, Sequences, run_sums, starts_of
+from phraseloom.neural.sequences import END, RESERVED, UNKNOWN, Sequences
 from phraseloom.neural.subwords import Splitter, alphabet, join_pieces, learn_merges
 
 Texts: TypeAlias = Sequence[str] | pa.Array | pa.ChunkedArray
@@ -45,7 +46,7 @@ def split_words(texts: Texts) -> Iterator[Words]:
         tokens = lists.flatten()
         real = pc.not_equal(tokens, "")  # an empty text, or a doubled space, holds no word
         words = tokens.filter(real).dictionary_encode()
-        lengths = run_sums(real.to_numpy(zero_copy_only=False), lists.value_lengths().to_numpy())
+        lengths = float_sums(real.to_numpy(zero_copy_only=False), lists.value_lengths().to_numpy())
         yield Words(words.dictionary.to_pylist(), words.indices.to_numpy(), lengths.astype(np.int64))
 
 
@@ -148,5 +149,5 @@ def count_unknown(model_folders: Sequence[Path], hypotheses: Sequence[str]) -> n
     counts: list[np.ndarray] = [np.zeros(0)]
     for words in split_words(hypotheses):
         unknown = [any(UNKNOWN in each.spell(word) for each in vocabularies) for word in words.distinct]
-        counts.append(run_sums(np.array(unknown, bool)[words.tokens], words.lengths))
+        counts.append(float_sums(np.array(unknown, bool)[words.tokens], words.lengths))
     return np.concatenate(counts).astype(np.int64)

@@ -12,7 +12,7 @@ from phraseloom.phrases.boxes import Grid, find_boxes, make_grid
 from phraseloom.phrases.counting import count_pairs, span_products, totals_by, word_weights
 from phraseloom.phrases.settings import ExtractSettings
 from phraseloom.phrases.table import REORDERING_COLUMNS, ROW_GROUP, SCORE_COLUMNS, write_table
-from phraseloom.progress import log
+from phraseloom.progress import Progress, log
 from phraseloom.text.ngrams import rank_ngrams
 from phraseloom.text.strings import Strings, join_spans
 from phraseloom.text.vocabulary import Text, check_line_counts, read_parallel
@@ -56,18 +56,22 @@ def _alignments(grid: Grid, boxes: Records) -> pa.ChunkedArray:
 
 def phrase_table(source: Text, target: Text, links: Links, longest: int, threads: int = 1) -> pa.Table:
     """Every phrase pair of the linked text with its scores, sorted by source and target."""
+    progress = Progress("extracting, steps", 4)
     grid = make_grid(source, target, links)
     boxes = find_boxes(grid, longest)
     if not len(boxes):
         raise UserError(
             "the links give no phrase pair. Check that they belong to this text and are not empty."
         )
+    progress.advance()
     sides = {"source": source, "target": target}
     source_keys, target_keys = thread_map(
         lambda side: _phrase_keys(sides[side], boxes[side], boxes[f"{side}_length"], longest), sides, threads
     )
+    progress.advance()
     width = len(target.words) * longest
     pairs, keys = count_pairs(grid, boxes, source_keys * width + target_keys)
+    progress.advance()
     source_counts, target_counts = (totals_by(side, pairs.counts) for side in np.divmod(keys, width))
     source_spans = pairs.boxes["source"], pairs.boxes["source_length"]
     target_spans = pairs.boxes["target"], pairs.boxes["target_length"]

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from phraseloom.pipeline.config import Config, ConfigError, suggestion
-from phraseloom.scorers import SCORERS
+from phraseloom.scorers import SCORERS, UNKNOWN_WORDS
 from phraseloom.settings import build
 
-UNKNOWN_WORDS = "wp"
 TABLE_CHANGES = {"extended": "extend", "replaced": "replace"}
 BASELINE = "baseline"
 BUILT_IN = {

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from phraseloom.arrays import Floats
-
-UNKNOWN_WORDS = "wp"  # the paper's word penalty; not the decoder's WordPenalty0
+from phraseloom.scorers import UNKNOWN_WORDS, load_scorer
 
 
 @dataclass(frozen=True)
@@ -23,8 +22,6 @@ class SentenceFeature:
 
     @cached_property
     def _scorer(self) -> Any:
-        from phraseloom.scorers import load_scorer
-
         return load_scorer(self.models[0], self.threads)
 
     def __call__(self, sources: Sequence[str], hypotheses: Sequence[str]) -> Floats:
