@@ -71,3 +71,10 @@ def test_systems_share_their_decoders():
 def test_a_file_that_is_not_yaml_is_located(tmp_path, write_lines):
     with pytest.raises(UserError, match="line 2: this is not valid YAML"):
         read_config(write_lines(tmp_path / "config.yaml", ["corpus:", "\ttrain: x"]))
+
+
+@pytest.mark.parametrize(("name", "message"), [("corpus/a.tsv", "would be lost"), ("{a}.tsv", "braces")])
+def test_an_input_that_snakemake_would_mistreat_is_refused(tmp_path, write_lines, name, message):
+    (tmp_path / "corpus").mkdir()
+    with pytest.raises(UserError, match=message):
+        Plan({"corpus": {"train": str(write_lines(tmp_path / name, ["a\tb"]))}, "output": str(tmp_path)})

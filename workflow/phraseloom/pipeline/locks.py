@@ -13,6 +13,17 @@ from pathlib import Path
 from phraseloom.errors import UserError
 
 JOBS_LOCK = "PHRASELOOM_JOBS_LOCK"
+# What a run deletes and writes again, under its output folder.
+REPLACED = (
+    "corpus",
+    "selection",
+    "language_model",
+    "models",
+    "systems",
+    "glossary.tsv",
+    "scores.tsv",
+    "report.html",
+)
 
 
 def _try_lock(descriptor: int) -> bool:
@@ -25,8 +36,19 @@ def _try_lock(descriptor: int) -> bool:
     return True
 
 
+def _check_ours(output: Path) -> None:
+    """Snakemake deletes a rule's outputs before it runs, whoever made them."""
+    if not any((output / name).exists() for name in (".run.lock", "corpus/cleaning.json")):
+        for name in REPLACED:
+            if (output / name).exists():
+                raise UserError(
+                    "is no result of a run, and would be lost. Choose another `output`.", output / name
+                )
+
+
 def claim_output(output: Path) -> None:
     """Hold `output` until this process ends, once any jobs that a killed run left behind have ended."""
+    _check_ours(output)
     output.mkdir(parents=True, exist_ok=True)
     if not _try_lock(os.open(output / ".run.lock", os.O_RDWR | os.O_CREAT, 0o666)):
         raise UserError("another run is writing here. Wait for it, or choose another `output`.", output)

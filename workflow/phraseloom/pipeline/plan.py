@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 from phraseloom.errors import UserError
 from phraseloom.pipeline.config import ConfigError, read_config, resolve
-from phraseloom.pipeline.locks import claim_output
+from phraseloom.pipeline.locks import REPLACED, claim_output
 from phraseloom.pipeline.systems import plan_networks, plan_systems
 from phraseloom.text.sources import corpus_files, monolingual_files
 
@@ -110,9 +110,14 @@ class Plan:
     def _check_sources(self) -> None:
         """Refuse a configuration that leaves some stage without its input."""
         given, corpus = self.given, self.corpus
+        replaced = [Path(self.path(name)).resolve() for name in REPLACED]
         for path in (*self.corpus_files, *self.monolingual, *given.values()):
             if "{" in path:
                 raise UserError("Snakemake takes braces in a path for a wildcard. Rename it.", path)
+            if any(Path(path).resolve().is_relative_to(place) for place in replaced):
+                raise UserError(
+                    "is where the run writes, and would be lost. Move it, or change `output`.", path
+                )
         if "reordering_table" in given and "phrase_table" not in given:
             raise ConfigError("'given.reordering_table' needs 'given.phrase_table'. Add it.", "given")
         if "links" in given and not corpus["tokenized"]:
