@@ -37,7 +37,7 @@ def run_until(folder, signs):
         process = subprocess.Popen(RUN, cwd=folder, stderr=said, start_new_session=True)
     while process.poll() is None:
         if seen := next((sign for sign in signs if any(folder.glob(f"*/{sign}"))), None):
-            time.sleep(0.3)
+            time.sleep(0.3 if seen.startswith("logs") else 0)  # a log appears as its job starts
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()

@@ -73,7 +73,7 @@ def test_a_packed_system_stands_alone_and_notices_damage(copy, results, tmp_path
         "pipeline.json",
         "index/scores.npy",
         "language_model/*.npy",
-        "*/*/weights.*",
+        "models/cslm/weights.*",
     ):
         path = max(moved.glob(pattern), key=lambda path: path.stat().st_size)
         whole = path.read_bytes()
