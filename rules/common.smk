@@ -1,7 +1,9 @@
 # Every rule has a `revision`. Raise it when the same input starts to give another output.
 
+import json
+
 from phraseloom.pipeline.home import DEMO_MANIFEST
-from phraseloom.pipeline.plan import as_json, flags, load_plan
+from phraseloom.pipeline.plan import flags, load_plan
 from phraseloom.pipeline.systems import TABLE_CHANGES
 
 plan = load_plan(config, workflow.overwrite_configfiles, Path(workflow.basedir) / "config.yaml")

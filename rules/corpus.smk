@@ -26,8 +26,8 @@ rule corpus:
     params:
         source=plan.config["source"],
         target=plan.config["target"],
-        corpus=lambda wildcards: as_json(plan.corpus),
-        settings=lambda wildcards: as_json({key: plan.config[key] for key in ("read", "clean", "tokenize")}),
+        corpus=lambda wildcards: json.dumps(plan.corpus),
+        settings=lambda wildcards: json.dumps({key: plan.config[key] for key in ("read", "clean", "tokenize")}),
         seed=plan.config["seed"],
         revision=1,
     log:

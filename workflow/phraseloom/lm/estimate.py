@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints, offsets_of
+from phraseloom.arrays import Floats, Ints, offsets_of, starts_of
 from phraseloom.kernels import kernel, thread_map
 from phraseloom.lm.ngrams import BEGIN, END, RESERVED, Ngrams
 from phraseloom.progress import log
@@ -64,7 +64,7 @@ def _count(text: Text, highest: int) -> list[_Order]:
     words = _bracket(text)
     vocabulary = np.arange(len(RESERVED) + len(text.vocabulary), dtype=np.int32)
     counts = np.bincount(words, minlength=len(vocabulary)).astype(np.int32)
-    starts = offsets_of(counts)[:-1]
+    starts = starts_of(counts)
     longer, shorter = Sorted.start(len(words)), Sorted.start(len(words))
     prepend_word(words, starts.copy(), longer, shorter)
     shorter = Sorted(shorter.positions, np.repeat(vocabulary, counts))

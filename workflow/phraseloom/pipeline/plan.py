@@ -19,10 +19,6 @@ from phraseloom.text.sources import corpus_files, monolingual_files
 DEMO = "builtin:demo"
 
 
-def as_json(value: Any) -> str:
-    return json.dumps(value)
-
-
 def flags(flag: str, values: Sequence[object]) -> list[str]:
     """`flag` before each of the values."""
     return [word for value in values for word in (flag, str(value))]
@@ -59,6 +55,7 @@ class Plan:
         with _blaming("corpus", "monolingual"):
             extra = config["corpus"]["monolingual"]
             self.monolingual = list(map(str, monolingual_files(extra, config["target"]))) if extra else []
+        self._check_paths()
         self._check_sources()
 
     def path(self, relative: str) -> str:
@@ -71,7 +68,7 @@ class Plan:
         return self.path(f"benchmarks/{job}.tsv")
 
     def settings(self, section: str, without: Sequence[str] = ()) -> str:
-        return as_json({key: value for key, value in self.config[section].items() if key not in without})
+        return json.dumps({key: value for key, value in self.config[section].items() if key not in without})
 
     def _given_files(self) -> dict[str, str]:
         given = {key: str(Path(path).expanduser()) for key, path in self.config["given"].items() if path}
@@ -107,17 +104,20 @@ class Plan:
         """Whether there is a Moses table to rescore, and no text to tune and test on."""
         return "phrase_table" in self.given and not self.corpus_files
 
-    def _check_sources(self) -> None:
-        """Refuse a configuration that leaves some stage without its input."""
-        given, corpus = self.given, self.corpus
+    def _check_paths(self) -> None:
+        """Refuse an input that Snakemake would misread or delete."""
         replaced = [Path(self.path(name)).resolve() for name in REPLACED]
-        for path in (*self.corpus_files, *self.monolingual, *given.values()):
+        for path in (*self.corpus_files, *self.monolingual, *self.given.values()):
             if "{" in path:
                 raise UserError("Snakemake takes braces in a path for a wildcard. Rename it.", path)
-            if any(Path(path).resolve().is_relative_to(place) for place in replaced):
+            if any(map(Path(path).resolve().is_relative_to, replaced)):
                 raise UserError(
                     "is where the run writes, and would be lost. Move it, or change `output`.", path
                 )
+
+    def _check_sources(self) -> None:
+        """Refuse a configuration that leaves some stage without its input."""
+        given, corpus = self.given, self.corpus
         if "reordering_table" in given and "phrase_table" not in given:
             raise ConfigError("'given.reordering_table' needs 'given.phrase_table'. Add it.", "given")
         if "links" in given and not corpus["tokenized"]:
@@ -171,7 +171,7 @@ class Plan:
 
     @property
     def original_corpus(self) -> str:
-        return as_json(
+        return json.dumps(
             {"train": self.corpus["train"]} | {key: self.config[key] for key in ("source", "target", "read")}
         )
 
@@ -198,7 +198,7 @@ class Plan:
     def training_arguments(self, scorer: str) -> list[str]:
         network = self.networks[scorer]
         return [
-            *(network.type, "--settings", as_json(network.settings), "--seed", str(self.config["seed"])),
+            *(network.type, "--settings", json.dumps(network.settings), "--seed", str(self.config["seed"])),
             *("--checkpoint", self.path(f"work/checkpoints/{scorer}")),
             *([] if self.table_only else ["--text", self.path("corpus/pipeline.json")]),
         ]
@@ -249,7 +249,7 @@ class Plan:
             *("--table", self.published_table(name)),
             *(
                 "--rerankers",
-                as_json({feature: self.models(networks) for feature, networks in rerankers.items()}),
+                json.dumps({feature: self.models(networks) for feature, networks in rerankers.items()}),
             ),
             *flags("--run", inputs["runs"]),
             *flags("--lists", inputs["lists"]),

@@ -3,16 +3,15 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from phraseloom.decode.features import REORDERING, TRANSLATION, UNKNOWN_PENALTY
+from phraseloom.decode.features import REORDERING, TRANSLATION, UNKNOWN_PENALTY, Weights
+from phraseloom.phrases.table import REORDERING_COLUMNS
 from phraseloom.report.drawing import BLUE, GREY, ORANGE, WIDTH, Drawing, finish
 from phraseloom.report.results import Results
 from phraseloom.report.tables import rule_rows
 from phraseloom.systems.explain import score_names
 
 _PANELS_IN_A_ROW = 4
-_TURNS = [
-    f"{turn}, {side}" for side in ("previous", "next") for turn in ("monotone", "swap", "discontinuous")
-]
+_TURNS = [", ".join(reversed(column.split("_"))) for column in REORDERING_COLUMNS]
 
 
 def _panels(count: int, height: float, share_y: bool) -> tuple[Figure, np.ndarray]:
@@ -49,7 +48,7 @@ def learning(results: Results) -> Drawing:
     return finish(figure)
 
 
-def _named_shares(weights: dict[str, list[float]]) -> dict[str, float]:
+def _named_shares(weights: Weights) -> dict[str, float]:
     """Each tuned weight, as its share of their absolute sum."""
     names = {REORDERING: _TURNS, TRANSLATION: score_names(len(weights[TRANSLATION]), [])}
     flat = {

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from phraseloom.decode.features import Weights
 from phraseloom.files import read_record
-from phraseloom.systems.assemble import read_runs
 from phraseloom.systems.sets import set_names
+from phraseloom.systems.store import Description
 from phraseloom.text.pipeline import TextPipeline
 
 Row = dict[str, str]
@@ -39,7 +40,7 @@ class Results:
     pipeline: TextPipeline
     sets: list[str]  # dev first
     scores: list[Row]  # the rows of scores.tsv
-    weights: dict[str, dict[str, list[float]]]  # by system, then by feature
+    weights: dict[str, Weights]  # by system
     models: dict[str, Model]
     cleaning: dict[str, Any]
     jobs: list[Job]
@@ -64,10 +65,9 @@ def _jobs(folder: Path) -> list[Job]:
     return jobs
 
 
-def _final_weights(system: Path) -> dict[str, list[float]]:
-    record = read_runs(system)
-    run = next(run for run in record["runs"] if run["seed"] == record["chosen"])
-    return run["rerank_weights"] or run["weights"]
+def _final_weights(system: Path) -> Weights:
+    description = Description.load(system)
+    return description.rerank_weights or description.weights
 
 
 def _model(folder: Path) -> Model:

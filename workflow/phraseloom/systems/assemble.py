@@ -9,7 +9,7 @@ import numpy as np
 
 from phraseloom.arrays import Floats, Ints
 from phraseloom.decode.features import Layout, model_scores
-from phraseloom.files import PathLike, atomic, read_record, write_record, write_text
+from phraseloom.files import PathLike, atomic, write_record, write_text
 from phraseloom.phrases.table import open_table
 from phraseloom.systems.lists import Lists, read_lists
 from phraseloom.systems.runs import read_run
@@ -101,8 +101,3 @@ def assemble(
         write_record(folder / RUNS_FILE, KIND, FORMAT_VERSION, summary)
         tuned = replace(untuned, weights=best.record["weights"], rerank_weights=best.record["rerank_weights"])
         tuned.save(folder, home=output)
-
-
-def read_runs(system: PathLike) -> dict[str, Any]:
-    """`chosen`, a seed, and `runs`: each one's seed, weights, rerank_weights, history and dev_bleu."""
-    return read_record(Path(system) / RUNS_FILE, KIND, FORMAT_VERSION)

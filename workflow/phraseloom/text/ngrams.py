@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phraseloom.arrays import Ints, offsets_of
+from phraseloom.arrays import Ints, starts_of
 from phraseloom.kernels import kernel
 
 
@@ -55,7 +55,7 @@ def rank_ngrams(words: Ints, longest: int) -> Ints:
     An n-gram's rank is the number of positions with a smaller one. So equal n-grams have equal ranks, and
     sorting by (rank, length) sorts n-grams of mixed lengths as a dictionary would.
     """
-    starts = offsets_of(np.bincount(words))[:-1]
+    starts = starts_of(np.bincount(words))
     ranks = np.empty((longest, len(words)), np.int32)
     shorter, longer = Sorted.start(len(words)), Sorted.start(len(words))
     for length in range(longest):
