@@ -7,6 +7,8 @@ include: "rules/neural.smk"
 include: "rules/tune.smk"
 include: "rules/evaluate.smk"
 include: "rules/report.smk"
+include: "rules/shards.smk"
+include: "rules/cache.smk"
 
 
 rule all:

@@ -9,6 +9,7 @@ dependencies:
   - babel >=2.14
   - charset-normalizer >=3.3
   - click >=8.2
+  - python-duckdb >=1.5
   - jinja2 >=3.1
   - jsonschema >=4.18
   - lxml >=5
@@ -23,6 +24,7 @@ dependencies:
   - regex >=2024.5
   - sacrebleu >=2.4
   - safetensors >=0.4
+  - scipy >=1.13
   - pip
   - pip:
       - snakemake[reports]>=9,<10

@@ -14,6 +14,9 @@ if "links" in plan.given:
             plan.log("import_links"),
         benchmark:
             plan.benchmark("import_links")
+        threads: 1
+        resources:
+            mem_mb=plan.memory,
         conda:
             ENVIRONMENT
         shell:
@@ -30,19 +33,22 @@ else:
         input:
             plan.training,
         output:
-            plan.path("work/links"),
+            directory(plan.part("links")) if plan.sharded else plan.path("work/links"),
         params:
             settings=plan.settings("align"),
-            revision=1,
+            revision=2,
         log:
-            plan.log("align"),
+            plan.log(plan.job("align")),
         benchmark:
-            plan.benchmark("align")
-        threads: 2
+            plan.benchmark(plan.job("align"))
+        cache: CACHING and not plan.sharded
+        threads: 8
+        resources:
+            mem_mb=plan.alignment_memory,
         conda:
             ENVIRONMENT
         shell:
             logged(
                 "phraseloom align {input:q}/train.source {input:q}/train.target"
-                " --settings {params.settings:q} --threads {threads} -o {output:q}"
+                " --settings {params.settings:q} --threads {threads} -o {output:q}" + SHARD
             )

@@ -1,10 +1,11 @@
 # Every rule has a `revision`. Raise it when the same input starts to give another output.
 
-import json
+import shlex
+import shutil
 
-from phraseloom.pipeline.home import DEMO_MANIFEST
+from phraseloom.pipeline.home import DEMO_MANIFEST, ENTER
 from phraseloom.pipeline.plan import flags, load_plan
-from phraseloom.pipeline.systems import TABLE_CHANGES
+from phraseloom.pipeline.systems import BASELINE, TABLE_CHANGES
 
 plan = load_plan(config, workflow.overwrite_configfiles, Path(workflow.basedir) / "config.yaml")
 
@@ -12,7 +13,21 @@ CORPUS = plan.path("corpus")
 TABLE = plan.path("work/table.parquet")
 LANGUAGE_MODEL = plan.path("language_model")
 ENVIRONMENT = str(Path(workflow.basedir) / "envs" / "cpu.yaml")
-GPU_ENVIRONMENT = str(Path(workflow.basedir) / "envs" / "cuda.yaml")
+CUDA = plan.gpus and (shutil.which("nvidia-smi") or shutil.which("sbatch"))
+GPU_ENVIRONMENT = str(Path(workflow.basedir) / "envs" / "cuda.yaml") if CUDA else ENVIRONMENT
+LIGHT = 1000  # megabytes, for a job that streams
+SHARD = " --shard {wildcards.shard}" if plan.sharded else ""
+CACHING = workflow.workflow_settings.cache is not None
+CACHED_RULES = "align", "extract", "language_model", "train", "rescore", "gather_links", "gather_table", "gather_column"
+PREPARE = (
+    "phraseloom prepare --source {params.source:q} --target {params.target:q} --corpus {plan.corpus_json:q}"
+    " --settings {params.settings:q} --seed {params.seed}"
+)
+
+if any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method):
+    # The environments hold the libraries. The package stays this one.
+    script = shlex.quote(str(ENTER)).replace("{", "{{").replace("}", "}}")
+    shell.prefix('set -euo pipefail; phraseloom() {{ python ' + script + ' "$@"; }}; ')
 
 
 def logged(command):
@@ -24,9 +39,10 @@ wildcard_constraints:
     scorer=r"[\w-]+",
     feature=r"[\w-]+",
     system=r"[\w-]+",
-    decoder=r"[\w+-]+",
+    decoder=r"[\w+~-]+",
     networks=r"[\w+-]+",
     change="extended|replaced",
+    shard=r"\d+-of-\d+",
     seed=r"\d+",
     size=r"\d+",
 

@@ -5,43 +5,41 @@ rule demo_corpus:
     output:
         plan.demo,
     params:
-        wheels=lambda wildcards, output: str(Path(output[0]).parent / "wheels"),
         revision=1,
     log:
         plan.log("demo_corpus"),
     benchmark:
         plan.benchmark("demo_corpus")
+    threads: 1
+    resources:
+        mem_mb=LIGHT,
     conda:
         ENVIRONMENT
     shell:
-        logged("phraseloom demo-corpus {input:q} --cache {params.wheels:q} -o {output:q}")
+        logged("phraseloom demo-corpus {input:q} --cache {plan.output:q}/downloads/wheels -o {output:q}")
 
 
 rule corpus:
     """Read, clean, tokenise and truecase the text, and set dev and test aside."""
     input:
-        plan.corpus_files,
+        files=plan.corpus_files,
+        tokens=plan.token_parts,
     output:
         folder=directory(CORPUS),
     params:
-        source=plan.config["source"],
-        target=plan.config["target"],
-        corpus=lambda wildcards: json.dumps(plan.corpus),
-        settings=lambda wildcards: json.dumps({key: plan.config[key] for key in ("read", "clean", "tokenize")}),
-        seed=plan.config["seed"],
+        **plan.corpus_params,
         revision=1,
     log:
         plan.log("corpus"),
     benchmark:
         plan.benchmark("corpus")
+    threads: 1
+    resources:
+        mem_mb=plan.memory,
     conda:
         ENVIRONMENT
     shell:
-        logged(
-            "phraseloom prepare --source {params.source:q} --target {params.target:q}"
-            " --corpus {params.corpus:q} --settings {params.settings:q} --seed {params.seed}"
-            " -o {output.folder:q}"
-        )
+        logged("" + PREPARE + " {input.tokens:q} -o {output.folder:q}")
 
 
 rule monolingual:
@@ -50,20 +48,23 @@ rule monolingual:
         corpus=CORPUS,
         text=plan.monolingual,
     output:
-        plan.path("work/monolingual"),
+        plan.share("monolingual", plan.path("work/monolingual")),
     params:
         encoding=flags("--encoding", list(filter(None, [plan.config["read"]["encoding"]]))),
         revision=1,
     log:
-        plan.log("monolingual"),
+        plan.log(plan.job("monolingual")),
     benchmark:
-        plan.benchmark("monolingual")
+        plan.benchmark(plan.job("monolingual"))
+    threads: 1
+    resources:
+        mem_mb=LIGHT,
     conda:
         ENVIRONMENT
     shell:
         logged(
             "phraseloom tokenize {input.corpus:q}/pipeline.json {input.text:q}"
-            " --side target {params.encoding:q} -o {output:q}"
+            " --side target {params.encoding:q} -o {output:q}" + SHARD
         )
 
 
@@ -81,6 +82,9 @@ rule select:
         plan.log("select"),
     benchmark:
         plan.benchmark("select")
+    threads: 1
+    resources:
+        mem_mb=plan.memory,
     conda:
         ENVIRONMENT
     shell:
@@ -106,6 +110,9 @@ rule select_monolingual:
         plan.log("select_monolingual"),
     benchmark:
         plan.benchmark("select_monolingual")
+    threads: 1
+    resources:
+        mem_mb=plan.memory,
     conda:
         ENVIRONMENT
     shell:

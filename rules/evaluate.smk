@@ -6,11 +6,14 @@ rule evaluate:
     output:
         plan.path("scores.tsv"),
     params:
-        revision=1,
+        revision=2,
     log:
         plan.log("evaluate"),
     benchmark:
         plan.benchmark("evaluate")
+    threads: 1
+    resources:
+        mem_mb=LIGHT,
     conda:
         ENVIRONMENT
     shell:

@@ -5,16 +5,18 @@ rule target_text:
     output:
         plan.path("work/target.txt"),
     params:
-        files=lambda wildcards: plan.target_files,
         revision=1,
     log:
         plan.log("target_text"),
     benchmark:
         plan.benchmark("target_text")
+    threads: 1
+    resources:
+        mem_mb=LIGHT,
     conda:
         ENVIRONMENT
     shell:
-        "cat {params.files:q} > {output:q}.partial 2> {log:q} && mv {output:q}.partial {output:q}"
+        "cat {plan.target_files:q} > {output:q}.partial 2> {log:q} && mv {output:q}.partial {output:q}"
 
 
 if "language_model" in plan.given:
@@ -31,6 +33,9 @@ if "language_model" in plan.given:
             plan.log("import_language_model"),
         benchmark:
             plan.benchmark("import_language_model")
+        threads: 1
+        resources:
+            mem_mb=plan.memory,
         conda:
             ENVIRONMENT
         shell:
@@ -46,14 +51,20 @@ else:
             directory(LANGUAGE_MODEL),
         params:
             order=plan.config["lm"]["order"],
+            prune=plan.config["lm"]["prune"],
             revision=1,
         log:
             plan.log("language_model"),
         benchmark:
             plan.benchmark("language_model")
+        cache: CACHING
+        threads: 1
+        resources:
+            mem_mb=plan.memory,
         conda:
             ENVIRONMENT
         shell:
             logged(
-                "phraseloom lm {input:q} --order {params.order} --mapped --threads {threads} -o {output:q}"
+                "phraseloom lm {input:q} --order {params.order} --prune {params.prune} --mapped"
+                " --threads {threads} --memory {resources.mem_mb} -o {output:q}"
             )

@@ -12,13 +12,19 @@ rule train:
         plan.log("train.{scorer}"),
     benchmark:
         plan.benchmark("train.{scorer}")
+    cache: CACHING
     threads: workflow.cores
     resources:
-        gpu=1,
+        gpu=plan.gpus,
+        mem_mb=plan.memory,
     conda:
         GPU_ENVIRONMENT
     shell:
-        logged("phraseloom train {params.arguments:q} {input.data:q} --threads {threads} -o {output:q}")
+        logged(
+            "phraseloom train {params.arguments:q} {input.data:q} {plan.text_option:q} --threads {threads}"
+            " --checkpoint {plan.output:q}/work/checkpoints/{wildcards.scorer} --processes {resources.gpu}"
+            " -o {output:q}"
+        )
 
 
 rule rescore:
@@ -27,22 +33,25 @@ rule rescore:
         table=TABLE,
         model=plan.path("models/{scorer}"),
     output:
-        plan.column("{scorer}"),
+        plan.share("columns/{scorer}.parquet", plan.column("{scorer}")),
     params:
+        scorer="{scorer}",
         revision=1,
     log:
-        plan.log("rescore.{scorer}"),
+        plan.log(plan.job("rescore.{scorer}")),
     benchmark:
-        plan.benchmark("rescore.{scorer}")
+        plan.benchmark(plan.job("rescore.{scorer}"))
+    cache: CACHING and not plan.sharded
     threads: workflow.cores
     resources:
-        gpu=1,
+        gpu=min(plan.gpus, 1),
+        mem_mb=plan.memory,
     conda:
         GPU_ENVIRONMENT
     shell:
         logged(
-            "phraseloom rescore {input.table:q} {input.model:q} --name {wildcards.scorer} --column-only"
-            " --threads {threads} -o {output:q}"
+            "phraseloom rescore {input.table:q} {input.model:q} --name {params.scorer} --column-only"
+            " --threads {threads} -o {output:q}" + SHARD
         )
 
 
@@ -61,7 +70,8 @@ rule rescore_moses:
         plan.benchmark("rescore_moses.{scorer}")
     threads: workflow.cores
     resources:
-        gpu=1,
+        gpu=min(plan.gpus, 1),
+        mem_mb=plan.memory,
     conda:
         GPU_ENVIRONMENT
     shell:
@@ -81,6 +91,9 @@ rule scored_table:
         plan.log("scored_table.{scorer}"),
     benchmark:
         plan.benchmark("scored_table.{scorer}")
+    threads: 1
+    resources:
+        mem_mb=LIGHT,
     conda:
         ENVIRONMENT
     shell:
@@ -104,13 +117,41 @@ rule propose:
         plan.benchmark("propose.{scorer}.{change}")
     threads: workflow.cores
     resources:
-        gpu=1,
+        gpu=min(plan.gpus, 1),
+        mem_mb=plan.memory,
     conda:
         GPU_ENVIRONMENT
     shell:
         logged(
             "phraseloom propose {input.table:q} {input.model:q} --mode {params.mode}"
             " --name {wildcards.scorer} --settings {params.settings:q} --threads {threads} -o {output:q}"
+        )
+
+
+rule translate_sets:
+    """Translate the dev and test sets with an attention model alone."""
+    input:
+        corpus=CORPUS,
+        model=plan.path("models/{scorer}"),
+    output:
+        plan.path("work/translations/{scorer}.parquet"),
+    params:
+        size=plan.config["decode"]["own_size"],
+        revision=1,
+    log:
+        plan.log("translate_sets.{scorer}"),
+    benchmark:
+        plan.benchmark("translate_sets.{scorer}")
+    threads: workflow.cores
+    resources:
+        gpu=min(plan.gpus, 1),
+        mem_mb=plan.memory,
+    conda:
+        GPU_ENVIRONMENT
+    shell:
+        logged(
+            "phraseloom translate-sets {input.corpus:q} {input.model:q} --size {params.size}"
+            " --threads {threads} -o {output:q}"
         )
 
 
@@ -130,7 +171,8 @@ rule score_lists:
         plan.benchmark("score_lists.{decoder}.{feature}.{networks}")
     threads: workflow.cores
     resources:
-        gpu=1,
+        gpu=min(plan.gpus, 1),
+        mem_mb=plan.memory,
     conda:
         GPU_ENVIRONMENT
     shell:

@@ -14,10 +14,13 @@ if "phrase_table" in plan.given:
             plan.log("import_table"),
         benchmark:
             plan.benchmark("import_table")
+        threads: 1
+        resources:
+            mem_mb=plan.memory,
         conda:
             ENVIRONMENT
         shell:
-            logged("phraseloom import {input.table:q} {params.options:q} -o {output:q}")
+            logged("phraseloom import {input.table:q} {params.options:q} --memory {resources.mem_mb} -o {output:q}")
 
 else:
 
@@ -26,22 +29,27 @@ else:
         input:
             text=plan.training,
             links=plan.path("work/links"),
+            words=[plan.path("work/words.parquet")] if plan.sharded else [],
         output:
-            TABLE,
+            plan.share("counts.parquet", TABLE),
         params:
             settings=plan.settings("extract"),
-            revision=1,
+            revision=2,
         log:
-            plan.log("extract"),
+            plan.log(plan.job("extract")),
         benchmark:
-            plan.benchmark("extract")
+            plan.benchmark(plan.job("extract"))
+        cache: CACHING and not plan.sharded
         threads: 2
+        resources:
+            mem_mb=plan.memory,
         conda:
             ENVIRONMENT
         shell:
             logged(
                 "phraseloom extract {input.text:q}/train.source {input.text:q}/train.target {input.links:q}"
-                " --settings {params.settings:q} --threads {threads} -o {output:q}"
+                " --settings {params.settings:q} --threads {threads} --memory {resources.mem_mb} -o {output:q}"
+                + (SHARD and SHARD + " --words {input.words:q}")
             )
 
 
@@ -57,6 +65,9 @@ rule dedupe:
         plan.log("dedupe"),
     benchmark:
         plan.benchmark("dedupe")
+    threads: 1
+    resources:
+        mem_mb=LIGHT,
     conda:
         ENVIRONMENT
     shell:
@@ -76,10 +87,57 @@ rule phrase_table:
         plan.log("phrase_table"),
     benchmark:
         plan.benchmark("phrase_table")
+    threads: 1
+    resources:
+        mem_mb=LIGHT,
     conda:
         ENVIRONMENT
     shell:
         logged("phraseloom add-columns {input:q} -o {output:q}")
+
+
+rule prune:
+    """Cut the table down to the rows that counts and a network find most useful."""
+    input:
+        plan.path("work/scored/{scorer}.parquet"),
+    output:
+        plan.path("table/pruned/{scorer}.parquet"),
+    params:
+        settings=plan.settings("prune"),
+        revision=1,
+    log:
+        plan.log("prune.{scorer}"),
+    benchmark:
+        plan.benchmark("prune.{scorer}")
+    threads: 1
+    resources:
+        mem_mb=LIGHT,
+    conda:
+        ENVIRONMENT
+    shell:
+        logged("phraseloom prune {input:q} --name {wildcards.scorer} --settings {params.settings:q} -o {output:q}")
+
+
+rule prune_by_counts:
+    """Cut the table down to its most frequent pairs."""
+    input:
+        lambda wildcards: TABLE if wildcards.scorer == BASELINE else plan.path("work/scored/{scorer}.parquet"),
+    output:
+        plan.path("table/pruned_by_counts/{scorer}.parquet"),
+    params:
+        settings=plan.settings("prune"),
+        revision=1,
+    log:
+        plan.log("prune_by_counts.{scorer}"),
+    benchmark:
+        plan.benchmark("prune_by_counts.{scorer}")
+    threads: 1
+    resources:
+        mem_mb=LIGHT,
+    conda:
+        ENVIRONMENT
+    shell:
+        logged("phraseloom prune {input:q} --by-counts --settings {params.settings:q} -o {output:q}")
 
 
 rule glossary:
@@ -96,6 +154,9 @@ rule glossary:
         plan.log("glossary"),
     benchmark:
         plan.benchmark("glossary")
+    threads: 1
+    resources:
+        mem_mb=plan.memory,
     conda:
         ENVIRONMENT
     shell:

@@ -15,6 +15,9 @@ rule analyse:
         plan.log("analyse.{scorer}"),
     benchmark:
         plan.benchmark("analyse.{scorer}")
+    threads: 1
+    resources:
+        mem_mb=plan.memory,
     conda:
         ENVIRONMENT
     shell:
@@ -43,6 +46,9 @@ rule report:
         revision=1,
     log:
         plan.log("report"),
+    threads: 1
+    resources:
+        mem_mb=plan.memory,
     conda:
         ENVIRONMENT
     shell:

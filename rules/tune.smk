@@ -10,10 +10,13 @@ rule index:
         plan.log("index.{decoder}"),
     benchmark:
         plan.benchmark("index.{decoder}")
+    threads: 1
+    resources:
+        mem_mb=plan.memory,
     conda:
         ENVIRONMENT
     shell:
-        logged("phraseloom index {input:q} -o {output:q}")
+        logged("phraseloom index {input:q} --memory {resources.mem_mb} -o {output:q}")
 
 
 rule tune:
@@ -25,14 +28,16 @@ rule tune:
     output:
         plan.path("work/tuning/{decoder}/{seed}.json"),
     params:
-        search=plan.settings("decode", without=["rerank_size"]),
-        settings=plan.settings("tune", without=["runs"]),
+        search=plan.search_settings(BASELINE),
+        settings=plan.settings("tune", without=["runs", "reranking"]),
         revision=1,
     log:
         plan.log("tune.{decoder}.{seed}"),
     benchmark:
         plan.benchmark("tune.{decoder}.{seed}")
     threads: plan.tuning_threads(workflow.cores)
+    resources:
+        mem_mb=plan.memory,
     conda:
         ENVIRONMENT
     shell:
@@ -46,26 +51,32 @@ rule tune:
 rule decode:
     """Translate the dev and test sets into n-best lists."""
     input:
+        unpack(lambda wildcards: plan.decoding_inputs(wildcards.decoder, wildcards.seed)),
         corpus=CORPUS,
-        table=plan.path("work/index/{decoder}"),
         language_model=LANGUAGE_MODEL,
-        run=plan.path("work/tuning/{decoder}/{seed}.json"),
     output:
-        plan.path("work/lists/{decoder}/{size}-best.{seed}.parquet"),
+        plan.share(
+            "lists/{decoder}/{size}-best.{seed}.parquet",
+            plan.path("work/lists/{decoder}/{size}-best.{seed}.parquet"),
+        ),
     params:
-        search=plan.settings("decode", without=["rerank_size"]),
+        search=lambda wildcards: plan.search_settings(wildcards.decoder),
+        own=lambda wildcards, input: flags("--own", input.own),
         revision=1,
     log:
-        plan.log("decode.{decoder}.{size}-best.{seed}"),
+        plan.log(plan.job("decode.{decoder}.{size}-best.{seed}")),
     benchmark:
-        plan.benchmark("decode.{decoder}.{size}-best.{seed}")
+        plan.benchmark(plan.job("decode.{decoder}.{size}-best.{seed}"))
     threads: plan.tuning_threads(workflow.cores)
+    resources:
+        mem_mb=plan.memory,
     conda:
         ENVIRONMENT
     shell:
         logged(
             "phraseloom decode-sets {input.corpus:q} {input.table:q} {input.language_model:q} {input.run:q}"
-            " --decode {params.search:q} --size {wildcards.size} --threads {threads} -o {output:q}"
+            " --decode {params.search:q} --size {wildcards.size} {params.own:q} --threads {threads}"
+            " -o {output:q}" + SHARD
         )
 
 
@@ -79,13 +90,16 @@ rule system:
         directory(plan.path("systems/{system}")),
     params:
         arguments=lambda wildcards: plan.system_arguments(wildcards.system),
-        search=plan.settings("decode"),
+        search=lambda wildcards: plan.system_settings(wildcards.system),
         settings=plan.settings("tune", without=["runs"]),
-        revision=1,
+        revision=2,
     log:
         plan.log("system.{system}"),
     benchmark:
         plan.benchmark("system.{system}")
+    threads: 1
+    resources:
+        mem_mb=plan.memory,
     conda:
         ENVIRONMENT
     shell:

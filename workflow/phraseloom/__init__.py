@@ -17,10 +17,12 @@ if TYPE_CHECKING:
     from phraseloom.neural.api import PhraseModel
     from phraseloom.neural.rescore import rescore
     from phraseloom.phrases.extract import extract
+    from phraseloom.phrases.prune import prune
     from phraseloom.systems.pack import pack
     from phraseloom.systems.translator import Translation, Translator
     from phraseloom.text.readers import read_pairs
 
+__version__ = "0.1.0"
 _HOMES = {
     "PhraseModel": "neural.api",
     "Translation": "systems.translator",
@@ -33,6 +35,7 @@ _HOMES = {
     "import_table": "moses.tables",
     "language_model": "lm.stage",
     "lookup": "glossary.lookup",
+    "prune": "phrases.prune",
     "pack": "systems.pack",
     "read_pairs": "text.readers",
     "rescore": "neural.rescore",
@@ -50,6 +53,7 @@ __all__ = [
     "language_model",
     "lookup",
     "pack",
+    "prune",
     "read_pairs",
     "rescore",
 ]

@@ -1,11 +1,14 @@
 """Names for array types, helpers for ragged arrays, and arrays stored for memory mapping."""
 
-from collections.abc import Iterable, Mapping
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from phraseloom.files import damaged
 
@@ -16,6 +19,7 @@ Bools = NDArray[Any]
 Bytes = NDArray[Any]
 Records = NDArray[Any]
 Record = Any
+Allocate = Callable[[int, DTypeLike], NDArray[Any]]  # as `np.zeros`
 
 
 def offsets_of(lengths: Ints) -> Ints:
@@ -51,6 +55,12 @@ def float_sums(values: NDArray[Any], lengths: Ints) -> Floats:
     return np.bincount(owners(offsets_of(lengths)), values, len(lengths)).astype(float)
 
 
+def best_of(scores: Floats, lists: Ints) -> Ints:
+    """The first place with the highest score in each run. No run is empty."""
+    at_top = np.flatnonzero(scores == np.repeat(np.maximum.reduceat(scores, lists[:-1]), np.diff(lists)))
+    return at_top[np.searchsorted(at_top, lists[:-1])]
+
+
 def table_size(entries: int) -> int:
     """A power of two at which an open-addressed table of `entries` is at most two thirds full."""
     return 1 << (entries * 3 // 2 + 1).bit_length()
@@ -75,3 +85,43 @@ def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
         with (folder / f"{name}.npy").open("wb") as stream:
             np.lib.format.write_array_header_1_0(stream, np.lib.format.header_data_from_array_1_0(array))
             stream.write(array.reshape(-1, order="A").view(np.uint8).data)
+
+
+class ArrayFile(AbstractContextManager["ArrayFile"]):
+    """A `.npy` file that is written a piece at a time. It is complete once the block ends."""
+
+    def __init__(self, path: Path, kind: DTypeLike, row_shape: tuple[int, ...] = ()) -> None:
+        self.path, self.kind, self.row_shape, self.rows = path, np.dtype(kind), row_shape, 0
+        self._stream = path.open("wb")
+        self._write_header()
+
+    def _write_header(self) -> None:
+        """NumPy pads a header so that its size does not depend on the number of rows."""
+        header = {"descr": self.kind.str, "fortran_order": False, "shape": (self.rows, *self.row_shape)}
+        np.lib.format.write_array_header_1_0(self._stream, header)
+
+    def append(self, rows: NDArray[Any]) -> None:
+        self._stream.write(rows.astype(self.kind, copy=False).tobytes())
+        self.rows += len(rows)
+
+    def __exit__(self, *_: object) -> None:
+        with self._stream:
+            self._stream.seek(0)
+            self._write_header()
+
+    def mapped(self) -> NDArray[Any]:
+        return _map_array(self.path)
+
+
+def on_disk(folder: Path) -> Allocate:
+    """Like `np.zeros`, in nameless files of `folder`, which the system pages in and out as memory allows."""
+
+    def zeros(size: int, kind: DTypeLike) -> NDArray[Any]:
+        if not size:
+            return np.zeros(0, kind)
+        with tempfile.TemporaryFile(dir=folder) as file:
+            if hasattr(os, "posix_fallocate"):  # or a full disk would kill the process, with no message
+                os.posix_fallocate(file.fileno(), 0, size * np.dtype(kind).itemsize)
+            return np.asarray(np.memmap(file, kind, "r+", shape=size))
+
+    return zeros

@@ -71,12 +71,36 @@ properties:
           enum:
           - rnn
           - cslm
+          - attention
+          - attention_reverse
+          - schwenk
+          - devlin
+          - zou
+          - chandar
+          - socher
+          - auli
+          - kalchbrenner
     propertyNames:
       pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
   seed:
     type: integer
     default: 1
     description: Seeds the held-out sets, the networks and the first tuning run.
+    minimum: 0
+  shards:
+    type: integer
+    default: 0
+    description: 'Jobs that share each large stage. 0: one for every 100 MB of training text.'
+    minimum: 0
+  memory_mb:
+    type: integer
+    default: 4000
+    description: Memory of each job that can use much. What does not fit goes to disk.
+    minimum: 1000
+  gpus:
+    type: integer
+    default: 1
+    description: GPUs for training a network; 0 asks a cluster for none.
     minimum: 0
   corpus:
     type: object
@@ -288,23 +312,54 @@ properties:
       iterations:
         type: integer
         default: 5
-        description: Passes over the text; the last one picks the links.
+        description: Passes over the text, of which the last picks the links. hmm first makes 4 of IBM model 1.
         minimum: 1
       null_probability:
         type: number
         default: 0.08
-        description: Prior probability that a word translates nothing.
+        description: 'fast_align: the prior probability that a word translates nothing.'
         minimum: 0
         exclusiveMaximum: 1
       tension:
         type: number
         default: 4.0
-        description: How strongly the prior favours the diagonal, at first.
+        description: 'fast_align: how strongly the prior favours the diagonal, at first.'
         minimum: 0
       alpha:
         type: number
         default: 0.01
-        description: Dirichlet prior on word translations.
+        description: 'fast_align: the Dirichlet prior on word translations.'
+        exclusiveMinimum: 0
+      model:
+        type: string
+        default: hmm
+        description: Two HMMs trained to agree, or fast_align's model.
+        enum:
+        - hmm
+        - fast_align
+      unlinked:
+        type: number
+        default: 0.02
+        description: 'hmm: the prior probability that a word translates nothing. More gives fewer links and a larger
+          table.'
+        exclusiveMinimum: 0
+        exclusiveMaximum: 1
+      stem:
+        type: integer
+        default: 4
+        description: 'hmm: words that share this many first letters share evidence; 0 is off.'
+        minimum: 0
+      threshold:
+        type: number
+        default: 0.5
+        description: 'hmm: the least posterior at which a direction proposes a link.'
+        exclusiveMinimum: 0
+        maximum: 1
+      block:
+        type: number
+        default: 50.0
+        description: Millions of cells (source words times target words) aligned together. A larger corpus is cut
+          into equal blocks, each trained alone. A million takes up to 40 MB.
         exclusiveMinimum: 0
   extract:
     type: object
@@ -326,6 +381,11 @@ properties:
         description: Longest n-gram.
         minimum: 1
         maximum: 12
+      prune:
+        type: integer
+        default: 0
+        description: Drop the n-grams of three words or more that occur at most this often.
+        minimum: 0
   rnn:
     type: object
     additionalProperties: false
@@ -446,6 +506,16 @@ properties:
         - auto
         - float32
         - bfloat16
+      seconds:
+        type: number
+        default: 0.0
+        description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      rows_in_memory:
+        type: integer
+        default: 1200000
+        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        minimum: 100
       unit:
         type: string
         default: gated
@@ -604,6 +674,16 @@ properties:
         - auto
         - float32
         - bfloat16
+      seconds:
+        type: number
+        default: 0.0
+        description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      rows_in_memory:
+        type: integer
+        default: 100000
+        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        minimum: 100
       order:
         type: integer
         default: 7
@@ -625,6 +705,1261 @@ properties:
         description: Share of the context's embeddings dropped in training.
         minimum: 0
         maximum: 0.9
+  attention:
+    type: object
+    additionalProperties: false
+    properties:
+      shortlist:
+        type: integer
+        default: 15000
+        description: Most frequent words kept a side; the rest are unknown.
+        minimum: 1
+      min_count:
+        type: integer
+        default: 1
+        description: Words seen less often than this stay off the shortlist.
+        minimum: 1
+      embedding:
+        type: integer
+        default: 192
+        description: Size of a word embedding.
+        minimum: 1
+      tied:
+        type: boolean
+        default: true
+        description: Use the target embeddings as the output matrix too.
+      head_words:
+        type: integer
+        default: 256
+        description: Words in the softmax's first level; rarer words are predicted by frequency class, then within
+          it. 0 gives the plain softmax.
+        minimum: 0
+      dropout:
+        type: number
+        default: 0.2
+        description: Share of hidden activations dropped in training.
+        minimum: 0
+        maximum: 0.9
+      initialisation:
+        type: string
+        default: scaled
+        description: 'First weights: scaled to each layer''s size, or the paper''s.'
+        enum:
+        - scaled
+        - paper
+      optimiser:
+        type: string
+        default: adam
+        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        enum:
+        - adam
+        - adadelta
+      learning_rate:
+        type: number
+        default: 0.005
+        description: Adam's highest rate. Adadelta has none.
+        exclusiveMinimum: 0
+      weight_decay:
+        type: number
+        default: 0.1
+        description: Adam's decoupled weight decay.
+        minimum: 0
+      clip_norm:
+        type: number
+        default: 1.0
+        description: Largest gradient norm.
+        exclusiveMinimum: 0
+      batch:
+        type: integer
+        default: 128
+        description: Examples in a training step.
+        minimum: 1
+      shards:
+        type: integer
+        default: 2
+        description: Parts of a batch that CPU threads work on side by side.
+        minimum: 1
+      steps:
+        type: integer
+        default: 3600
+        description: Training steps, kept between min_epochs and max_epochs.
+        minimum: 1
+      min_epochs:
+        type: number
+        default: 1.0
+        description: Fewest passes over the data, however large it is.
+        minimum: 0
+      max_epochs:
+        type: number
+        default: 30.0
+        description: Most passes over the data, however small it is.
+        exclusiveMinimum: 0
+      validation:
+        type: integer
+        default: 300
+        description: Examples held out, up to a tenth of the data.
+        minimum: 1
+      validate_every:
+        type: integer
+        default: 400
+        description: Steps between validations and checkpoints; at most an epoch, which 0 also means.
+        minimum: 0
+      patience:
+        type: integer
+        default: 6
+        description: Stop after this many validations without a better loss.
+        minimum: 1
+      device:
+        type: string
+        default: auto
+        description: Where to train; auto takes a GPU if there is one.
+        enum:
+        - auto
+        - cpu
+        - cuda
+      precision:
+        type: string
+        default: auto
+        description: Type of the matrix products; auto is bfloat16 on a GPU that has it, and float32 otherwise.
+        enum:
+        - auto
+        - float32
+        - bfloat16
+      seconds:
+        type: number
+        default: 0.0
+        description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      rows_in_memory:
+        type: integer
+        default: 100000
+        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        minimum: 100
+      reverse:
+        type: boolean
+        default: false
+        description: Predict the source from the target.
+      layers:
+        type: integer
+        default: 2
+        description: Decoder layers, each a gated unit and an attention.
+        minimum: 1
+      heads:
+        type: integer
+        default: 4
+        description: Attention heads. They must divide `embedding`.
+        minimum: 1
+      merges:
+        type: integer
+        default: 6000
+        description: Byte-pair merges, shared by the two languages.
+        minimum: 1
+      word_dropout:
+        type: number
+        default: 0.05
+        description: Share of subwords blanked in training.
+        minimum: 0
+        maximum: 0.9
+  attention_reverse:
+    type: object
+    additionalProperties: false
+    properties:
+      shortlist:
+        type: integer
+        default: 15000
+        description: Most frequent words kept a side; the rest are unknown.
+        minimum: 1
+      min_count:
+        type: integer
+        default: 1
+        description: Words seen less often than this stay off the shortlist.
+        minimum: 1
+      embedding:
+        type: integer
+        default: 128
+        description: Size of a word embedding.
+        minimum: 1
+      tied:
+        type: boolean
+        default: true
+        description: Use the target embeddings as the output matrix too.
+      head_words:
+        type: integer
+        default: 256
+        description: Words in the softmax's first level; rarer words are predicted by frequency class, then within
+          it. 0 gives the plain softmax.
+        minimum: 0
+      dropout:
+        type: number
+        default: 0.1
+        description: Share of hidden activations dropped in training.
+        minimum: 0
+        maximum: 0.9
+      initialisation:
+        type: string
+        default: scaled
+        description: 'First weights: scaled to each layer''s size, or the paper''s.'
+        enum:
+        - scaled
+        - paper
+      optimiser:
+        type: string
+        default: adam
+        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        enum:
+        - adam
+        - adadelta
+      learning_rate:
+        type: number
+        default: 0.007
+        description: Adam's highest rate. Adadelta has none.
+        exclusiveMinimum: 0
+      weight_decay:
+        type: number
+        default: 0.1
+        description: Adam's decoupled weight decay.
+        minimum: 0
+      clip_norm:
+        type: number
+        default: 1.0
+        description: Largest gradient norm.
+        exclusiveMinimum: 0
+      batch:
+        type: integer
+        default: 128
+        description: Examples in a training step.
+        minimum: 1
+      shards:
+        type: integer
+        default: 2
+        description: Parts of a batch that CPU threads work on side by side.
+        minimum: 1
+      steps:
+        type: integer
+        default: 1800
+        description: Training steps, kept between min_epochs and max_epochs.
+        minimum: 1
+      min_epochs:
+        type: number
+        default: 1.0
+        description: Fewest passes over the data, however large it is.
+        minimum: 0
+      max_epochs:
+        type: number
+        default: 30.0
+        description: Most passes over the data, however small it is.
+        exclusiveMinimum: 0
+      validation:
+        type: integer
+        default: 300
+        description: Examples held out, up to a tenth of the data.
+        minimum: 1
+      validate_every:
+        type: integer
+        default: 400
+        description: Steps between validations and checkpoints; at most an epoch, which 0 also means.
+        minimum: 0
+      patience:
+        type: integer
+        default: 6
+        description: Stop after this many validations without a better loss.
+        minimum: 1
+      device:
+        type: string
+        default: auto
+        description: Where to train; auto takes a GPU if there is one.
+        enum:
+        - auto
+        - cpu
+        - cuda
+      precision:
+        type: string
+        default: auto
+        description: Type of the matrix products; auto is bfloat16 on a GPU that has it, and float32 otherwise.
+        enum:
+        - auto
+        - float32
+        - bfloat16
+      seconds:
+        type: number
+        default: 0.0
+        description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      rows_in_memory:
+        type: integer
+        default: 100000
+        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        minimum: 100
+      reverse:
+        type: boolean
+        default: true
+        description: Predict the source from the target.
+      layers:
+        type: integer
+        default: 2
+        description: Decoder layers, each a gated unit and an attention.
+        minimum: 1
+      heads:
+        type: integer
+        default: 4
+        description: Attention heads. They must divide `embedding`.
+        minimum: 1
+      merges:
+        type: integer
+        default: 6000
+        description: Byte-pair merges, shared by the two languages.
+        minimum: 1
+      word_dropout:
+        type: number
+        default: 0.05
+        description: Share of subwords blanked in training.
+        minimum: 0
+        maximum: 0.9
+  schwenk:
+    type: object
+    additionalProperties: false
+    properties:
+      shortlist:
+        type: integer
+        default: 15000
+        description: Most frequent words kept a side; the rest are unknown.
+        minimum: 1
+      min_count:
+        type: integer
+        default: 1
+        description: Words seen less often than this stay off the shortlist.
+        minimum: 1
+      embedding:
+        type: integer
+        default: 128
+        description: Size of a word embedding.
+        minimum: 1
+      tied:
+        type: boolean
+        default: true
+        description: Use the target embeddings as the output matrix too.
+      head_words:
+        type: integer
+        default: 256
+        description: Words in the softmax's first level; rarer words are predicted by frequency class, then within
+          it. 0 gives the plain softmax.
+        minimum: 0
+      dropout:
+        type: number
+        default: 0.2
+        description: Share of hidden activations dropped in training.
+        minimum: 0
+        maximum: 0.9
+      initialisation:
+        type: string
+        default: scaled
+        description: 'First weights: scaled to each layer''s size, or the paper''s.'
+        enum:
+        - scaled
+        - paper
+      optimiser:
+        type: string
+        default: adam
+        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        enum:
+        - adam
+        - adadelta
+      learning_rate:
+        type: number
+        default: 0.006
+        description: Adam's highest rate. Adadelta has none.
+        exclusiveMinimum: 0
+      weight_decay:
+        type: number
+        default: 0.1
+        description: Adam's decoupled weight decay.
+        minimum: 0
+      clip_norm:
+        type: number
+        default: 1.0
+        description: Largest gradient norm.
+        exclusiveMinimum: 0
+      batch:
+        type: integer
+        default: 384
+        description: Examples in a training step.
+        minimum: 1
+      shards:
+        type: integer
+        default: 2
+        description: Parts of a batch that CPU threads work on side by side.
+        minimum: 1
+      steps:
+        type: integer
+        default: 4200
+        description: Training steps, kept between min_epochs and max_epochs.
+        minimum: 1
+      min_epochs:
+        type: number
+        default: 1.0
+        description: Fewest passes over the data, however large it is.
+        minimum: 0
+      max_epochs:
+        type: number
+        default: 12.0
+        description: Most passes over the data, however small it is.
+        exclusiveMinimum: 0
+      validation:
+        type: integer
+        default: 3000
+        description: Examples held out, up to a tenth of the data.
+        minimum: 1
+      validate_every:
+        type: integer
+        default: 400
+        description: Steps between validations and checkpoints; at most an epoch, which 0 also means.
+        minimum: 0
+      patience:
+        type: integer
+        default: 6
+        description: Stop after this many validations without a better loss.
+        minimum: 1
+      device:
+        type: string
+        default: auto
+        description: Where to train; auto takes a GPU if there is one.
+        enum:
+        - auto
+        - cpu
+        - cuda
+      precision:
+        type: string
+        default: auto
+        description: Type of the matrix products; auto is bfloat16 on a GPU that has it, and float32 otherwise.
+        enum:
+        - auto
+        - float32
+        - bfloat16
+      seconds:
+        type: number
+        default: 0.0
+        description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      rows_in_memory:
+        type: integer
+        default: 1200000
+        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        minimum: 100
+      hidden:
+        type: integer
+        default: 256
+        description: Units in a hidden layer.
+        minimum: 1
+  devlin:
+    type: object
+    additionalProperties: false
+    properties:
+      shortlist:
+        type: integer
+        default: 15000
+        description: Most frequent words kept a side; the rest are unknown.
+        minimum: 1
+      min_count:
+        type: integer
+        default: 2
+        description: Words seen less often than this stay off the shortlist.
+        minimum: 1
+      embedding:
+        type: integer
+        default: 128
+        description: Size of a word embedding.
+        minimum: 1
+      tied:
+        type: boolean
+        default: true
+        description: Use the target embeddings as the output matrix too.
+      head_words:
+        type: integer
+        default: 256
+        description: Words in the softmax's first level; rarer words are predicted by frequency class, then within
+          it. 0 gives the plain softmax.
+        minimum: 0
+      dropout:
+        type: number
+        default: 0.2
+        description: Share of hidden activations dropped in training.
+        minimum: 0
+        maximum: 0.9
+      initialisation:
+        type: string
+        default: scaled
+        description: 'First weights: scaled to each layer''s size, or the paper''s.'
+        enum:
+        - scaled
+        - paper
+      optimiser:
+        type: string
+        default: adam
+        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        enum:
+        - adam
+        - adadelta
+      learning_rate:
+        type: number
+        default: 0.004
+        description: Adam's highest rate. Adadelta has none.
+        exclusiveMinimum: 0
+      weight_decay:
+        type: number
+        default: 0.1
+        description: Adam's decoupled weight decay.
+        minimum: 0
+      clip_norm:
+        type: number
+        default: 1.0
+        description: Largest gradient norm.
+        exclusiveMinimum: 0
+      batch:
+        type: integer
+        default: 128
+        description: Examples in a training step.
+        minimum: 1
+      shards:
+        type: integer
+        default: 2
+        description: Parts of a batch that CPU threads work on side by side.
+        minimum: 1
+      steps:
+        type: integer
+        default: 2400
+        description: Training steps, kept between min_epochs and max_epochs.
+        minimum: 1
+      min_epochs:
+        type: number
+        default: 1.0
+        description: Fewest passes over the data, however large it is.
+        minimum: 0
+      max_epochs:
+        type: number
+        default: 12.0
+        description: Most passes over the data, however small it is.
+        exclusiveMinimum: 0
+      validation:
+        type: integer
+        default: 300
+        description: Examples held out, up to a tenth of the data.
+        minimum: 1
+      validate_every:
+        type: integer
+        default: 400
+        description: Steps between validations and checkpoints; at most an epoch, which 0 also means.
+        minimum: 0
+      patience:
+        type: integer
+        default: 6
+        description: Stop after this many validations without a better loss.
+        minimum: 1
+      device:
+        type: string
+        default: auto
+        description: Where to train; auto takes a GPU if there is one.
+        enum:
+        - auto
+        - cpu
+        - cuda
+      precision:
+        type: string
+        default: auto
+        description: Type of the matrix products; auto is bfloat16 on a GPU that has it, and float32 otherwise.
+        enum:
+        - auto
+        - float32
+        - bfloat16
+      seconds:
+        type: number
+        default: 0.0
+        description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      rows_in_memory:
+        type: integer
+        default: 100000
+        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        minimum: 100
+      hidden:
+        type: integer
+        default: 256
+        description: Units in a hidden layer.
+        minimum: 1
+  zou:
+    type: object
+    additionalProperties: false
+    properties:
+      shortlist:
+        type: integer
+        default: 15000
+        description: Most frequent words kept a side; the rest are unknown.
+        minimum: 1
+      min_count:
+        type: integer
+        default: 1
+        description: Words seen less often than this stay off the shortlist.
+        minimum: 1
+      embedding:
+        type: integer
+        default: 128
+        description: Size of a word embedding.
+        minimum: 1
+      tied:
+        type: boolean
+        default: true
+        description: Use the target embeddings as the output matrix too.
+      head_words:
+        type: integer
+        default: 256
+        description: Words in the softmax's first level; rarer words are predicted by frequency class, then within
+          it. 0 gives the plain softmax.
+        minimum: 0
+      dropout:
+        type: number
+        default: 0.2
+        description: Share of hidden activations dropped in training.
+        minimum: 0
+        maximum: 0.9
+      initialisation:
+        type: string
+        default: scaled
+        description: 'First weights: scaled to each layer''s size, or the paper''s.'
+        enum:
+        - scaled
+        - paper
+      optimiser:
+        type: string
+        default: adam
+        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        enum:
+        - adam
+        - adadelta
+      learning_rate:
+        type: number
+        default: 0.006
+        description: Adam's highest rate. Adadelta has none.
+        exclusiveMinimum: 0
+      weight_decay:
+        type: number
+        default: 0.1
+        description: Adam's decoupled weight decay.
+        minimum: 0
+      clip_norm:
+        type: number
+        default: 1.0
+        description: Largest gradient norm.
+        exclusiveMinimum: 0
+      batch:
+        type: integer
+        default: 384
+        description: Examples in a training step.
+        minimum: 1
+      shards:
+        type: integer
+        default: 2
+        description: Parts of a batch that CPU threads work on side by side.
+        minimum: 1
+      steps:
+        type: integer
+        default: 4200
+        description: Training steps, kept between min_epochs and max_epochs.
+        minimum: 1
+      min_epochs:
+        type: number
+        default: 1.0
+        description: Fewest passes over the data, however large it is.
+        minimum: 0
+      max_epochs:
+        type: number
+        default: 12.0
+        description: Most passes over the data, however small it is.
+        exclusiveMinimum: 0
+      validation:
+        type: integer
+        default: 3000
+        description: Examples held out, up to a tenth of the data.
+        minimum: 1
+      validate_every:
+        type: integer
+        default: 400
+        description: Steps between validations and checkpoints; at most an epoch, which 0 also means.
+        minimum: 0
+      patience:
+        type: integer
+        default: 6
+        description: Stop after this many validations without a better loss.
+        minimum: 1
+      device:
+        type: string
+        default: auto
+        description: Where to train; auto takes a GPU if there is one.
+        enum:
+        - auto
+        - cpu
+        - cuda
+      precision:
+        type: string
+        default: auto
+        description: Type of the matrix products; auto is bfloat16 on a GPU that has it, and float32 otherwise.
+        enum:
+        - auto
+        - float32
+        - bfloat16
+      seconds:
+        type: number
+        default: 0.0
+        description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      rows_in_memory:
+        type: integer
+        default: 1200000
+        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        minimum: 100
+      hidden:
+        type: integer
+        default: 256
+        description: Units in a hidden layer.
+        minimum: 1
+  chandar:
+    type: object
+    additionalProperties: false
+    properties:
+      shortlist:
+        type: integer
+        default: 15000
+        description: Most frequent words kept a side; the rest are unknown.
+        minimum: 1
+      min_count:
+        type: integer
+        default: 1
+        description: Words seen less often than this stay off the shortlist.
+        minimum: 1
+      embedding:
+        type: integer
+        default: 128
+        description: Size of a word embedding.
+        minimum: 1
+      tied:
+        type: boolean
+        default: true
+        description: Use the target embeddings as the output matrix too.
+      head_words:
+        type: integer
+        default: 256
+        description: Words in the softmax's first level; rarer words are predicted by frequency class, then within
+          it. 0 gives the plain softmax.
+        minimum: 0
+      dropout:
+        type: number
+        default: 0.2
+        description: Share of hidden activations dropped in training.
+        minimum: 0
+        maximum: 0.9
+      initialisation:
+        type: string
+        default: scaled
+        description: 'First weights: scaled to each layer''s size, or the paper''s.'
+        enum:
+        - scaled
+        - paper
+      optimiser:
+        type: string
+        default: adam
+        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        enum:
+        - adam
+        - adadelta
+      learning_rate:
+        type: number
+        default: 0.006
+        description: Adam's highest rate. Adadelta has none.
+        exclusiveMinimum: 0
+      weight_decay:
+        type: number
+        default: 0.1
+        description: Adam's decoupled weight decay.
+        minimum: 0
+      clip_norm:
+        type: number
+        default: 1.0
+        description: Largest gradient norm.
+        exclusiveMinimum: 0
+      batch:
+        type: integer
+        default: 384
+        description: Examples in a training step.
+        minimum: 1
+      shards:
+        type: integer
+        default: 2
+        description: Parts of a batch that CPU threads work on side by side.
+        minimum: 1
+      steps:
+        type: integer
+        default: 4200
+        description: Training steps, kept between min_epochs and max_epochs.
+        minimum: 1
+      min_epochs:
+        type: number
+        default: 1.0
+        description: Fewest passes over the data, however large it is.
+        minimum: 0
+      max_epochs:
+        type: number
+        default: 12.0
+        description: Most passes over the data, however small it is.
+        exclusiveMinimum: 0
+      validation:
+        type: integer
+        default: 3000
+        description: Examples held out, up to a tenth of the data.
+        minimum: 1
+      validate_every:
+        type: integer
+        default: 400
+        description: Steps between validations and checkpoints; at most an epoch, which 0 also means.
+        minimum: 0
+      patience:
+        type: integer
+        default: 6
+        description: Stop after this many validations without a better loss.
+        minimum: 1
+      device:
+        type: string
+        default: auto
+        description: Where to train; auto takes a GPU if there is one.
+        enum:
+        - auto
+        - cpu
+        - cuda
+      precision:
+        type: string
+        default: auto
+        description: Type of the matrix products; auto is bfloat16 on a GPU that has it, and float32 otherwise.
+        enum:
+        - auto
+        - float32
+        - bfloat16
+      seconds:
+        type: number
+        default: 0.0
+        description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      rows_in_memory:
+        type: integer
+        default: 1200000
+        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        minimum: 100
+      hidden:
+        type: integer
+        default: 256
+        description: Units in a hidden layer.
+        minimum: 1
+  socher:
+    type: object
+    additionalProperties: false
+    properties:
+      shortlist:
+        type: integer
+        default: 15000
+        description: Most frequent words kept a side; the rest are unknown.
+        minimum: 1
+      min_count:
+        type: integer
+        default: 1
+        description: Words seen less often than this stay off the shortlist.
+        minimum: 1
+      embedding:
+        type: integer
+        default: 128
+        description: Size of a word embedding.
+        minimum: 1
+      tied:
+        type: boolean
+        default: true
+        description: Use the target embeddings as the output matrix too.
+      head_words:
+        type: integer
+        default: 256
+        description: Words in the softmax's first level; rarer words are predicted by frequency class, then within
+          it. 0 gives the plain softmax.
+        minimum: 0
+      dropout:
+        type: number
+        default: 0.2
+        description: Share of hidden activations dropped in training.
+        minimum: 0
+        maximum: 0.9
+      initialisation:
+        type: string
+        default: scaled
+        description: 'First weights: scaled to each layer''s size, or the paper''s.'
+        enum:
+        - scaled
+        - paper
+      optimiser:
+        type: string
+        default: adam
+        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        enum:
+        - adam
+        - adadelta
+      learning_rate:
+        type: number
+        default: 0.006
+        description: Adam's highest rate. Adadelta has none.
+        exclusiveMinimum: 0
+      weight_decay:
+        type: number
+        default: 0.1
+        description: Adam's decoupled weight decay.
+        minimum: 0
+      clip_norm:
+        type: number
+        default: 1.0
+        description: Largest gradient norm.
+        exclusiveMinimum: 0
+      batch:
+        type: integer
+        default: 384
+        description: Examples in a training step.
+        minimum: 1
+      shards:
+        type: integer
+        default: 2
+        description: Parts of a batch that CPU threads work on side by side.
+        minimum: 1
+      steps:
+        type: integer
+        default: 4200
+        description: Training steps, kept between min_epochs and max_epochs.
+        minimum: 1
+      min_epochs:
+        type: number
+        default: 1.0
+        description: Fewest passes over the data, however large it is.
+        minimum: 0
+      max_epochs:
+        type: number
+        default: 12.0
+        description: Most passes over the data, however small it is.
+        exclusiveMinimum: 0
+      validation:
+        type: integer
+        default: 3000
+        description: Examples held out, up to a tenth of the data.
+        minimum: 1
+      validate_every:
+        type: integer
+        default: 400
+        description: Steps between validations and checkpoints; at most an epoch, which 0 also means.
+        minimum: 0
+      patience:
+        type: integer
+        default: 6
+        description: Stop after this many validations without a better loss.
+        minimum: 1
+      device:
+        type: string
+        default: auto
+        description: Where to train; auto takes a GPU if there is one.
+        enum:
+        - auto
+        - cpu
+        - cuda
+      precision:
+        type: string
+        default: auto
+        description: Type of the matrix products; auto is bfloat16 on a GPU that has it, and float32 otherwise.
+        enum:
+        - auto
+        - float32
+        - bfloat16
+      seconds:
+        type: number
+        default: 0.0
+        description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      rows_in_memory:
+        type: integer
+        default: 1200000
+        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        minimum: 100
+      hidden:
+        type: integer
+        default: 256
+        description: Units in a hidden layer.
+        minimum: 1
+  auli:
+    type: object
+    additionalProperties: false
+    properties:
+      shortlist:
+        type: integer
+        default: 15000
+        description: Most frequent words kept a side; the rest are unknown.
+        minimum: 1
+      min_count:
+        type: integer
+        default: 2
+        description: Words seen less often than this stay off the shortlist.
+        minimum: 1
+      embedding:
+        type: integer
+        default: 128
+        description: Size of a word embedding.
+        minimum: 1
+      tied:
+        type: boolean
+        default: true
+        description: Use the target embeddings as the output matrix too.
+      head_words:
+        type: integer
+        default: 256
+        description: Words in the softmax's first level; rarer words are predicted by frequency class, then within
+          it. 0 gives the plain softmax.
+        minimum: 0
+      dropout:
+        type: number
+        default: 0.2
+        description: Share of hidden activations dropped in training.
+        minimum: 0
+        maximum: 0.9
+      initialisation:
+        type: string
+        default: scaled
+        description: 'First weights: scaled to each layer''s size, or the paper''s.'
+        enum:
+        - scaled
+        - paper
+      optimiser:
+        type: string
+        default: adam
+        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        enum:
+        - adam
+        - adadelta
+      learning_rate:
+        type: number
+        default: 0.004
+        description: Adam's highest rate. Adadelta has none.
+        exclusiveMinimum: 0
+      weight_decay:
+        type: number
+        default: 0.1
+        description: Adam's decoupled weight decay.
+        minimum: 0
+      clip_norm:
+        type: number
+        default: 1.0
+        description: Largest gradient norm.
+        exclusiveMinimum: 0
+      batch:
+        type: integer
+        default: 128
+        description: Examples in a training step.
+        minimum: 1
+      shards:
+        type: integer
+        default: 2
+        description: Parts of a batch that CPU threads work on side by side.
+        minimum: 1
+      steps:
+        type: integer
+        default: 2400
+        description: Training steps, kept between min_epochs and max_epochs.
+        minimum: 1
+      min_epochs:
+        type: number
+        default: 1.0
+        description: Fewest passes over the data, however large it is.
+        minimum: 0
+      max_epochs:
+        type: number
+        default: 12.0
+        description: Most passes over the data, however small it is.
+        exclusiveMinimum: 0
+      validation:
+        type: integer
+        default: 300
+        description: Examples held out, up to a tenth of the data.
+        minimum: 1
+      validate_every:
+        type: integer
+        default: 400
+        description: Steps between validations and checkpoints; at most an epoch, which 0 also means.
+        minimum: 0
+      patience:
+        type: integer
+        default: 6
+        description: Stop after this many validations without a better loss.
+        minimum: 1
+      device:
+        type: string
+        default: auto
+        description: Where to train; auto takes a GPU if there is one.
+        enum:
+        - auto
+        - cpu
+        - cuda
+      precision:
+        type: string
+        default: auto
+        description: Type of the matrix products; auto is bfloat16 on a GPU that has it, and float32 otherwise.
+        enum:
+        - auto
+        - float32
+        - bfloat16
+      seconds:
+        type: number
+        default: 0.0
+        description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      rows_in_memory:
+        type: integer
+        default: 100000
+        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        minimum: 100
+      hidden:
+        type: integer
+        default: 256
+        description: Units in a hidden layer.
+        minimum: 1
+  kalchbrenner:
+    type: object
+    additionalProperties: false
+    properties:
+      shortlist:
+        type: integer
+        default: 15000
+        description: Most frequent words kept a side; the rest are unknown.
+        minimum: 1
+      min_count:
+        type: integer
+        default: 1
+        description: Words seen less often than this stay off the shortlist.
+        minimum: 1
+      embedding:
+        type: integer
+        default: 128
+        description: Size of a word embedding.
+        minimum: 1
+      tied:
+        type: boolean
+        default: true
+        description: Use the target embeddings as the output matrix too.
+      head_words:
+        type: integer
+        default: 256
+        description: Words in the softmax's first level; rarer words are predicted by frequency class, then within
+          it. 0 gives the plain softmax.
+        minimum: 0
+      dropout:
+        type: number
+        default: 0.2
+        description: Share of hidden activations dropped in training.
+        minimum: 0
+        maximum: 0.9
+      initialisation:
+        type: string
+        default: scaled
+        description: 'First weights: scaled to each layer''s size, or the paper''s.'
+        enum:
+        - scaled
+        - paper
+      optimiser:
+        type: string
+        default: adam
+        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        enum:
+        - adam
+        - adadelta
+      learning_rate:
+        type: number
+        default: 0.006
+        description: Adam's highest rate. Adadelta has none.
+        exclusiveMinimum: 0
+      weight_decay:
+        type: number
+        default: 0.1
+        description: Adam's decoupled weight decay.
+        minimum: 0
+      clip_norm:
+        type: number
+        default: 1.0
+        description: Largest gradient norm.
+        exclusiveMinimum: 0
+      batch:
+        type: integer
+        default: 384
+        description: Examples in a training step.
+        minimum: 1
+      shards:
+        type: integer
+        default: 2
+        description: Parts of a batch that CPU threads work on side by side.
+        minimum: 1
+      steps:
+        type: integer
+        default: 4200
+        description: Training steps, kept between min_epochs and max_epochs.
+        minimum: 1
+      min_epochs:
+        type: number
+        default: 1.0
+        description: Fewest passes over the data, however large it is.
+        minimum: 0
+      max_epochs:
+        type: number
+        default: 12.0
+        description: Most passes over the data, however small it is.
+        exclusiveMinimum: 0
+      validation:
+        type: integer
+        default: 3000
+        description: Examples held out, up to a tenth of the data.
+        minimum: 1
+      validate_every:
+        type: integer
+        default: 400
+        description: Steps between validations and checkpoints; at most an epoch, which 0 also means.
+        minimum: 0
+      patience:
+        type: integer
+        default: 6
+        description: Stop after this many validations without a better loss.
+        minimum: 1
+      device:
+        type: string
+        default: auto
+        description: Where to train; auto takes a GPU if there is one.
+        enum:
+        - auto
+        - cpu
+        - cuda
+      precision:
+        type: string
+        default: auto
+        description: Type of the matrix products; auto is bfloat16 on a GPU that has it, and float32 otherwise.
+        enum:
+        - auto
+        - float32
+        - bfloat16
+      seconds:
+        type: number
+        default: 0.0
+        description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      rows_in_memory:
+        type: integer
+        default: 1200000
+        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        minimum: 100
+      hidden:
+        type: integer
+        default: 256
+        description: Units in a hidden layer.
+        minimum: 1
   propose:
     type: object
     additionalProperties: false
@@ -654,6 +1989,16 @@ properties:
         default: 5.0
         description: Drop targets whose log-probability is this far below the source's best.
         minimum: 0
+  prune:
+    type: object
+    additionalProperties: false
+    properties:
+      keep:
+        type: number
+        default: 0.2
+        description: Share of the table's rows that a pruned system keeps.
+        exclusiveMinimum: 0
+        maximum: 1
   decode:
     type: object
     additionalProperties: false
@@ -684,6 +2029,20 @@ properties:
         default: 300
         description: Length of the n-best lists that sentence scorers rerank.
         minimum: 1
+      attention_size:
+        type: integer
+        default: 40
+        description: The same for a system with an attention model, which costs more.
+        minimum: 1
+      own_size:
+        type: integer
+        default: 8
+        description: Translations of its own that the attention model adds to a list.
+        minimum: 1
+      table_only:
+        type: boolean
+        default: false
+        description: Add only those that the table's phrase pairs explain, word for word.
   tune:
     type: object
     additionalProperties: false
@@ -730,6 +2089,14 @@ properties:
         default: 0.01
         description: 'MIRA: the largest step, C.'
         exclusiveMinimum: 0
+      reranking:
+        type: string
+        default: risk
+        description: 'How all weights are fitted again for sentence scorers: by minimum risk, or as in `optimizer`.'
+        enum:
+        - risk
+        - mert
+        - mira
   glossary:
     type: object
     additionalProperties: false

@@ -32,18 +32,22 @@ def _line_of(offsets: Ints, link: int) -> int:
 
 
 def read_links(path: PathLike) -> Links:
-    text = read_text(path)
+    return parse_links(read_text(path), path)
+
+
+def parse_links(text: Text, path: PathLike, first: int = 0) -> Links:
+    """The links in `text`, which follows `first` lines of the file `path`."""
     ends = np.empty((2, len(text.vocabulary)), np.int32)
     for index, word in enumerate(text.vocabulary):
         match = _LINK.fullmatch(word)
         if not match:
-            line = _line_of(text.offsets, int(np.argmax(text.words == index)))
+            line = first + _line_of(text.offsets, int(np.argmax(text.words == index)))
             raise UserError(f"'{word}' is not a link. Write links as `i-j`, such as `0-0 1-2`.", path, line)
         ends[:, index] = int(match[1]), int(match[2])
     return Links(ends[0][text.words], ends[1][text.words], text.offsets)
 
 
-def check_inside(links: Links, source: Text, target: Text, path: PathLike) -> None:
+def check_inside(links: Links, source: Text, target: Text, path: PathLike, first: int = 0) -> None:
     """Refuse links that point beyond their sentences."""
     sentence = owners(links.offsets)
     outside = (links.source >= source.lengths[sentence]) | (links.target >= target.lengths[sentence])
@@ -54,7 +58,7 @@ def check_inside(links: Links, source: Text, target: Text, path: PathLike) -> No
             f"{source.lengths[sentence[link]]} and {target.lengths[sentence[link]]} words. "
             "Links count from 0, source first, on the same tokenised text.",
             path,
-            int(sentence[link]) + 1,
+            first + int(sentence[link]) + 1,
         )
 
 

@@ -4,12 +4,46 @@ from dataclasses import dataclass
 
 from phraseloom.settings import setting
 
+MB_PER_MILLION_CELLS = 40
+
 
 @dataclass(frozen=True)
 class AlignSettings:
-    iterations: int = setting(5, "Passes over the text; the last one picks the links.", minimum=1)
-    null_probability: float = setting(
-        0.08, "Prior probability that a word translates nothing.", minimum=0, exclusiveMaximum=1
+    iterations: int = setting(
+        5,
+        "Passes over the text, of which the last picks the links. hmm first makes 4 of IBM model 1.",
+        minimum=1,
     )
-    tension: float = setting(4.0, "How strongly the prior favours the diagonal, at first.", minimum=0)
-    alpha: float = setting(0.01, "Dirichlet prior on word translations.", exclusiveMinimum=0)
+    null_probability: float = setting(
+        0.08,
+        "fast_align: the prior probability that a word translates nothing.",
+        minimum=0,
+        exclusiveMaximum=1,
+    )
+    tension: float = setting(
+        4.0, "fast_align: how strongly the prior favours the diagonal, at first.", minimum=0
+    )
+    alpha: float = setting(0.01, "fast_align: the Dirichlet prior on word translations.", exclusiveMinimum=0)
+    model: str = setting(
+        "hmm",
+        "Two HMMs trained to agree, or fast_align's model.",
+        enum=["hmm", "fast_align"],
+    )
+    unlinked: float = setting(
+        0.02,
+        "hmm: the prior probability that a word translates nothing. More gives fewer links and a larger table.",
+        exclusiveMinimum=0,
+        exclusiveMaximum=1,
+    )
+    stem: int = setting(
+        4, "hmm: words that share this many first letters share evidence; 0 is off.", minimum=0
+    )
+    threshold: float = setting(
+        0.5, "hmm: the least posterior at which a direction proposes a link.", exclusiveMinimum=0, maximum=1
+    )
+    block: float = setting(
+        50.0,
+        "Millions of cells (source words times target words) aligned together. A larger corpus is cut into "
+        f"equal blocks, each trained alone. A million takes up to {MB_PER_MILLION_CELLS} MB.",
+        exclusiveMinimum=0,
+    )

@@ -8,6 +8,7 @@ import sys
 
 import click
 
+from phraseloom import __version__
 from phraseloom.cli import models, moses, neural, run, systems, text, translate
 from phraseloom.errors import UserError
 from phraseloom.pipeline.locks import join_run
@@ -28,7 +29,7 @@ class Commands(click.Group):
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
-@click.version_option(package_name="phraseloom")
+@click.version_option(__version__)
 def cli() -> None:
     """From parallel text to a neurally scored phrase table and a translation system."""
 

@@ -1,13 +1,24 @@
 """Commands that build the phrase-based models: links, table and language model."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from phraseloom.align.settings import AlignSettings
-from phraseloom.cli.options import EXISTING, PATH, output_option, seed_option, settings_option, threads_option
+from phraseloom.cli.options import (
+    EXISTING,
+    PATH,
+    memory_option,
+    output_option,
+    seed_option,
+    settings_option,
+    shard_option,
+    threads_option,
+)
 from phraseloom.lm.settings import LanguageModelSettings, SelectSettings
-from phraseloom.phrases.settings import ExtractSettings
+from phraseloom.phrases.settings import ExtractSettings, PruneSettings
+from phraseloom.shards import Shard
 
 
 @click.command()
@@ -16,11 +27,24 @@ from phraseloom.phrases.settings import ExtractSettings
 @output_option
 @settings_option(AlignSettings)
 @threads_option
-def align(source: Path, target: Path, output: Path, settings: AlignSettings, threads: int) -> None:
-    """Link the words of two tokenised files."""
+@click.option("--gold", type=EXISTING, help="True links of the first lines, `i-j` sure and `ipj` possible.")
+@shard_option
+def align(gold: Path | None, shard: Shard | None, **arguments: Any) -> None:
+    """Link the words of two tokenised files.
+
+    With --gold, also print the alignment error rate, precision and recall.
+    """
+    if gold and shard:
+        raise click.UsageError("--gold scores a whole alignment. Leave --shard out.")
     from phraseloom.align import stage
 
-    stage.align_files(source, target, output, settings, threads)
+    if shard:
+        stage.align_shard(shard=shard, **arguments)
+    elif scores := stage.align_files(gold=gold, **arguments):
+        print(
+            f"error rate {scores.error_rate:.1%}, precision {scores.precision:.1%}, "
+            f"recall {scores.recall:.1%}, on {scores.sentences:,} sentence pairs"
+        )
 
 
 @click.command()
@@ -41,13 +65,63 @@ def symmetrize(forward: Path, reverse: Path, output: Path) -> None:
 @output_option
 @settings_option(ExtractSettings)
 @threads_option
-def extract(
-    source: Path, target: Path, links: Path, output: Path, settings: ExtractSettings, threads: int
-) -> None:
+@memory_option
+@shard_option
+@click.option("--words", type=EXISTING, help="With --shard: the file from `count-words`.")
+def extract(shard: Shard | None, words: Path | None, **arguments: Any) -> None:
     """Extract a scored Parquet phrase table from linked text."""
+    if (shard is None) != (words is None):
+        raise click.UsageError("--shard and --words go together.")
     from phraseloom.phrases import extract as stage
 
-    stage.extract(source, target, links, output, settings, threads)
+    if shard and words:
+        stage.extract_shard(probabilities=words, shard=shard, **arguments)
+    else:
+        stage.extract(**arguments)
+
+
+@click.command("count-words")
+@click.argument("source", type=EXISTING)
+@click.argument("target", type=EXISTING)
+@click.argument("links", type=EXISTING)
+@output_option
+@threads_option
+@memory_option
+def count_words(**arguments: Any) -> None:
+    """Count word translation probabilities, for extracting in shards."""
+    from phraseloom.phrases import extract as stage
+
+    stage.count_words(**arguments)
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(["lines", "links", "table", "rows"]))
+@click.argument("parts", type=EXISTING, nargs=-1, required=True)
+@output_option
+@threads_option
+@memory_option
+def gather(kind: str, parts: tuple[Path, ...], output: Path, threads: int, memory_mb: int) -> None:
+    """Join the outputs of a stage's shards, given in order.
+
+    KIND is lines for `tokenize`, links for `align`, table for `extract`, and rows for `rescore` and
+    `decode-sets`.
+    """
+    if kind == "lines":
+        from phraseloom.shards import gather_lines
+
+        gather_lines(parts, output)
+    elif kind == "links":
+        from phraseloom.align.stage import gather_links
+
+        gather_links(parts, output)
+    elif kind == "table":
+        from phraseloom.phrases.merge import gather_table
+
+        gather_table(parts, output, memory_mb, threads)
+    else:
+        from phraseloom.phrases.table import concatenate
+
+        concatenate(parts, output)
 
 
 @click.command()
@@ -58,6 +132,19 @@ def dedupe(table: Path, output: Path) -> None:
     from phraseloom.phrases import dedupe as stage
 
     stage.dedupe(table, output)
+
+
+@click.command()
+@click.argument("table", type=EXISTING)
+@output_option
+@click.option("--name", default="rnn", show_default=True, help="The network's column in the table.")
+@click.option("--by-counts", is_flag=True, help="Judge by counts alone, without the network.")
+@settings_option(PruneSettings)
+def prune(table: Path, output: Path, name: str, by_counts: bool, settings: PruneSettings) -> None:
+    """Cut a Parquet table down to its most useful rows."""
+    from phraseloom.phrases import prune as stage
+
+    stage.prune(table, output, settings, None if by_counts else name)
 
 
 @click.command("add-columns")
@@ -76,12 +163,21 @@ def add_columns(table: Path, columns: tuple[Path, ...], output: Path) -> None:
 @output_option
 @click.option("--order", type=click.IntRange(1, 12), default=LanguageModelSettings.order, show_default=True)
 @click.option("--mapped", is_flag=True, help="Write the folder that the decoder maps, instead of ARPA.")
+@click.option(
+    "--prune",
+    type=click.IntRange(min=0),
+    default=0,
+    help="Drop n-grams of 3 words or more seen at most this often.",
+)
 @threads_option
-def lm(texts: tuple[Path, ...], output: Path, order: int, mapped: bool, threads: int) -> None:
+@memory_option
+def lm(
+    texts: tuple[Path, ...], output: Path, order: int, prune: int, mapped: bool, threads: int, memory_mb: int
+) -> None:
     """Estimate a Kneser-Ney language model of tokenised text."""
     from phraseloom.lm.stage import language_model
 
-    language_model(texts, output, LanguageModelSettings(order), threads, mapped)
+    language_model(texts, output, LanguageModelSettings(order, prune), threads, mapped, memory_mb)
 
 
 @click.command()
@@ -112,8 +208,9 @@ def select(
 @click.argument("table", type=EXISTING)
 @click.argument("columns", type=EXISTING, nargs=-1)
 @output_option
-def index(table: Path, columns: tuple[Path, ...], output: Path) -> None:
+@memory_option
+def index(table: Path, columns: tuple[Path, ...], output: Path, memory_mb: int) -> None:
     """Lay a table and scorers' columns out for the decoder."""
     from phraseloom.decode.indexing import index_table
 
-    index_table(table, output, columns)
+    index_table(table, output, columns, memory_mb)

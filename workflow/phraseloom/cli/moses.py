@@ -9,6 +9,7 @@ from phraseloom.cli.options import (
     EXISTING,
     PATH,
     json_object,
+    memory_option,
     output_option,
     seed_option,
     settings_option,
@@ -38,12 +39,13 @@ def export(table: Path, folder: Path, threads: int) -> None:
 @click.argument("table", type=EXISTING)
 @click.option("--reordering", type=EXISTING, help="Its wbe-msd-bidirectional-fe reordering table.")
 @click.option("--unescape", is_flag=True, help="Turn escapes such as &amp; back into characters.")
+@memory_option
 @output_option
-def import_table(table: Path, reordering: Path | None, unescape: bool, output: Path) -> None:
+def import_table(table: Path, reordering: Path | None, unescape: bool, memory_mb: int, output: Path) -> None:
     """Convert a Moses phrase table to Parquet."""
     from phraseloom.moses import tables
 
-    tables.import_table(table, output, reordering, unescape)
+    tables.import_table(table, output, reordering, unescape, memory_mb)
 
 
 @click.command("import-lm")

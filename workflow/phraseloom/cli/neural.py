@@ -12,10 +12,11 @@ from phraseloom.cli.options import (
     output_option,
     seed_option,
     settings_option,
+    shard_option,
     threads_option,
 )
 from phraseloom.neural.settings import DEVICES, ProposalSettings
-from phraseloom.scorers import SCORERS
+from phraseloom.scorers import find_scorer
 from phraseloom.settings import build
 
 model_argument = click.argument("model", type=EXISTING)
@@ -37,7 +38,7 @@ count_option = click.option("-n", type=POSITIVE, default=10, show_default=True, 
 
 
 @click.command()
-@click.argument("kind", type=click.Choice(list(SCORERS)))
+@click.argument("kind")
 @click.argument("data", type=EXISTING)
 @output_option
 @click.option(
@@ -51,12 +52,21 @@ count_option = click.option("-n", type=POSITIVE, default=10, show_default=True, 
 @threads_option
 @click.option("--checkpoint", type=PATH, help="A folder to save progress in, and to resume from.")
 @click.option("--text", type=EXISTING, help="The corpus's text pipeline, to keep with the model.")
-def train(kind: str, settings: dict[str, Any], **arguments: Any) -> None:
+@click.option(
+    "--processes", type=click.IntRange(min=0), default=1, help="Above 1: train under torchrun, on a GPU each."
+)
+def train(kind: str, settings: dict[str, Any], processes: int, **arguments: Any) -> None:
     """Train a network.
 
-    DATA is a Parquet file of phrase pairs for rnn, and tokenised target text for cslm.
+    KIND is a scorer, such as rnn, cslm or attention. DATA is a Parquet file of pairs for a phrase scorer,
+    tokenised target text for cslm, and a prepared corpus's folder for the other sentence scorers.
     """
-    built = build(SCORERS[kind].settings, settings)
+    built = build(find_scorer(kind).settings, settings)
+    if processes > 1:
+        from phraseloom.neural.team import relaunch
+
+        relaunch(processes)
+        arguments["threads"] = max(arguments["threads"] // processes, 1)
 
     from phraseloom.neural.training import train
 
@@ -69,6 +79,7 @@ def train(kind: str, settings: dict[str, Any], **arguments: Any) -> None:
 @output_option
 @name_option
 @click.option("--column-only", is_flag=True, help="Write only the new column, in the table's row order.")
+@shard_option
 @threads_option
 @device_option
 def rescore(**arguments: Any) -> None:

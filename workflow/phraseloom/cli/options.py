@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from phraseloom.settings import build
+from phraseloom.shards import MEMORY_MB, Shard
 
 PATH = click.Path(path_type=Path)
 EXISTING = click.Path(path_type=Path, exists=True)
@@ -40,6 +41,20 @@ def settings_option(kind: type, flag: str = "--settings") -> Callable[[Any], Any
 
 
 output_option = click.option("-o", "--output", required=True, type=PATH, help="Where to write the result.")
+memory_option = click.option(
+    "--memory",
+    "memory_mb",
+    type=click.IntRange(min=500),
+    default=MEMORY_MB,
+    show_default=True,
+    help="Megabytes to stay within. What does not fit goes to disk, beside the output.",
+)
+shard_option = click.option(
+    "--shard",
+    metavar="K-of-N",
+    callback=lambda _context, _parameter, text: text and Shard.parse(text),
+    help="Do one job's share, for `gather` to join with the others.",
+)
 seed_option = click.option("--seed", type=click.IntRange(min=0), default=1, show_default=True)
 threads_option = click.option(
     "--threads",

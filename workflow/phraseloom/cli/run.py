@@ -7,7 +7,15 @@ import click
 from phraseloom.cli.options import EXISTING
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+class _PassingOn(click.Command):
+    """Leaves `--` among the options, where click would swallow it: Snakemake needs it before a target."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        at = args.index("--") if "--" in args[1:] else None
+        return super().parse_args(ctx, args if at is None else [*args[:at], "--", *args[at:]])
+
+
+@click.command(cls=_PassingOn, context_settings={"ignore_unknown_options": True})
 @click.argument("config", type=EXISTING)
 @click.argument("options", nargs=-1, type=click.UNPROCESSED)
 def run(config: Path, options: tuple[str, ...]) -> None:

@@ -12,9 +12,11 @@ from phraseloom.cli.options import (
     output_option,
     seed_option,
     settings_option,
+    shard_option,
     threads_option,
 )
 from phraseloom.decode.settings import DecodeSettings
+from phraseloom.shards import WHOLE, Shard
 from phraseloom.tune.settings import TuneSettings
 
 corpus_argument = click.argument("corpus", type=EXISTING)
@@ -47,14 +49,37 @@ def tune(corpus: Path, index: Path, language_model: Path, decode: DecodeSettings
 @output_option
 @search_option
 @click.option("--size", type=click.IntRange(min=1), default=1, help="Translations of each sentence.")
+@click.option("--own", type=EXISTING, help="A file from `translate-sets`, whose translations join the lists.")
+@shard_option
 @threads_option
 def decode_sets(
-    corpus: Path, index: Path, language_model: Path, decode: DecodeSettings, **arguments: Any
+    corpus: Path,
+    index: Path,
+    language_model: Path,
+    decode: DecodeSettings,
+    shard: Shard | None,
+    **arguments: Any,
 ) -> None:
     """Decode the dev and test sets into n-best lists."""
     from phraseloom.systems import runs
 
-    runs.decode_sets(corpus, runs.parts_of(corpus, index, language_model), search=decode, **arguments)
+    parts = runs.parts_of(corpus, index, language_model)
+    runs.decode_sets(corpus, parts, search=decode, shard=shard or WHOLE, **arguments)
+
+
+@click.command("translate-sets")
+@corpus_argument
+@click.argument("model", type=EXISTING)
+@output_option
+@click.option(
+    "--size", type=click.IntRange(min=1), default=DecodeSettings.own_size, help="Width of the beam."
+)
+@threads_option
+def translate_sets(**arguments: Any) -> None:
+    """Translate the dev and test sets with an attention model alone."""
+    from phraseloom.systems import lists
+
+    lists.translate_sets(**arguments)
 
 
 @click.command("score-lists")
@@ -81,6 +106,7 @@ def score_lists(**arguments: Any) -> None:
     "--rerankers", default="{}", metavar="JSON", callback=json_object, help="Each feature's models."
 )
 @click.option("--scores", type=EXISTING, multiple=True, help="Each reranker's scores of those lists.")
+@click.option("--proposer", type=EXISTING, help="The model whose own translations are in the lists.")
 @output_option
 @search_option
 @settings_option(TuneSettings)
@@ -91,6 +117,7 @@ def assemble(
     language_model: Path,
     table: Path,
     rerankers: dict[str, list[str]],
+    proposer: Path | None,
     decode: DecodeSettings,
     **arguments: Any,
 ) -> None:
@@ -100,7 +127,9 @@ def assemble(
     from phraseloom.systems.store import Description
 
     models = {name: [Path(path) for path in paths] for name, paths in rerankers.items()}
-    untuned = Description(parts_of(corpus, index, language_model), table, decode, {}, models)
+    untuned = Description(
+        parts_of(corpus, index, language_model), table, decode, {}, models, proposer=proposer
+    )
     stage.assemble(corpus, untuned, **arguments)
 
 

@@ -6,9 +6,18 @@ from typing import Any
 
 import click
 
-from phraseloom.cli.options import EXISTING, PATH, json_object, output_option, seed_option, settings_option
+from phraseloom.cli.options import (
+    EXISTING,
+    PATH,
+    json_object,
+    output_option,
+    seed_option,
+    settings_option,
+    shard_option,
+)
 from phraseloom.errors import UserError
 from phraseloom.settings import build
+from phraseloom.shards import Shard
 from phraseloom.text.settings import CleanSettings, GlossarySettings, ReadSettings, TokenizeSettings
 
 source_option = click.option("--source", required=True, metavar="LANG", help="Source language, such as en.")
@@ -32,6 +41,7 @@ def read(corpus: tuple[str, ...], source: str, target: str, settings: ReadSettin
 
 
 @click.command()
+@click.argument("parts", type=EXISTING, nargs=-1)
 @source_option
 @target_option
 @click.option(
@@ -39,20 +49,33 @@ def read(corpus: tuple[str, ...], source: str, target: str, settings: ReadSettin
 )
 @click.option("--settings", default="{}", metavar="JSON", callback=json_object, help="read, clean, tokenize.")
 @seed_option
+@shard_option
 @output_option
 def prepare(
-    source: str, target: str, corpus: dict[str, Any], settings: dict[str, Any], seed: int, output: Path
+    parts: tuple[Path, ...],
+    source: str,
+    target: str,
+    corpus: dict[str, Any],
+    settings: dict[str, Any],
+    seed: int,
+    shard: Shard | None,
+    output: Path,
 ) -> None:
-    """Read, clean, tokenise and truecase a corpus, and set dev and test aside."""
+    """Read, clean, tokenise and truecase a corpus, and set dev and test aside.
+
+    With --shard, only tokenise that share of the training pairs. PARTS are all such shares, in order.
+    """
     from phraseloom.text import prepare as stage
 
     kinds = {"read": ReadSettings, "clean": CleanSettings, "tokenize": TokenizeSettings}
     sections = {
         name: build(kinds[name], values) if name in kinds else values for name, values in settings.items()
     }
-    stage.prepare(
-        build(stage.Corpus, corpus), source, target, output, build(stage.PrepareSettings, sections), seed
-    )
+    arguments = build(stage.Corpus, corpus), source, target, output, build(stage.PrepareSettings, sections)
+    if shard:
+        stage.tokenize_shard(*arguments, shard)
+    else:
+        stage.prepare(*arguments, seed, parts)
 
 
 @click.command()
@@ -60,13 +83,21 @@ def prepare(
 @click.argument("files", type=PATH, nargs=-1)
 @click.option("--side", type=click.Choice(["source", "target"]), required=True, help="The text's language.")
 @click.option("--encoding", help="Encoding of the files.  [default: detected]")
+@shard_option
 @output_option
-def tokenize(pipeline: Path, files: tuple[Path, ...], side: str, encoding: str | None, output: Path) -> None:
+def tokenize(
+    pipeline: Path,
+    files: tuple[Path, ...],
+    side: str,
+    encoding: str | None,
+    shard: Shard | None,
+    output: Path,
+) -> None:
     """Turn text in one language into tokens, as the corpus with this PIPELINE (pipeline.json) was."""
     from phraseloom.text.pipeline import TextPipeline
     from phraseloom.text.prepare import tokenize_files
 
-    tokenize_files(TextPipeline.load(pipeline), files, side, output, encoding)
+    tokenize_files(TextPipeline.load(pipeline), files, side, output, encoding, shard)
 
 
 @click.command("demo-corpus")

@@ -18,7 +18,8 @@ def _explanation(translation: "Translation") -> str:
     for phrase in translation.phrases:
         scores = "  ".join(f"{name} {value:.2f}" for name, value in phrase.scores.items())
         pair = f"{phrase.source} → {phrase.target}"
-        lines.append(f"  {f'{phrase.start}-{phrase.end - 1}':>7}  {pair:<44}  {scores or phrase.origin}")
+        span = f"{phrase.start}-{phrase.end - 1}" if phrase.source else ""
+        lines.append(f"  {span:>7}  {pair:<44}  {scores or phrase.origin}")
     return "\n".join([*lines, f"  model score {translation.score:.3f}"])
 
 

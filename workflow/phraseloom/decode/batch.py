@@ -1,7 +1,7 @@
 """Everything that could translate a span of some sentences, before the weights are known."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,7 @@ from phraseloom.moses.escape import escape
 from phraseloom.text.vocabulary import Text
 
 # In place of a table row.
-COPIED, FORCED = -1, -2
+COPIED, FORCED, NETWORK = -1, -2, -3
 
 
 class Forced(NamedTuple):
@@ -40,7 +40,7 @@ class Batch:
     spans: Ints  # [position, length - 1]: a list of choices, or NONE
     last_ordered: Ints  # by position; see `Sentence`
     lists: Ints  # offsets of the lists of choices
-    rows: Ints  # of each choice in the table, or COPIED or FORCED
+    rows: Ints  # of each choice in the table, or COPIED, FORCED or NETWORK
     targets: Text  # a phrase for each choice
     features: Floats  # [choice, feature]
 
@@ -81,6 +81,19 @@ def _appended(text: Text, phrases: Sequence[Sequence[str]]) -> Text:
     words = [numbers.setdefault(word, len(numbers)) for phrase in phrases for word in phrase]
     lengths = np.concatenate([text.lengths, np.array([len(phrase) for phrase in phrases], np.int64)])
     return Text(list(numbers), np.concatenate([text.words, np.array(words, np.int64)]), offsets_of(lengths))
+
+
+def with_words(batch: Batch, words: Sequence[str]) -> Batch:
+    """`batch` with a last choice for each of a network's `words`, each in a list that no span has."""
+    features = np.zeros((len(words), batch.features.shape[1]), np.float32)
+    features[:, WORDS_AT], features[:, PHRASES_AT] = -1, 1
+    return replace(
+        batch,
+        lists=np.append(batch.lists, batch.lists[-1] + 1 + np.arange(len(words))),
+        rows=np.append(batch.rows, np.full(len(words), NETWORK)),
+        targets=_appended(batch.targets, [[word] for word in words]),
+        features=np.vstack([batch.features, features]),
+    )
 
 
 def _force(spans: Ints, start: int, end: int, choices: int) -> None:

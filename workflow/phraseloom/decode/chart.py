@@ -7,8 +7,8 @@ import numpy as np
 from phraseloom.arrays import Floats, Ints, Record, Records
 from phraseloom.kernels import inline
 from phraseloom.lm.query import Automaton, advance
+from phraseloom.phrases.orientations import DISCONTINUOUS, MONOTONE, SWAP
 
-MONOTONE, SWAP, DISCONTINUOUS = range(3)
 NONE = -1
 
 OPTION = np.dtype(

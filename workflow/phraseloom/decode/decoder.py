@@ -88,6 +88,10 @@ class Decoder:
     def decode(self, batch: Batch, weights: Floats, size: int = 1, threads: int = 1) -> NBest:
         """The `size` best translations of each sentence. They depend on neither batch nor threads."""
         weights, settings = normalised(weights), self.settings
+        if not len(batch.source):
+            return NBest(
+                batch, np.zeros(1, int), np.empty((0, len(weights))), np.empty(0, STEP), np.zeros(1, int)
+            )
         options, choices = choose_options(batch, self.language_model, weights, settings.table_limit)
         beam = float(settings.beam)
         rules = Rules(

@@ -16,6 +16,7 @@ DISTORTION = "Distortion0"
 WORD_PENALTY = "WordPenalty0"
 PHRASE_PENALTY = "PhrasePenalty0"
 UNKNOWN_PENALTY = "UnknownWordPenalty0"
+UNEXPLAINED = "UnexplainedSource0", "UnexplainedTarget0"  # minus the words that no phrase pair covers
 
 # A vector starts with these, and goes on with the table's columns, then with any sentence scorers.
 UNKNOWN_AT, WORDS_AT, PHRASES_AT, DISTORTION_AT, LM_AT, PREVIOUS_AT = range(6)

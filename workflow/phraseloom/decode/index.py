@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -43,6 +43,13 @@ class TableArrays(NamedTuple):
     reordering: Floats  # [row, 6], natural logs; zeros where the table has none
 
 
+def write_index_record(
+    folder: Path, columns: list[str], words: list[str], longest: int, escaped: bool
+) -> None:
+    record = {"columns": columns, "longest": longest, "escaped": escaped, "words": words}
+    write_record(folder / "index.json", KIND, FORMAT_VERSION, record)
+
+
 @dataclass(frozen=True)
 class PhraseIndex:
     arrays: TableArrays
@@ -61,15 +68,10 @@ class PhraseIndex:
         return cls(arrays, columns, record["words"], record["longest"], record["escaped"])
 
     def save(self, path: PathLike) -> None:
-        record: dict[str, Any] = {
-            "columns": list(self.columns),
-            "longest": self.longest,
-            "escaped": self.escaped,
-        }
         with atomic(path) as folder:
             save_arrays(folder, self.arrays._asdict())
             save_arrays(folder, {f"column_{name}": column for name, column in self.columns.items()})
-            write_record(folder / "index.json", KIND, FORMAT_VERSION, record | {"words": self.words})
+            write_index_record(folder, list(self.columns), self.words, self.longest, self.escaped)
 
     def find(self, hashes: Ints) -> Ints:
         """The number of the source phrase that has each hash, or -1."""

@@ -70,7 +70,7 @@ def _add_suffix(trail: Trail, count: int, hypothesis: int, then: int, words: int
 
 
 @inline
-def _replay(steps: Records, options: Options, model: Automaton, features: Floats) -> None:
+def replay(steps: Records, options: Options, model: Automaton, features: Floats) -> None:
     """Add up the features of one derivation."""
     features[:] = 0
     state, start, end, previous = first_state(model), NONE, 0, NONE
@@ -138,6 +138,6 @@ def best_derivations(
                 suffix, count = count, _add_suffix(trail, count, hypothesis.parent, suffix, words)
         if complete:
             length = out.lengths[found] = _copy_steps(lattice, trail, suffix, out.steps[written:])
-            _replay(out.steps[written : written + length], options, model, out.features[found])
+            replay(out.steps[written : written + length], options, model, out.features[found])
             found, written = found + 1, written + length
     return found

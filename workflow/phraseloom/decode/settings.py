@@ -20,3 +20,8 @@ class DecodeSettings:
     )
     table_limit: int = setting(20, "Targets kept for a source phrase; 0 keeps all.", minimum=0)
     rerank_size: int = setting(300, "Length of the n-best lists that sentence scorers rerank.", minimum=1)
+    attention_size: int = setting(
+        40, "The same for a system with an attention model, which costs more.", minimum=1
+    )
+    own_size: int = setting(8, "Translations of its own that the attention model adds to a list.", minimum=1)
+    table_only: bool = setting(False, "Add only those that the table's phrase pairs explain, word for word.")

@@ -63,3 +63,10 @@ def p_value_of_means(system: Floats, baseline: Floats) -> float:
     return float(
         (1 + np.count_nonzero(np.abs(resampled - np.mean(resampled)) >= abs(real))) / (1 + RESAMPLES)
     )
+
+
+def gain_of_means(system: Floats, baseline: Floats) -> tuple[float, float, float]:
+    """The difference between two results of `resampled_means`, and the ends of its 95% interval."""
+    gains = system - baseline
+    low, high = np.percentile(gains[1:], [2.5, 97.5])
+    return float(gains[0]), float(low), float(high)

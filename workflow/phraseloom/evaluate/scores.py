@@ -9,7 +9,13 @@ from pathlib import Path
 
 from sacrebleu.metrics import BLEU, CHRF
 
-from phraseloom.evaluate.metrics import bleu_tokenizer, p_value_of_means, paired_bootstrap, resampled_means
+from phraseloom.evaluate.metrics import (
+    bleu_tokenizer,
+    gain_of_means,
+    p_value_of_means,
+    paired_bootstrap,
+    resampled_means,
+)
 from phraseloom.files import PathLike, write_text
 from phraseloom.progress import log
 from phraseloom.systems.sets import read_set, set_names
@@ -50,6 +56,13 @@ def _rows(corpus: Path, systems: Sequence[Path], name: str) -> Iterator[dict[str
             "bleu_copy": f"{copying:.2f}",
             "signature": signature,
             "chrf_signature": str(chrf.get_signature()),
+            **dict(
+                zip(
+                    ("gain", "gain_low", "gain_high"),
+                    (f"{x:+.2f}" if number else "" for x in gain_of_means(means[number], means[0])),
+                    strict=True,
+                )
+            ),
         }
 
 

@@ -1,22 +1,23 @@
 """Interpolated modified Kneser-Ney estimation, in the passes of Heafield et al. 2013."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints, offsets_of, starts_of
-from phraseloom.kernels import kernel, thread_map
+from phraseloom.arrays import Allocate, Bools, Floats, Ints, offsets_of, starts_of
+from phraseloom.errors import UserError
+from phraseloom.kernels import kernel
 from phraseloom.lm.ngrams import BEGIN, END, RESERVED, Ngrams
 from phraseloom.progress import log
 from phraseloom.text.ngrams import Sorted, prepend_word
 from phraseloom.text.vocabulary import Text
 
 FALLBACK_DISCOUNTS = np.array([0, 0.5, 1, 1.5])
+SHORTEST_PRUNED = 3
 CROSSES = -1  # an n-gram that runs over the end of a sentence
 
 
-class _Order(NamedTuple):
+class Order(NamedTuple):
     """The n-grams of one order, sorted. `context` and `suffix` number n-grams of the order below."""
 
     context: Ints
@@ -26,7 +27,7 @@ class _Order(NamedTuple):
     opens: Ints  # 1 where the n-gram starts with <s>
 
 
-def _bracket(text: Text) -> Ints:
+def bracket(text: Text) -> Ints:
     """The text with <s> and </s> around each sentence."""
     offsets = offsets_of(text.lengths + 2)
     words = np.full(offsets[-1], -1, np.int32)
@@ -36,7 +37,7 @@ def _bracket(text: Text) -> Ints:
 
 
 @kernel
-def _list_ngrams(bucket_ends: Ints, shorter: Sorted, longer: Sorted, lower: _Order, order: _Order) -> int:
+def _list_ngrams(bucket_ends: Ints, shorter: Sorted, longer: Sorted, lower: Order, order: Order) -> int:
     """Fill `order`, and label each position of `longer` with its n-gram's number there, or with CROSSES.
 
     The longer n-grams only subdivide the runs of the shorter, so a context stands at the same index.
@@ -60,39 +61,52 @@ def _list_ngrams(bucket_ends: Ints, shorter: Sorted, longer: Sorted, lower: _Ord
     return found
 
 
-def _count(text: Text, highest: int) -> list[_Order]:
-    words = _bracket(text)
+def unigrams(counts: Ints) -> Order:
+    counts[BEGIN] = 0  # never predicted
+    nothing = np.zeros(len(counts), np.int32)
+    return Order(nothing, nothing, np.arange(len(counts), dtype=np.int32), counts, nothing.astype(np.uint8))
+
+
+def _count(text: Text, highest: int) -> list[Order]:
+    words = bracket(text)
     vocabulary = np.arange(len(RESERVED) + len(text.vocabulary), dtype=np.int32)
     counts = np.bincount(words, minlength=len(vocabulary)).astype(np.int32)
     starts = starts_of(counts)
     longer, shorter = Sorted.start(len(words)), Sorted.start(len(words))
     prepend_word(words, starts.copy(), longer, shorter)
     shorter = Sorted(shorter.positions, np.repeat(vocabulary, counts))
-    counts[BEGIN] = 0  # never predicted
-    nothing = np.zeros_like(vocabulary)
-    orders = [_Order(nothing, nothing, vocabulary, counts, nothing.astype(np.uint8))]
+    orders = [unigrams(counts)]
     while len(orders) < highest:
         prepend_word(words, buckets := starts.copy(), shorter, longer)
-        room = _Order._make([*(np.empty_like(words) for _ in range(4)), np.empty(len(words), np.uint8)])
+        room = Order._make([*(np.empty_like(words) for _ in range(4)), np.empty(len(words), np.uint8)])
         found = _list_ngrams(buckets, shorter, longer, orders[-1], room)
-        orders.append(_Order._make(column[:found] for column in room))
+        orders.append(Order._make(column[:found] for column in room))
         shorter, longer = longer, shorter
     return orders
 
 
-def _adjust_counts(orders: list[_Order]) -> None:
-    """Below the top order, count the words that precede an n-gram, unless it starts a sentence."""
-    for order, higher in pairwise(orders):
-        continuations = np.bincount(higher.suffix, minlength=len(order.word))
-        np.copyto(order.counts, continuations, where=order.opens == 0)
+@kernel
+def _adjust_counts(
+    order: Order, higher_suffixes: Ints, top: bool, rare: int, pruned: Bools, seen: Floats
+) -> None:
+    """Mark the n-grams that occur at most `rare` times. Then, below the `top` order, count the words that
+    precede an n-gram instead, unless it starts a sentence. `seen[c]` is how many end with the count `c`.
+    """
+    for ngram in range(len(order.word)):
+        pruned[ngram] = order.counts[ngram] <= rare
+        if not (top or order.opens[ngram]):
+            order.counts[ngram] = 0
+    for suffix in higher_suffixes:
+        order.counts[suffix] += 1
+    for count in order.counts:
+        seen[min(count, len(seen) - 1)] += 1
 
 
-def _discounts(counts: Ints, length: int) -> Floats:
+def _discounts(seen: Floats, length: int) -> Floats:
     """What is taken from counts of 0, 1, 2, and 3 or more (Chen and Goodman 1998)."""
-    seen = np.bincount(np.minimum(counts, 5), minlength=5)[:5].astype(float)
     if seen[1:4].all():
         times = np.arange(1, 4)
-        discounts = times - (times + 1) * seen[1] / (seen[1] + 2 * seen[2]) * seen[2:] / seen[1:4]
+        discounts = times - (times + 1) * seen[1] / (seen[1] + 2 * seen[2]) * seen[2:5] / seen[1:4]
         if ((discounts > 0) & (discounts <= times)).all():
             return np.append(0, discounts)
     log.info("The text is too small or too regular for %d-gram discounts; using 0.5, 1 and 1.5.", length)
@@ -101,15 +115,15 @@ def _discounts(counts: Ints, length: int) -> Floats:
 
 @kernel
 def _interpolate(
-    order: _Order, discounts: Floats, lower: Floats, probabilities: Floats, backoffs: Floats
+    order: Order, pruned: Bools, discounts: Floats, lower: Floats, probabilities: Floats, backoffs: Floats
 ) -> None:
-    """Set the probabilities of `order`, and the back-offs of their contexts."""
+    """Set the probabilities of `order`, and the back-offs of their contexts. A pruned count is all taken."""
     start = 0
     while start < len(order.word):
         end, total, taken = start, 0.0, 0.0
         while end < len(order.word) and order.context[end] == order.context[start]:
             total += order.counts[end]
-            taken += discounts[min(order.counts[end], 3)]
+            taken += order.counts[end] if pruned[end] else discounts[min(order.counts[end], 3)]
             end += 1
         backoffs[order.context[start]] = taken / total
         for ngram in range(start, end):
@@ -118,19 +132,55 @@ def _interpolate(
         start = end
 
 
-def estimate(text: Text, highest: int, threads: int = 1) -> Ngrams:
-    """The model of `text`. Its word ids are those of the text, shifted past the reserved ones."""
-    orders = _count(text, highest)
-    _adjust_counts(orders)
-    discounts = thread_map(lambda n: _discounts(orders[n].counts, n + 1), range(highest), threads)
+@kernel
+def _close_gaps(ngrams: Ngrams, pruned: Bools, moved_to: Ints) -> int:
+    """Move the nodes that stay to the front, and return their number. Every context of one stays too."""
+    kept = order = 0
+    for node in range(len(pruned) + 1):
+        while order < len(ngrams.offsets) and ngrams.offsets[order] == node:
+            ngrams.offsets[order], order = kept, order + 1
+        if node < len(pruned) and not pruned[node]:
+            moved_to[node] = kept
+            ngrams.context[kept], ngrams.word[kept] = moved_to[ngrams.context[node]], ngrams.word[node]
+            ngrams.log10_probability[kept] = ngrams.log10_probability[node]
+            ngrams.log10_backoff[kept] = ngrams.log10_backoff[node]
+            kept += 1
+    return kept
+
+
+def smooth(orders: list[Order], prune: int = 0, allocate: Allocate = np.zeros) -> Ngrams:
+    """The model of counted `orders`, without n-grams of three words or more that occur at most `prune` times."""
     offsets = offsets_of(np.array([1, *(len(order.word) for order in orders)]))
-    probabilities, backoffs = np.ones((2, offsets[-1]), np.float32)
-    context, word = np.zeros((2, offsets[-1]), np.int32)
-    probabilities[0] = 1 / (len(orders[0].word) - 1)  # uniform over every word but <s>
-    for length, (order, taken) in enumerate(zip(orders, discounts, strict=True)):
-        below, here = slice(*offsets[length : length + 2]), slice(*offsets[length + 1 : length + 3])
-        _interpolate(order, taken, probabilities[below], probabilities[here], backoffs[below])
-        context[here], word[here] = order.context + below.start, order.word
+    if (nodes := int(offsets[-1])) >= 2**31:
+        raise UserError(
+            f"the text has {nodes:,} n-grams, and the limit is 2 billion. Lower 'lm.order', or select less."
+        )
+    kinds = np.int32, np.int32, np.float32, np.float32, bool
+    context, word, probabilities, backoffs, pruned = (allocate(nodes, kind) for kind in kinds)
+    probabilities[0], backoffs[:] = 1 / (len(orders[0].word) - 1), 1  # uniform over every word but <s>
+    for length, order in enumerate(orders, 1):
+        below, here = slice(*offsets[length - 1 : length + 1]), slice(*offsets[length : length + 2])
+        top, seen = length == len(orders), np.zeros(6)
+        suffixes = order.suffix[:0] if top else orders[length].suffix
+        _adjust_counts(order, suffixes, top, prune if length >= SHORTEST_PRUNED else -1, pruned[here], seen)
+        _interpolate(
+            order,
+            pruned[here],
+            _discounts(seen, length),
+            probabilities[below],
+            probabilities[here],
+            backoffs[below],
+        )
+        word[here] = order.word
+        np.add(order.context, int(below.start), out=context[here])
     probabilities[1 + BEGIN] = 1
-    logs = np.log10(probabilities, out=probabilities), np.log10(backoffs, out=backoffs)
-    return Ngrams(context, word, *logs, offsets[1:])
+    ngrams = Ngrams(context, word, probabilities, backoffs, offsets[1:])
+    if prune:
+        nodes = _close_gaps(ngrams, pruned, allocate(nodes, np.int32))
+    logs = (np.log10(values[:nodes], out=values[:nodes]) for values in (probabilities, backoffs))
+    return Ngrams(context[:nodes], word[:nodes], next(logs), next(logs), ngrams.offsets)
+
+
+def estimate(text: Text, highest: int, threads: int = 1, prune: int = 0) -> Ngrams:
+    """The model of `text`. Its word ids are those of the text, shifted past the reserved ones."""
+    return smooth(_count(text, highest), prune)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints, Records, table_size
+from phraseloom.arrays import Allocate, Floats, Ints, Records, table_size
 from phraseloom.kernels import inline, kernel, scramble
 from phraseloom.lm.ngrams import BEGIN, END, ROOT, Ngrams
 
@@ -78,14 +78,22 @@ def _link(ngrams: Ngrams, state_of: Ints, model: Automaton) -> None:
             model.states[arc.next].shorter = shorter
 
 
-def build_automaton(ngrams: Ngrams) -> Automaton:
-    matters = ngrams.log10_backoff != 0
-    matters[ngrams.offsets[-2] :] = False
-    matters[ngrams.context] = True
-    state_of = np.where(matters, np.cumsum(matters) - 1, ROOT).astype(np.int32)
-    unigrams = int(ngrams.offsets[1]) - 1
-    arcs = np.zeros(table_size(len(ngrams.word) - unigrams), ARC)
-    model = Automaton(np.zeros(np.count_nonzero(matters), STATE), np.zeros(unigrams, ARC), arcs)
+@kernel
+def _number_states(ngrams: Ngrams, state_of: Ints) -> int:
+    """Number the nodes that are a context or back off, and return how many they are. The others get ROOT."""
+    for context in ngrams.context:
+        state_of[context] = 1
+    states = 0
+    for node in range(len(state_of)):
+        if state_of[node] or (node < ngrams.offsets[-2] and ngrams.log10_backoff[node] != 0):
+            state_of[node], states = states, states + 1
+    return states
+
+
+def build_automaton(ngrams: Ngrams, allocate: Allocate = np.zeros) -> Automaton:
+    state_of, unigrams = allocate(len(ngrams.word), np.int32), int(ngrams.offsets[1]) - 1
+    states = allocate(_number_states(ngrams, state_of), STATE)
+    model = Automaton(states, np.zeros(unigrams, ARC), allocate(table_size(len(ngrams.word) - unigrams), ARC))
     _link(ngrams, state_of, model)
     return model
 

@@ -8,6 +8,9 @@ from phraseloom.settings import setting
 @dataclass(frozen=True)
 class LanguageModelSettings:
     order: int = setting(5, "Longest n-gram.", minimum=1, maximum=12)
+    prune: int = setting(
+        0, "Drop the n-grams of three words or more that occur at most this often.", minimum=0
+    )
 
 
 @dataclass(frozen=True)

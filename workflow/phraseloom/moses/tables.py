@@ -1,7 +1,8 @@
 """Moses's phrase and reordering tables, to and from Parquet."""
 
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -19,15 +20,22 @@ from phraseloom.phrases.table import (
     SCORE_COLUMNS,
     open_pairs,
     probability_columns,
+    run_starts,
     scorer_columns,
+    table_writer,
+    whole_runs,
+    write_blocks,
     write_table,
 )
 from phraseloom.progress import log
+from phraseloom.shards import MEMORY_MB
+from phraseloom.spill import batches, database, parquet, scratch_folder
 from phraseloom.text.lines import read_lines
 
 ESCAPED_KEY = b"phraseloom.escaped"  # marks a table whose words are spelt as a Moses file spelt them
 MOSES_COUNTS = "target_count", "source_count", "count"
 LOG_FLOOR = -100.0
+EXPANSION = 60  # at most, from the size of a compressed table to the memory that reading it takes
 SOURCE, TARGET, SCORES, ALIGNMENT, COUNTS, EXTRA = range(6)
 _PAIR = ["source", "target"]
 
@@ -82,9 +90,9 @@ def _counts(field: pa.Array, place: LineBlock) -> dict[str, pa.Array]:
     return dict(reversed(counts.items()))
 
 
-def _read(path: PathLike, unescape: bool, names: Sequence[str] = ()) -> pa.Table:
-    """The sorted, distinct pairs of a phrase table, or with the scores' `names`, of a reordering table."""
-    parts, phrase_table = [], not names
+def _parts(path: PathLike, unescape: bool, names: Sequence[str] = ()) -> Iterator[pa.Table]:
+    """The rows of a phrase table, or with the scores' `names`, of a reordering table; in the file's order."""
+    phrase_table, empty = not names, True
     for fields, place in _blocks(path):
         columns = {"source": _phrases(fields[SOURCE], unescape), "target": _phrases(fields[TARGET], unescape)}
         place.check(
@@ -97,15 +105,27 @@ def _read(path: PathLike, unescape: bool, names: Sequence[str] = ()) -> pa.Table
         if phrase_table:
             columns |= _counts(fields[COUNTS], place)
             columns |= {"alignment": pc.ascii_trim_whitespace(fields[ALIGNMENT]), EXTRA_FIELDS: fields[EXTRA]}
-        parts.append(pa.table(columns))
-    if not parts:
+        empty = False
+        yield pa.table(columns)
+    if empty:
         raise UserError("is empty. Give a table with lines of `source ||| target ||| scores`.", path)
-    table = pa.concat_tables(parts).sort_by([(name, "ascending") for name in _PAIR])
-    differs = [pc.not_equal(table[name][1:], table[name][:-1]).to_numpy() for name in _PAIR]
-    first = np.append(True, differs[0] | differs[1]).astype(bool)
-    if not first.all():
-        log.warning("%s: %d lines repeat an earlier pair, and are skipped.", path, np.count_nonzero(~first))
-    return table.filter(first)
+
+
+def _without_repeats(blocks: Iterable[pa.Table], path: PathLike) -> Iterator[pa.Table]:
+    """The first row of each pair, from sorted blocks that do not split a source."""
+    repeats = 0
+    for block in blocks:
+        first = run_starts(block["source"]) | run_starts(block["target"])
+        repeats += int(np.count_nonzero(~first))
+        yield block.filter(first)
+    if repeats:
+        log.warning("%s: %d lines repeat an earlier pair, and are skipped.", path, repeats)
+
+
+def _read(path: PathLike, unescape: bool, names: Sequence[str] = ()) -> pa.Table:
+    table = pa.concat_tables(_parts(path, unescape, names)).sort_by([(name, "ascending") for name in _PAIR])
+    (distinct,) = _without_repeats([table], path)
+    return distinct
 
 
 def read_moses_table(path: PathLike, reordering: PathLike | None = None, unescape: bool = False) -> pa.Table:
@@ -120,11 +140,44 @@ def read_moses_table(path: PathLike, reordering: PathLike | None = None, unescap
     return table
 
 
+def _spool(parts: Iterator[pa.Table], output: Path) -> pa.Schema:
+    """Write the parts with a last column that numbers their rows, and return their own schema."""
+    first, done = next(parts), 0
+    with table_writer(output, first.schema.append(pa.field("line", pa.int64()))) as writer:
+        for part in chain([first], parts):
+            writer.write_table(part.append_column("line", [done + np.arange(len(part))]), ROW_GROUP)
+            done += len(part)
+    return first.schema
+
+
 def import_table(
-    path: PathLike, output: PathLike, reordering: PathLike | None = None, unescape: bool = False
+    path: PathLike,
+    output: PathLike,
+    reordering: PathLike | None = None,
+    unescape: bool = False,
+    memory_mb: int = MEMORY_MB,
 ) -> None:
-    """Convert a Moses phrase table, and perhaps its reordering table, to Parquet."""
-    write_table(read_moses_table(path, reordering, unescape), output)
+    """Convert a Moses phrase table, and perhaps its reordering table, to Parquet, as `read_moses_table` does."""
+    files = [Path(file) for file in (path, reordering) if file and Path(file).is_file()]
+    if sum(file.stat().st_size for file in files) * EXPANSION <= memory_mb * 1e6:
+        write_table(read_moses_table(path, reordering, unescape), output)
+        return
+    with scratch_folder(output) as scratch:
+        schema = _spool(_parts(path, unescape), pairs := scratch / "pairs.parquet")
+        query = f"SELECT * EXCLUDE (line) FROM {parquet(pairs)} ORDER BY source, target, line"
+        if reordering is not None:
+            added = _spool(
+                _parts(reordering, unescape, REORDERING_COLUMNS), turns := scratch / "turns.parquet"
+            )
+            schema = pa.unify_schemas([schema, added])
+            query = f"""
+                SELECT {", ".join(schema.names)} FROM {parquet(pairs)} AS pairs
+                LEFT JOIN {parquet(turns)} AS turns USING (source, target) ORDER BY source, target, pairs.line, turns.line
+            """
+        with database(scratch, memory_mb) as connection:
+            blocks = whole_runs((batch.cast(schema) for batch in batches(connection, query)), "source")
+            marked = schema.with_metadata({} if unescape else {ESCAPED_KEY: b"true"})
+            write_blocks(_without_repeats(blocks, path), marked, output)
 
 
 def table_words(path: PathLike, side: str) -> set[str]:

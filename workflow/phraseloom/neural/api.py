@@ -16,7 +16,7 @@ from phraseloom.neural.generation import best_targets, sampled_targets
 from phraseloom.neural.scoring import TrainedScorer
 from phraseloom.neural.sequences import UNKNOWN
 from phraseloom.neural.sources import source_phrases
-from phraseloom.phrases.table import open_pairs
+from phraseloom.phrases.table import TABLE_FILE, open_pairs
 from phraseloom.progress import log
 
 if TYPE_CHECKING:
@@ -66,8 +66,9 @@ class PhraseModel:
         self._scorer = TrainedScorer(folder, threads, device)
         self._scorer.require("phrase")
         self._vocabularies = self._scorer.network.vocabularies
-        beside = self.folder.resolve().parent.parent / "table" / "phrase_table.parquet"
-        self.table = Path(table) if table else beside if beside.is_file() else None
+        places = self.folder.resolve(), self.folder.absolute()  # under `--cache` the folder is a link
+        beside = (place.parent.parent / "table" / TABLE_FILE for place in places)
+        self.table = Path(table) if table else next((path for path in beside if path.is_file()), None)
         self._pipeline: TextPipeline | None = None
         if not tokenized and (self.folder / store.TEXT).exists():
             from phraseloom.text import pipeline

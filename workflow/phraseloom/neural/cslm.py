@@ -10,15 +10,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
 
 from phraseloom.arrays import Floats, Ints, float_sums, ranges, starts_of
-from phraseloom.errors import UserError
-from phraseloom.neural.dataset import Dataset, Examples, hold_out, take
+from phraseloom.neural.dataset import Dataset, Examples
 from phraseloom.neural.layers import Dropout, embed
 from phraseloom.neural.network import Network, initialise_matrices, initialise_scaled
+from phraseloom.neural.pairs import Vocabularies
 from phraseloom.neural.sequences import END, Sequences
 from phraseloom.neural.settings import CslmSettings
 from phraseloom.neural.softmax import FactoredSoftmax
-from phraseloom.neural.vocabulary import Vocabulary, as_arrow, count_words
-from phraseloom.text.lines import read_lines
+from phraseloom.neural.vocabulary import Vocabulary
 
 
 def _with_margins(sentences: Sequences, order: int) -> tuple[Ints, Ints]:
@@ -47,28 +46,16 @@ def _distinct_rows(matrix: Ints) -> tuple[Ints, Ints]:
 
 def ngram_dataset(path: Path, settings: CslmSettings, seed: int) -> Dataset:
     """The n-grams of tokenised text, with every copy of some lines held out."""
-    lines = as_arrow([line for line in read_lines(path) if line.strip(" ")])
-    distinct = lines.dictionary_encode()
-    if len(distinct.dictionary) < 2:
-        raise UserError("has fewer than two different lines, too few to train on. Add more text.", path)
-    counts = count_words(lines)
-    vocabulary = Vocabulary.shortlist(counts, settings.shortlist, settings.min_count)
-    sentences, copy_of = vocabulary.encode(lines), distinct.indices.to_numpy()
-    sizes = np.bincount(copy_of, sentences.lengths).astype(np.int64)
-    held = np.repeat(hold_out(sizes, settings.validation, seed)[copy_of], sentences.lengths)
-    examples = _examples(*_with_margins(sentences, settings.order), settings.order)
-    return Dataset(
-        {"target": vocabulary},
-        train=take(examples, np.flatnonzero(~held)),
-        valid=take(examples, np.flatnonzero(held)),
-        unknown_words=len(counts) - len(vocabulary.words),
-    )
+    return Cslm.read(path, settings, seed)
 
 
 class Cslm(Network):
     """`log p(word | the words before it)`. A sentence's score sums that over its words and its end."""
 
-    read = staticmethod(ngram_dataset)
+    @staticmethod
+    def examples(rows: pa.Table, vocabularies: Vocabularies, settings: CslmSettings) -> Examples:
+        sentences = vocabularies["target"].encode(rows["target"])
+        return _examples(*_with_margins(sentences, settings.order), settings.order)
 
     def __init__(self, settings: CslmSettings, vocabularies: Mapping[str, Vocabulary]) -> None:
         super().__init__(settings, vocabularies)

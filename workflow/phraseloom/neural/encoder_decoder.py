@@ -11,11 +11,10 @@ from torch import Tensor, nn
 
 from phraseloom.neural.layers import Dropout, embed, maxout, tanh
 from phraseloom.neural.network import Network, initialise_matrices, initialise_scaled
-from phraseloom.neural.pairs import pair_dataset
-from phraseloom.neural.prefixes import Prefixes, padded_prefixes, shared_prefixes, unroll
+from phraseloom.neural.prefixes import Prefixes, prefixes_of, shifted, unroll
 from phraseloom.neural.sequences import END, PAD
 from phraseloom.neural.settings import RnnSettings
-from phraseloom.neural.softmax import FactoredSoftmax
+from phraseloom.neural.softmax import output_layer
 from phraseloom.neural.units import UNITS
 from phraseloom.neural.vocabulary import Vocabulary
 
@@ -50,8 +49,7 @@ class Encoder(nn.Module):
 
     def forward(self, source: Tensor, fixed_shapes: bool = False) -> tuple[Tensor, Tensor]:
         """The summaries [S, H] of `source` [B, width], and which of them each row has [B]."""
-        layout = padded_prefixes if fixed_shapes else shared_prefixes
-        prefixes = layout(source, source.new_zeros(len(source)))
+        prefixes = prefixes_of(source, source.new_zeros(len(source)), fixed_shapes)
         inputs = self.inputs(prefixes.symbols).index_select(0, prefixes.symbol)
         h = unroll(self.unit, prefixes, inputs, inputs.new_zeros(1, self.unit.size))
         last = prefixes.node.gather(1, (source != PAD).sum(dim=1, keepdim=True) - 1)[:, 0]
@@ -77,8 +75,7 @@ class Decoder(nn.Module):
         self.o_y = nn.Linear(embedding, 2 * settings.maxout, bias=False)
         self.o_c = nn.Linear(hidden, 2 * settings.maxout)
         self.reduce = nn.Linear(settings.maxout, embedding, bias=False)
-        tied = self.embedding if settings.tied else None
-        self.softmax = FactoredSoftmax(symbols, embedding, settings.head_words, tied)
+        self.softmax = output_layer(settings, symbols, self.embedding)
         self.dropout = Dropout(settings.dropout)
 
     def first(self, c: Tensor) -> Tensor:
@@ -114,8 +111,6 @@ class Decoder(nn.Module):
 class EncoderDecoder(Network):
     """`log p(target | source)`, summed over the target's symbols and its end."""
 
-    read = staticmethod(pair_dataset)
-
     def __init__(self, settings: RnnSettings, vocabularies: Mapping[str, Vocabulary]) -> None:
         super().__init__(settings, vocabularies)
         self.encoder = Encoder(settings, len(vocabularies["source"]))
@@ -139,11 +134,5 @@ class EncoderDecoder(Network):
     def forward(self, columns: tuple[Tensor, ...], fixed_shapes: bool = False) -> Tensor:
         source, target = columns
         c, summary = self.encoder(source, fixed_shapes)
-        real = target != PAD
-        previous = nn.functional.pad(target[:, :-1], (1, 0), value=END).masked_fill(~real, PAD)
-        prefixes = (padded_prefixes if fixed_shapes else shared_prefixes)(previous, summary)
-        features = self.decoder(c, prefixes)
-        # Padding asks for END at some node, which is a look-up in the first level and is then discarded.
-        symbols = target.clamp(min=END).flatten()
-        scores = self.decoder.softmax(features, prefixes.node.flatten(), symbols, fixed_shapes)
-        return (scores.view(target.shape) * real).sum(dim=1)
+        prefixes = prefixes_of(shifted(target), summary, fixed_shapes)
+        return self.decoder.softmax.sequences(self.decoder(c, prefixes), prefixes.node, target, fixed_shapes)

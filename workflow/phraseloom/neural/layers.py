@@ -7,6 +7,10 @@ from contextvars import ContextVar
 import torch
 from torch import Tensor, nn
 
+from phraseloom.neural.sequences import END
+
+SHARPNESS = 12.0  # nats between the same direction and one at right angles
+
 _noise: ContextVar[torch.Generator | None] = ContextVar("noise", default=None)
 
 
@@ -57,3 +61,22 @@ class Dropout(nn.Module):
         )
         values = bits.view(torch.uint8)[: x.numel()].view(x.shape).to(x.dtype)
         return x * values.ge_(self.dropped).mul_(256 / (256 - self.dropped))
+
+
+def bag_of_words(embedding: nn.Embedding, ids: Tensor) -> Tensor:
+    """[B, L] -> [B, E]: the summed embeddings of each row's words, without its end and its padding."""
+    vectors = embed(embedding, ids.clamp(min=END).flatten()).view(*ids.shape, -1)
+    return (vectors * (ids > END)[..., None]).sum(dim=1)
+
+
+def closeness(first: Tensor, second: Tensor) -> Tensor:
+    """[B]: minus the cosine distance of each row's two vectors, on the scale of a log-probability."""
+    return SHARPNESS * (nn.functional.cosine_similarity(first, second).float() - 1).clamp(max=0)
+
+
+def matching(first: Tensor, second: Tensor) -> Tensor:
+    """[B]: the log-probability, by `closeness`, that a vector picks its own row's among the other side's."""
+    cosines = (
+        SHARPNESS * (nn.functional.normalize(first, dim=1) @ nn.functional.normalize(second, dim=1).T).float()
+    )
+    return (cosines.log_softmax(dim=0).diagonal() + cosines.log_softmax(dim=1).diagonal()) / 2

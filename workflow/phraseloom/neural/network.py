@@ -11,7 +11,9 @@ import pyarrow.compute as pc
 from torch import Tensor, nn
 
 from phraseloom.arrays import Floats
-from phraseloom.neural.dataset import Dataset, Examples
+from phraseloom.neural.dataset import Dataset, Examples, take
+from phraseloom.neural.pairs import PAIR_ORDER, Counts, Vocabularies, both_sides, pair_dataset, shortlists
+from phraseloom.neural.units import Unit
 from phraseloom.neural.vocabulary import Vocabulary
 
 
@@ -19,19 +21,36 @@ class Network(nn.Module, ABC):
     """A model of `p(last column | other columns)`."""
 
     scoring_batch = 1024  # examples that a CPU thread scores at a time; a GPU takes more
+    sorted_batches = 1  # so many training batches are drawn at once, and dealt by length
 
     def __init__(self, settings: Any, vocabularies: Mapping[str, Vocabulary]) -> None:
         super().__init__()
         self.settings, self.vocabularies = settings, vocabularies
 
     @staticmethod
-    @abstractmethod
-    def read(path: Path, settings: Any, seed: int) -> Dataset:
-        """The examples in the training file, and the vocabularies that number them."""
+    def make_vocabularies(counts: Counts, settings: Any) -> Vocabularies:
+        """The symbols of each side, from the counts of its words."""
+        return shortlists(counts, settings)
 
-    @abstractmethod
+    @staticmethod
+    def examples(rows: pa.Table, vocabularies: Vocabularies, settings: Any) -> Examples:
+        """The columns that `forward` takes, from rows of `source` and `target`."""
+        return both_sides(rows, vocabularies, settings)
+
+    @classmethod
+    def read(cls, path: Path, settings: Any, seed: int) -> Dataset:
+        """The training data. A network that replaces this gets the file as it is, never in shards."""
+        return pair_dataset(path, settings, seed, cls.make_vocabularies, cls.examples)
+
     def initialise(self) -> None:
         """Draw the first weights."""
+        initialise_scaled(self)
+        for module in self.modules():
+            if isinstance(module, Unit):
+                module.initialise()
+
+    def observe(self, examples: Examples) -> None:
+        """Fill any buffers that are counted rather than trained, from the first shard."""
 
     @abstractmethod
     def forward(self, columns: tuple[Tensor, ...], fixed_shapes: bool = False) -> Tensor:
@@ -40,13 +59,17 @@ class Network(nn.Module, ABC):
         With `fixed_shapes`, no shape may depend on the columns' values, and nothing may wait for the device.
         """
 
+    def score(self, columns: tuple[Tensor, ...]) -> Tensor:
+        """The feature [B], where it is not what training maximises. No row may depend on another."""
+        return self(columns)
+
     def score_texts(self, sources: pa.Array, targets: pa.Array, run: Callable[[Examples], Floats]) -> Floats:
-        """Score parallel texts, given a function that runs `forward` over any number of examples."""
-        sides = {"source": sources, "target": targets}
+        """Score parallel texts, given a function that runs `score` over any number of examples."""
+        rows = pa.table({"source": sources, "target": targets})
         # Sorted, so that texts with a common beginning meet in a batch.
-        order = pc.sort_indices(pa.table(sides), [(side, "ascending") for side in sides]).to_numpy()
+        order = pc.sort_indices(rows, PAIR_ORDER).to_numpy()
         scores = np.empty(len(order), np.float32)
-        scores[order] = run(tuple(self.vocabularies[side].encode(sides[side]).take(order) for side in sides))
+        scores[order] = run(take(self.examples(rows, self.vocabularies, self.settings), order))
         return scores
 
 

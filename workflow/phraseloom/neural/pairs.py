@@ -1,36 +1,26 @@
-"""Phrase pairs as training data."""
+"""From rows of text to the examples that a network learns from."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from phraseloom.errors import UserError
-from phraseloom.files import damaged
-from phraseloom.neural.dataset import Dataset, hold_out, take
-from phraseloom.neural.settings import RnnSettings
+from phraseloom.neural.dataset import Dataset, Examples, Shard, hold_out
+from phraseloom.neural.settings import NetworkSettings, RnnSettings
+from phraseloom.neural.shards import SIDES, read_rows, require_columns, schema_for, shard_files
+from phraseloom.neural.sources import words_in
 from phraseloom.neural.vocabulary import Vocabulary, count_words
-from phraseloom.phrases.table import ROW_GROUP, open_pairs
+from phraseloom.phrases.table import open_pairs, read_blocks
 
-SIDES = ["source", "target"]
 PAIR_ORDER = [(side, "ascending") for side in SIDES]
 
-
-def require_columns(table: pq.ParquetFile, names: Sequence[str], path: Path, remedy: str) -> None:
-    for name in names:
-        if name not in table.schema_arrow.names:
-            raise UserError(f"has no column '{name}'. {remedy}", path)
-
-
-def read_blocks(path: Path, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
-    """A Parquet table's rows, a block at a time."""
-    try:
-        yield from open_pairs(path).iter_batches(ROW_GROUP, columns=columns)
-    except (pa.ArrowInvalid, OSError):
-        raise damaged(path) from None
+Counts = Mapping[str, Mapping[str, int]]  # of words, by side
+Vocabularies = Mapping[str, Vocabulary]
 
 
 def read_scored_table(path: Path, name: str) -> pa.Table:
@@ -42,46 +32,83 @@ def read_scored_table(path: Path, name: str) -> pa.Table:
     return pa.Table.from_batches(read_blocks(path), file.schema_arrow)
 
 
-def read_pairs(path: Path, counted: bool = False) -> pa.Table:
-    """Each pair of a Parquet file once, sorted, whatever the file's order; with `count` if `counted`."""
-    counts = ["count"] if counted else []
-    file = open_pairs(path)
-    require_columns(file, counts, path, "To sample by frequency, give the phrase table.")
-    schema = pa.schema([*((side, pa.large_string()) for side in SIDES), *((c, pa.float64()) for c in counts)])
-    table = pa.Table.from_batches([block.cast(schema) for block in read_blocks(path, schema.names)], schema)
-    distinct = (
-        table.drop_null().group_by(SIDES, use_threads=False).aggregate([(name, "sum") for name in counts])
-    )
+def _read_shard(path: Path, schema: pa.Schema) -> pa.Table:
+    """Lines as they come; pairs once each and sorted, whatever the file's order."""
+    rows = pa.concat_tables([schema.empty_table(), *read_rows(path, schema)])
+    if "source" not in schema.names:
+        return rows
+    counts = schema.names[len(SIDES) :]
+    distinct = rows.group_by(SIDES, use_threads=False).aggregate([(name, "sum") for name in counts])
     return distinct.rename_columns({f"{name}_sum": name for name in counts}).sort_by(PAIR_ORDER)
 
 
-def _vocabulary(counts: Mapping[str, int], settings: RnnSettings) -> Vocabulary:
-    if settings.vocabulary == "subwords":
-        return Vocabulary.subwords(counts, settings.merges)
-    return Vocabulary.shortlist(counts, settings.shortlist, settings.min_count)
+def read_pairs(path: Path, counted: bool = False) -> pa.Table:
+    """Each pair of a Parquet file once, sorted; with `count` if `counted`."""
+    return _read_shard(path, schema_for(RnnSettings(sampling="frequency" if counted else "unique")))
 
 
-def pair_dataset(path: Path, settings: RnnSettings, seed: int) -> Dataset:
-    """The pairs in `path`, with every pair of some source phrases held out.
+def shortlists(counts: Counts, settings: NetworkSettings) -> Vocabularies:
+    """The most frequent words of each side; or subwords, where the settings offer and ask for them."""
+    if isinstance(settings, RnnSettings) and settings.vocabulary == "subwords":
+        return {side: Vocabulary.subwords(counts[side], settings.merges) for side in counts}
+    return {
+        side: Vocabulary.shortlist(counts[side], settings.shortlist, settings.min_count) for side in counts
+    }
 
-    Which phrases those are depends on the set of pairs and the seed, so ablations share them.
-    """
-    by_frequency = settings.sampling == "frequency"
-    pairs = read_pairs(path, by_frequency)
-    targets_per_source = pc.value_counts(pairs["source"]).field("counts").to_numpy()
-    if len(targets_per_source) < 2:
-        raise UserError("has fewer than two source phrases, too few to train on. Add more text.", path)
-    held = np.repeat(hold_out(targets_per_source, settings.validation, seed), targets_per_source)
-    weights = pairs["count"].to_numpy()[~held] if by_frequency else None
-    if weights is not None and not (weights.min() >= 0 and weights.sum() > 0):
-        raise UserError("has no counts to sample by. Set 'sampling' to 'unique'.", path)
-    counts = {side: count_words(pairs[side]) for side in SIDES}
-    vocabularies = {side: _vocabulary(counts[side], settings) for side in SIDES}
-    examples = tuple(vocabularies[side].encode(pairs[side]) for side in SIDES)
+
+def both_sides(rows: pa.Table, vocabularies: Vocabularies, settings: NetworkSettings) -> Examples:
+    return tuple(vocabularies[side].encode(rows[side]) for side in SIDES)
+
+
+def _held_rows(rows: pa.Table, wanted: int, seed: int, path: Path) -> np.ndarray:
+    """Every row of some first columns. Which those are depends on the rows and the seed alone."""
+    groups = rows.column(0).combine_chunks().dictionary_encode()
+    paired = "source" in rows.column_names
+    if len(groups.dictionary) < 2:
+        what = "source phrases" if paired else "different lines"
+        raise UserError(f"has fewer than two {what}, too few to train on. Add more text.", path)
+    group = groups.indices.to_numpy()
+    sizes = np.bincount(group, None if paired else words_in(rows["target"]) + 1).astype(np.int64)
+    return hold_out(sizes, wanted, seed)[group]
+
+
+def pair_dataset(
+    path: Path,
+    settings: NetworkSettings,
+    seed: int,
+    make_vocabularies: Callable[[Counts, Any], Vocabularies] = shortlists,
+    examples: Callable[[pa.Table, Vocabularies, Any], Examples] = both_sides,
+) -> Dataset:
+    """The examples in `path`, of which only one shard is ever read at a time. The first gives the held-out."""
+    schema, files = schema_for(settings), shard_files(path)
+    counts: dict[str, Counter[str]] = {side: Counter() for side in SIDES if side in schema.names}
+    filled = []
+    for file in files:
+        rows = _read_shard(file, schema)
+        filled += [file] * bool(len(rows))
+        for side in counts:
+            counts[side] += count_words(rows[side])
+    if len(files) > 1:
+        del rows
+        rows = _read_shard(filled[0], schema)
+    held = _held_rows(rows, settings.validation, seed, path)
+    vocabularies = make_vocabularies(counts, settings)
+
+    def encoded(rows: pa.Table) -> Shard:
+        weights = rows["count"].to_numpy() if "count" in schema.names else None
+        if weights is not None and not (weights.min() >= 0 and weights.sum() > 0):
+            raise UserError("has no counts to sample by. Set 'sampling' to 'unique'.", path)
+        return Shard(examples(rows, vocabularies, settings), weights)
+
+    def load(file: Path) -> Shard:
+        return encoded(_read_shard(file, schema))
+
+    first = encoded(rows.filter(~held))
     return Dataset(
         vocabularies,
-        train=take(examples, np.flatnonzero(~held)),
-        valid=take(examples, np.flatnonzero(held)),
-        unknown_words=len(counts["target"]) - len(vocabularies["target"].words),
-        weights=weights,
+        train=first.examples,
+        valid=examples(rows.filter(held), vocabularies, settings),
+        unknown_words=sum(word not in vocabularies["target"] for word in counts["target"]),
+        weights=first.weights,
+        further=[partial(load, file) for file in filled[1:]],
     )

@@ -54,6 +54,23 @@ def padded_prefixes(ids: Tensor, roots: Tensor) -> Prefixes:
     )
 
 
+def prefixes_of(ids: Tensor, roots: Tensor, fixed_shapes: bool) -> Prefixes:
+    return (padded_prefixes if fixed_shapes else shared_prefixes)(ids, roots)
+
+
+def shifted(target: Tensor) -> Tensor:
+    """The symbol before each of `target` [B, L]; `END` before the first."""
+    return torch.nn.functional.pad(target[:, :-1], (1, 0), value=END).masked_fill(target == PAD, PAD)
+
+
+def distinct_runs(ids: Tensor, fixed_shapes: bool) -> tuple[Tensor, Tensor]:
+    """The rows of `ids` [B, L] that differ from the row before, and which of them each row is."""
+    if fixed_shapes:
+        return ids, torch.arange(len(ids), device=ids.device)
+    new = torch.nn.functional.pad((ids[1:] != ids[:-1]).any(dim=1), (1, 0), value=True)
+    return ids[new], new.cumsum(0) - 1
+
+
 def unroll(unit: Unit, prefixes: Prefixes, inputs: Tensor, first: Tensor) -> Tensor:
     """The unit's output [N, H] at every node, from the nodes' `inputs` and the roots' `first` outputs."""
     state, outputs = unit.start(first), []

@@ -14,11 +14,18 @@ from phraseloom.errors import UserError
 from phraseloom.files import PathLike, write_bytes
 from phraseloom.moses.escape import unescape
 from phraseloom.moses.tables import ESCAPED_KEY, import_table, write_phrase_table
-from phraseloom.neural.pairs import read_blocks
 from phraseloom.neural.scoring import TrainedScorer
 from phraseloom.neural.vocabulary import Vocabulary
-from phraseloom.phrases.table import ROW_GROUP, is_parquet, open_pairs, scorer_columns, table_writer
+from phraseloom.phrases.table import (
+    ROW_GROUP,
+    is_parquet,
+    open_pairs,
+    read_blocks,
+    scorer_columns,
+    table_writer,
+)
 from phraseloom.progress import Progress
+from phraseloom.shards import WHOLE, Shard
 from phraseloom.text.lines import open_binary
 
 SMALLEST_PROBABILITY = 1e-37  # Moses reads scores as single-precision floats, and takes their logarithm
@@ -110,14 +117,18 @@ def _rescore_moses(table: Path, scorer: TrainedScorer, output: Path) -> None:
             progress.advance(len(block))
 
 
-def _rescore_parquet(table: Path, scorer: TrainedScorer, output: Path, name: str, column_only: bool) -> None:
+def _rescore_parquet(
+    table: Path, scorer: TrainedScorer, output: Path, name: str, column_only: bool, shard: Shard = WHOLE
+) -> None:
     file = open_pairs(table)
     kept = [] if column_only else [field for field in file.schema_arrow if field.name != name]
     schema = pa.schema([*kept, (name, pa.float32())], None if column_only else file.schema_arrow.metadata)
     escaped = ESCAPED_KEY in (file.schema_arrow.metadata or {})
-    progress = Progress("rescore, pairs", file.metadata.num_rows)
+    progress = Progress("rescore, pairs", file.metadata.num_rows // shard.of)
     with table_writer(output, schema) as writer:
-        for block in read_blocks(table, ["source", "target"] if column_only else None):
+        for block in read_blocks(
+            table, ["source", "target"] if column_only else None, shard.run(file.num_row_groups)
+        ):
             if escaped:
                 scores = _score_escaped(scorer, block["source"].to_pylist(), block["target"].to_pylist())
             else:
@@ -139,6 +150,7 @@ def rescore(
     column_only: bool = False,
     threads: int | None = None,
     device: str = "auto",
+    shard: Shard | None = None,
 ) -> None:
     """Write `table` with the model's score of each pair: Parquet if `output` is so named, else Moses text."""
     check_column_name(name)
@@ -147,10 +159,12 @@ def rescore(
     if column_only and not to_parquet:
         raise UserError("a lone column is written as Parquet. End the name in .parquet.", output)
     from_parquet = table.is_file() and (table.suffix.lower() == ".parquet" or is_parquet(table))
+    if shard and not (from_parquet and to_parquet):
+        raise UserError("only Parquet is rescored in shards. Convert it with `phraseloom import`.", table)
     scorer = TrainedScorer(model, threads, device)
     scorer.require("phrase")
     if from_parquet and to_parquet:
-        _rescore_parquet(table, scorer, output, name, column_only)
+        _rescore_parquet(table, scorer, output, name, column_only, shard or WHOLE)
     elif not from_parquet and not to_parquet:
         _rescore_moses(table, scorer, output)
     else:

@@ -64,11 +64,12 @@ class Runner:
                 pass  # leaving the handler frees the failed pass's tensors
             batch = self._fitting = halved(min(batch, size))
 
-    def __call__(self, examples: Examples) -> Floats:
-        """The log-probability of each example."""
+    def __call__(self, examples: Examples, objective: bool = False) -> Floats:
+        """The score of each example, or else what training maximises."""
+        function = self.network if objective else self.network.score
         held = DeviceExamples(examples, self.hardware.device)
         scores = self.map(
-            lambda rows: self.network(held.batch(rows)), examples[0].size, self.network.scoring_batch
+            lambda rows: function(held.batch(rows)), examples[0].size, self.network.scoring_batch
         )
         return torch.cat(scores).cpu().numpy() if scores else np.zeros(0, np.float32)
 

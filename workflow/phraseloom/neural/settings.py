@@ -1,12 +1,13 @@
 """What can be set about the networks. The defaults are the `cpu` preset."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Literal, TypeVar
 
+from phraseloom.errors import UserError
 from phraseloom.settings import check, setting
 
 T = TypeVar("T")
-TrainingData = Literal["pairs", "table", "target_text"]
+TrainingData = Literal["pairs", "table", "target_text", "sentences"]
 DEVICES = ["auto", "cpu", "cuda"]
 
 
@@ -61,6 +62,21 @@ class NetworkSettings(Checked):
         enum=["auto", "float32", "bfloat16"],
     )
 
+    _: KW_ONLY
+    seconds: float = setting(
+        0.0,
+        "Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.",
+        minimum=0,
+    )
+    batch_symbols: int = setting(
+        0, "Lower `batch` until it predicts this many symbols on average; 0 is off.", minimum=0
+    )
+    rows_in_memory: int = setting(
+        1_200_000,
+        "More pairs or lines than this are dealt into shards on disk, and read in turn.",
+        minimum=100,
+    )
+
     def trains_on(self) -> TrainingData:
         """Which of the workflow's files the network learns from."""
         return "pairs"
@@ -112,9 +128,74 @@ class CslmSettings(NetworkSettings):
     steps: int = _default("steps", 7500)
     max_epochs: float = _default("max_epochs", 16.0)
     validation: int = _default("validation", 6000)
+    _: KW_ONLY
+    rows_in_memory: int = _default("rows_in_memory", 100_000)
 
     def trains_on(self) -> TrainingData:
         return "target_text"
+
+
+@dataclass(frozen=True)
+class PhraseScorerSettings(NetworkSettings):
+    """Any phrase scorer that needs no settings of its own."""
+
+    hidden: int = setting(256, "Units in a hidden layer.", minimum=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SentencePairSettings(NetworkSettings):
+    """What networks that learn from the sentence pairs have in common."""
+
+    learning_rate: float = _default("learning_rate", 0.004)
+    batch: int = _default("batch", 128)
+    batch_symbols: int = _default("batch_symbols", 2400)
+    steps: int = _default("steps", 2400)
+    validation: int = _default("validation", 300)
+    rows_in_memory: int = _default("rows_in_memory", 100_000)
+
+    def trains_on(self) -> TrainingData:
+        return "sentences"
+
+
+@dataclass(frozen=True, kw_only=True)
+class SentenceScorerSettings(SentencePairSettings):
+    """Any sentence scorer that reads the source, and needs no settings of its own."""
+
+    hidden: int = setting(256, "Units in a hidden layer.", minimum=1)
+    min_count: int = _default("min_count", 2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AttentionSettings(SentencePairSettings):
+    """The sentence-level encoder-decoder with attention. `embedding` is the size of all its layers."""
+
+    reverse: bool = setting(False, "Predict the source from the target.")
+    layers: int = setting(2, "Decoder layers, each a gated unit and an attention.", minimum=1)
+    heads: int = setting(4, "Attention heads. They must divide `embedding`.", minimum=1)
+    merges: int = setting(6000, "Byte-pair merges, shared by the two languages.", minimum=1)
+    word_dropout: float = setting(0.05, "Share of subwords blanked in training.", minimum=0, maximum=0.9)
+    embedding: int = _default("embedding", 192)
+    learning_rate: float = _default("learning_rate", 0.005)
+    steps: int = _default("steps", 3600)
+    max_epochs: float = _default("max_epochs", 30.0)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.embedding % self.heads:
+            raise UserError(
+                f"{self.heads} 'heads' do not divide an 'embedding' of {self.embedding}. Change one."
+            )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReverseAttentionSettings(AttentionSettings):
+    """The same model from target to source. It only reranks, for which less is enough."""
+
+    reverse: bool = setting(True, "Predict the source from the target.")
+    embedding: int = _default("embedding", 128)
+    dropout: float = _default("dropout", 0.1)
+    learning_rate: float = _default("learning_rate", 0.007)
+    steps: int = _default("steps", 1800)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from phraseloom.neural.sequences import RESERVED
+from phraseloom.neural.sequences import END, PAD, RESERVED
+from phraseloom.neural.settings import NetworkSettings
 
 
 class Level(NamedTuple):
@@ -103,6 +104,12 @@ class FactoredSoftmax(nn.Module):
         ]
         return scores.index_add(0, rare, torch.cat(within))
 
+    def sequences(self, features: Tensor, rows: Tensor, target: Tensor, fixed_shapes: bool = False) -> Tensor:
+        """The log-probability [B] of each row of `target` [B, L], whose symbols read the `rows` [B, L]."""
+        # Padding asks for END at some row, which is a look-up in the first level and is then discarded.
+        scores = self(features, rows.flatten(), target.clamp(min=END).flatten(), fixed_shapes)
+        return (scores.view(target.shape) * (target != PAD)).sum(dim=1)
+
     def first_level(self, features: Tensor) -> tuple[Tensor, Tensor]:
         """The log-probabilities of the frequent words [N, head], and of the classes [N, classes]."""
         first = self.levels()[0].log_probabilities(features)
@@ -129,3 +136,10 @@ def entries_above(scores: Tensor, floor: Tensor) -> Entries:
 def _pick(matrix: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
     """`matrix[rows, columns]`, whose gradient torch would sum in an order that varies between runs."""
     return matrix.flatten().gather(0, rows * matrix.shape[1] + columns)
+
+
+def output_layer(
+    settings: NetworkSettings, words: int, inputs: nn.Embedding | None = None
+) -> FactoredSoftmax:
+    """The softmax that `settings` describe, over features of an embedding's size; tied to `inputs` if it may."""
+    return FactoredSoftmax(words, settings.embedding, settings.head_words, inputs if settings.tied else None)

@@ -1,10 +1,12 @@
 """The one training loop, and the `train` stage around it."""
 
 import dataclasses
+import inspect
 import json
 import math
 import shutil
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +18,16 @@ from phraseloom.errors import UserError
 from phraseloom.files import atomic, write_record
 from phraseloom.neural import store
 from phraseloom.neural.checkpoint import Checkpoint, History, Point
-from phraseloom.neural.dataset import Dataset, Draws
+from phraseloom.neural.dataset import Dataset, Stream
 from phraseloom.neural.devices import Hardware, choose_hardware, torch_threads
 from phraseloom.neural.gradients import gradients_for, threads_per_shard
 from phraseloom.neural.network import Network
+from phraseloom.neural.records import CURVE_FORMAT
 from phraseloom.neural.scoring import Runner
 from phraseloom.neural.sequences import Sequences
 from phraseloom.neural.settings import NetworkSettings
+from phraseloom.neural.shards import sharded
+from phraseloom.neural.team import Team, launched_team
 from phraseloom.progress import Progress, duration, log
 from phraseloom.scorers import find_scorer
 
@@ -44,6 +49,12 @@ def planned_steps(settings: NetworkSettings, steps_per_epoch: float) -> int:
     return math.ceil(min(steps, settings.max_epochs * steps_per_epoch))
 
 
+def batch_size(settings: NetworkSettings, dataset: Dataset) -> int:
+    """Fewer examples where they are long, so that a step costs about the same on any corpus."""
+    fitting = settings.batch_symbols / dataset.train[-1].lengths.mean()
+    return min(settings.batch, max(int(fitting), 1)) if settings.batch_symbols else settings.batch
+
+
 def _reseed(seed: int, *stream: int) -> None:
     torch.manual_seed(int(np.random.SeedSequence(seed, spawn_key=stream).generate_state(1)[0]))
 
@@ -62,10 +73,14 @@ class Trainer:
         self.dataset, self.hardware, self.seed = dataset, hardware, seed
         _reseed(seed)
         network.initialise()
+        network.observe(dataset.train)
         self.network = network.to(hardware.device)
         self.optimiser = make_optimiser(network, self.settings)
-        self.draws = Draws(dataset, self.settings.batch, seed)
+        self.draws = Stream(dataset, batch_size(self.settings, dataset), seed, network.sorted_batches)
         self.gradients = gradients_for(network, dataset.train, hardware, threads)
+        self._examples, self._threads = dataset.train, threads
+        self.team, self.started = Team.joined(), time.monotonic()
+        self.share_done = 0.0
         self.runner = Runner(network, hardware, threads)
         # Cut loose from the training text, which would otherwise go to the device with them.
         self.valid = tuple(Sequences.packed(column.flat(), column.lengths) for column in dataset.valid)
@@ -73,54 +88,72 @@ class Trainer:
         self.steps = planned_steps(self.settings, self.steps_per_epoch)
         self.round_steps = math.ceil(min(self.settings.validate_every or math.inf, self.steps_per_epoch))
 
+    def _goes_on(self, number: int) -> bool:
+        """Whether step `number` is within the budget of steps or of time."""
+        if self.settings.seconds:
+            self.share_done = self.team.leaders((time.monotonic() - self.started) / self.settings.seconds)
+            return self.share_done < 1 or not number
+        return number < self.steps
+
+    def _rate(self, number: int) -> float:
+        if self.settings.seconds:
+            rising, falling = self.share_done / WARM_UP + 0.01, max(1 - self.share_done, 0)
+        else:
+            rising, falling = (number + 1) / (WARM_UP * self.steps), 1 - number / self.steps
+        return self.settings.learning_rate * min(rising, falling)
+
     def step(self, number: int) -> tuple[torch.Tensor, int]:
         """Make one update. Returns the batch's summed loss, and how many symbols it predicted."""
         if self.settings.optimiser == "adam":
-            rising, falling = (number + 1) / (WARM_UP * self.steps), 1 - number / self.steps
             for group in self.optimiser.param_groups:
-                group["lr"] = self.settings.learning_rate * min(rising, falling)
+                group["lr"] = self._rate(number)
         rows = self.draws.rows(number)
-        loss = self.gradients(rows)
+        if self.draws.examples is not self._examples:
+            self._examples = self.draws.examples
+            self.gradients = gradients_for(self.network, self._examples, self.hardware, self._threads)
+        loss = self.team.gradients(self.gradients, self.network, rows)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip_norm, foreach=True)
         self.optimiser.step()
-        return loss, int(self.dataset.train[-1].lengths[rows].sum())
+        return loss, int(self._examples[-1].lengths[rows].sum())
 
-    def _round(self, steps: range, progress: Progress, note: str) -> float:
-        """Train for `steps`, and return the mean loss."""
-        _reseed(self.seed, steps.start)
+    def _round(self, first: int, progress: Progress, note: str) -> tuple[int, float]:
+        """Train from step `first` to the next validation. Returns the step after, and the mean loss."""
+        _reseed(self.seed, first, *([self.team.rank] if self.team.rank else []))
         self.network.train()
         total, symbols = torch.zeros((), dtype=torch.float64, device=self.hardware.device), 0
-        for number in steps:
+        number = first
+        while number == first or (number < first + self.round_steps and self._goes_on(number)):
             loss, predicted = self.step(number)
-            total, symbols = total + loss, symbols + predicted
+            total, symbols, number = total + loss, symbols + predicted, number + 1
             progress.advance(note=note)
-        return total.item() / symbols
+        return number, total.item() / symbols
 
     def _validate(self) -> float:
         self.network.eval()
-        scores = self.runner(self.valid)
-        return -float(scores.sum(dtype=np.float64) / self.dataset.valid[-1].lengths.sum())
+        total = self.runner(self.valid, objective=True).sum(dtype=np.float64)
+        return self.team.leaders(-float(total / self.dataset.valid[-1].lengths.sum()))
 
     def run(self, name: str, checkpoint: Checkpoint | None = None) -> History:
         """Train until the steps or the patience run out, and leave the best weights in the network."""
         history = checkpoint.restore(self.network, self.optimiser) if checkpoint else History()
-        progress = Progress(f"train {name}, steps", self.steps, history.step)
-        started = time.monotonic() - history.seconds
-        while history.step < self.steps and history.validations_since_best < self.settings.patience:
-            steps = range(history.step, min(history.step + self.round_steps, self.steps))
+        progress = Progress(
+            f"train {name}, steps", None if self.settings.seconds else self.steps, history.step
+        )
+        self.started = time.monotonic() - history.seconds
+        while self._goes_on(history.step) and history.validations_since_best < self.settings.patience:
             note = f"held-out loss {history.points[-1]['valid_loss']:.3f}" if history.points else ""
-            train_loss, valid_loss = self._round(steps, progress, note), self._validate()
+            (step, train_loss), valid_loss = self._round(history.step, progress, note), self._validate()
             if not math.isfinite(train_loss + valid_loss):
-                raise UserError(f"training {name} diverged by step {steps.stop}. Lower 'learning_rate'.")
+                raise UserError(f"training {name} diverged by step {step}. Lower 'learning_rate'.")
             point = Point(
-                step=steps.stop,
-                epoch=steps.stop / self.steps_per_epoch,
-                seconds=time.monotonic() - started,
+                step=step,
+                epoch=step / self.steps_per_epoch,
+                seconds=time.monotonic() - self.started,
                 train_loss=train_loss,
                 valid_loss=valid_loss,
             )
             history.add(point, self.network)
-            if checkpoint:
+            if checkpoint and self.team.leads:
                 checkpoint.save(self.network, self.optimiser, history)
         store.set_weights(self.network, history.best_weights)
         return history
@@ -164,26 +197,30 @@ def train(
     scorer = find_scorer(kind)
     settings = settings or scorer.settings()
     store.check_replaceable(output)
-    hardware = choose_hardware(settings.device, settings.precision)
-    if settings.device == "auto" and not hardware.is_gpu:
-        log.info("No GPU was found: training %s on the CPU.", kind)
-    network_class = scorer.network_class()
-    dataset = network_class.read(data, settings, seed)
-    identity = json.dumps([kind, scorer.revision, dataclasses.asdict(settings), seed, dataset.digest()])
-    saved = Checkpoint(checkpoint, identity) if checkpoint else None
+    network_class, name = scorer.network_class(), output.name
     threads = threads or torch.get_num_threads()
-    with torch_threads(threads_per_shard(threads, settings.shards)), torch.random.fork_rng(devices=[]):
+    with ExitStack() as stack:
+        team = stack.enter_context(launched_team(settings.device))
+        hardware = choose_hardware(settings.device, settings.precision)
+        if settings.device == "auto" and not hardware.is_gpu:
+            log.info("No GPU was found: training %s on the CPU.", name)
+        if inspect.getattr_static(network_class, "read") is vars(Network)["read"]:
+            scratch = output.with_name(f".partial.{name}.shards.{team.rank}")
+            data = stack.enter_context(sharded(data, settings, seed, scratch))
+        dataset = network_class.read(data, settings, seed)
+        identity = json.dumps([kind, scorer.revision, dataclasses.asdict(settings), seed, dataset.digest()])
+        saved = Checkpoint(checkpoint, identity) if checkpoint else None
+        stack.enter_context(torch_threads(threads_per_shard(threads, settings.shards)))
+        stack.enter_context(torch.random.fork_rng(devices=[]))
         trainer = Trainer(network_class(settings, dataset.vocabularies), dataset, hardware, seed, threads)
-        log.info(
-            "Training %s on %s examples, for up to %s steps.",
-            kind,
-            f"{trainer.draws.size:,}",
-            f"{trainer.steps:,}",
-        )
-        history = trainer.run(kind, saved)
+        budget = duration(settings.seconds) if settings.seconds else f"up to {trainer.steps:,} steps"
+        log.info("Training %s on %s examples, for %s.", name, f"{trainer.draws.size:,}", budget)
+        history = trainer.run(name, saved)
+    if not team.leads:
+        return
     with atomic(output) as folder:
         store.save_model(folder, kind, trainer.network)
-        write_record(folder / store.CURVE, "learning curve", 1, learning_curve(trainer, history))
+        write_record(folder / store.CURVE, *CURVE_FORMAT, learning_curve(trainer, history))
         if text:
             shutil.copyfile(text, folder / store.TEXT)
     if saved:
@@ -191,7 +228,7 @@ def train(
     best = history.best
     log.info(
         "Trained %s in %s: held-out loss %.3f at step %d.",
-        kind,
+        name,
         duration(history.seconds),
         best["valid_loss"],
         best["step"],

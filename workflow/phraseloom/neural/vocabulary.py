@@ -81,13 +81,17 @@ class Vocabulary:
         return cls([word for word in _by_frequency(counts)[:size] if counts[word] >= min_count])
 
     @classmethod
-    def subwords(cls, counts: Mapping[str, int], merges: int) -> "Vocabulary":
+    def subwords(
+        cls, counts: Mapping[str, int], merges: int, ranked_by: Mapping[str, int] | None = None
+    ) -> "Vocabulary":
+        """Pieces for the words of `counts`, numbered by their frequency there or in `ranked_by`."""
+        ranked_by = counts if ranked_by is None else ranked_by
         words = _by_frequency(counts)
         learned = learn_merges({word: counts[word] for word in words}, merges)
         split, pieces = Splitter(learned), dict.fromkeys(alphabet(words), 0)
         for word in words:
             for piece in split(word):
-                pieces[piece] = pieces.get(piece, 0) + counts[word]
+                pieces[piece] = pieces.get(piece, 0) + ranked_by.get(word, 0)
         return cls(words, _by_frequency(pieces), learned)
 
     def __len__(self) -> int:

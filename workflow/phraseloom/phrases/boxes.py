@@ -7,9 +7,9 @@ import numpy as np
 from phraseloom.align.links import Links
 from phraseloom.arrays import Ints, Records, offsets_of, owners
 from phraseloom.kernels import inline, kernel
+from phraseloom.phrases.orientations import DISCONTINUOUS, MONOTONE, SWAP
 from phraseloom.text.vocabulary import Text
 
-MONOTONE, SWAP, DISCONTINUOUS = range(3)
 UNLINKED = -1
 
 # Positions count from the start of the corpus.
@@ -39,7 +39,7 @@ class Grid(NamedTuple):
 
 def make_grid(source: Text, target: Text, links: Links) -> Grid:
     sentence = owners(links.offsets)
-    width = len(source.words)
+    width = max(len(source.words), 1)
     codes = np.sort(
         (target.offsets[sentence] + links.target) * width + source.offsets[sentence] + links.source
     )
@@ -117,8 +117,12 @@ def _find(grid: Grid, longest: int, boxes: Records) -> int:
     return count
 
 
+def count_boxes(grid: Grid, longest: int) -> int:
+    return _find(grid, longest, np.empty(0, BOX))
+
+
 def find_boxes(grid: Grid, longest: int) -> Records:
     """Every occurrence of a phrase pair with at most `longest` words a side, as BOX records."""
-    boxes = np.empty(_find(grid, longest, np.empty(0, BOX)), BOX)
+    boxes = np.empty(count_boxes(grid, longest), BOX)
     _find(grid, longest, boxes)
     return boxes

@@ -1,10 +1,11 @@
 """From occurrences to distinct pairs: their counts, orientations, usual links and lexical weights."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints, Record, Records
+from phraseloom.arrays import Floats, Ints, Record, Records, best_of, owners
 from phraseloom.kernels import inline, kernel
 from phraseloom.phrases.boxes import Grid
 
@@ -15,6 +16,19 @@ class Pairs(NamedTuple):
     boxes: Records  # for each pair, an occurrence that has its most frequent internal links
     counts: Ints
     orientations: Ints  # [pair, previous or next, orientation]
+
+
+class WordPairs(NamedTuple):
+    """The distinct pairs of a predicted word and the word that it is linked to, or NULL."""
+
+    given: Ints
+    predicted: Ints
+    counts: Ints
+    which: Ints  # the pair of each link, and then of each unlinked word
+
+
+NULL = -1
+Probabilities = Callable[[Ints, Ints], Floats]  # w(predicted | given), from the given and the predicted words
 
 
 @inline
@@ -34,38 +48,57 @@ def _same_links(grid: Grid, first: Record, second: Record) -> bool:
 
 
 @kernel
-def _tally(
-    grid: Grid, boxes: Records, offsets: Ints, kinds: Ints, votes: Ints, usual: Ints, turns: Ints
-) -> None:
-    """For each run of occurrences, count its orientations in `turns` and pick its `usual` one."""
+def _sort_out(grid: Grid, boxes: Records, offsets: Ints, kinds: Ints, like: Ints) -> None:
+    """For each occurrence, find the first of its run that is linked `like` it."""
     for pair in range(len(offsets) - 1):
-        found = winner = 0
+        found = 0
         for occurrence in range(offsets[pair], offsets[pair + 1]):
-            box = boxes[occurrence]
-            turns[pair, 0, box.previous] += 1
-            turns[pair, 1, box.next] += 1
             kind = 0
-            while kind < found and not _same_links(grid, box, boxes[kinds[kind]]):
+            while kind < found and not _same_links(grid, boxes[occurrence], boxes[kinds[kind]]):
                 kind += 1
             if kind == found:
-                kinds[kind], votes[kind] = occurrence, 0
-                found += 1
-            votes[kind] += 1
-            if votes[kind] > votes[winner]:
-                winner = kind
-        usual[pair] = kinds[winner]
+                kinds[kind], found = occurrence, found + 1
+            like[occurrence] = kinds[kind]
+
+
+@kernel
+def _tally(boxes: Records, groups: Ints, turns: Ints) -> None:
+    for occurrence in range(len(boxes)):
+        turns[groups[occurrence], 0, boxes[occurrence].previous] += 1
+        turns[groups[occurrence], 1, boxes[occurrence].next] += 1
+
+
+def _grouped(grid: Grid, boxes: Records, keys: Ints) -> tuple[Ints, Records, Ints, Ints]:
+    """The boxes' order by key, the boxes in it, the offsets of its runs, and what `_sort_out` finds."""
+    order = np.argsort(keys, kind="stable")
+    boxes = boxes.take(order)
+    offsets = np.append(np.flatnonzero(np.diff(keys[order], prepend=-1)), len(keys))
+    like = np.empty(len(boxes), np.int64)
+    _sort_out(grid, boxes, offsets, np.empty(np.diff(offsets).max(), np.int64), like)
+    return order, boxes, offsets, like
+
+
+def _pairs(boxes: Records, groups: Ints, examples: Ints) -> Pairs:
+    turns = np.zeros((len(examples), 2, 3), np.int32)
+    _tally(boxes, groups, turns)
+    return Pairs(boxes.take(examples), np.bincount(groups), turns)
 
 
 def count_pairs(grid: Grid, boxes: Records, keys: Ints) -> tuple[Pairs, Ints]:
-    """Group `boxes` by `keys`, which are equal for occurrences of one pair. Also gives each pair's key."""
-    order = np.argsort(keys, kind="stable")
-    keys, boxes = keys[order], boxes.take(order)
-    offsets = np.append(np.flatnonzero(np.diff(keys, prepend=-1)), len(keys))
-    counts = np.diff(offsets)
-    kinds, votes = np.empty((2, counts.max()), np.int64)
-    usual, turns = np.empty(len(counts), np.int64), np.zeros((len(counts), 2, 3), np.int32)
-    _tally(grid, boxes, offsets, kinds, votes, usual, turns)
-    return Pairs(boxes.take(usual), counts, turns), keys[offsets[:-1]]
+    """Group `boxes` by `keys`, which are equal for occurrences of one pair. Also gives each pair's key.
+
+    Of equally frequent internal links, a pair takes those that it had first.
+    """
+    order, boxes, offsets, like = _grouped(grid, boxes, keys)
+    usual = best_of(np.bincount(like, minlength=len(like)), offsets)
+    return _pairs(boxes, owners(offsets), usual), keys[order[usual]]
+
+
+def count_alignments(grid: Grid, boxes: Records, keys: Ints) -> tuple[Pairs, Ints]:
+    """As `count_pairs`, but with an entry for each way that a pair is linked, and where that first occurs."""
+    order, boxes, _, like = _grouped(grid, boxes, keys)
+    is_first = like == np.arange(len(like))
+    return _pairs(boxes, (np.cumsum(is_first) - 1)[like], np.flatnonzero(is_first)), order[is_first]
 
 
 def totals_by(keys: Ints, counts: Ints) -> Ints:
@@ -73,24 +106,42 @@ def totals_by(keys: Ints, counts: Ints) -> Ints:
     return np.bincount(keys, counts).astype(np.int64)[keys]
 
 
-def word_weights(predicted: Ints, given: Ints, predicted_ends: Ints, given_ends: Ints) -> Floats:
+def linked_words(predicted: Ints, given: Ints, predicted_ends: Ints, given_ends: Ints) -> WordPairs:
+    lonely = predicted[np.bincount(predicted_ends, minlength=len(predicted)) == 0]
+    width = int(predicted.max(initial=0)) + 1
+    codes = np.append((given[given_ends].astype(np.int64) - NULL) * width + predicted[predicted_ends], lonely)
+    codes, which, counts = np.unique(codes, return_inverse=True, return_counts=True)
+    return WordPairs(codes // width + NULL, codes % width, counts, which)
+
+
+def word_weights(
+    predicted: Ints, given: Ints, predicted_ends: Ints, given_ends: Ints, known: Probabilities | None = None
+) -> Floats:
     """For each word of the `predicted` text, the mean of w(word | given word) over its links.
 
     An unlinked word has w(word | NULL). No link leaves a phrase pair, so a pair's lexical weight is the
-    product of these numbers over its words.
+    product of these numbers over its words. Unless w is `known`, it is counted in this text.
     """
+    pairs = linked_words(predicted, given, predicted_ends, given_ends)
     links = np.bincount(predicted_ends, minlength=len(predicted))
-    lonely = links == 0
-    given_words = given[given_ends]
-    given_total = np.bincount(given, np.maximum(np.bincount(given_ends, minlength=len(given)), 1))
-    word_pairs = given_words.astype(np.int64) * (int(predicted.max()) + 1) + predicted[predicted_ends]
-    _, word_pair, together = np.unique(word_pairs, return_inverse=True, return_counts=True)
-    summed = np.bincount(predicted_ends, together[word_pair] / given_total[given_words], len(predicted))
-    weights = summed / np.maximum(links, 1)
-    weights[lonely] = np.bincount(predicted[lonely])[predicted[lonely]] / max(lonely.sum(), 1)
+    if known:
+        probabilities = known(pairs.given, pairs.predicted)[pairs.which]
+    else:
+        totals = np.bincount(given, np.maximum(np.bincount(given_ends, minlength=len(given)), 1))
+        probabilities = (pairs.counts / np.append(totals, np.count_nonzero(links == 0))[pairs.given])[
+            pairs.which
+        ]
+    weights = np.bincount(predicted_ends, probabilities[: len(predicted_ends)], len(predicted)) / np.maximum(
+        links, 1
+    )
+    weights[links == 0] = probabilities[len(predicted_ends) :]
     return weights
 
 
 def span_products(weights: Floats, starts: Ints, lengths: Ints) -> Floats:
-    logs = np.concatenate([[0.0], np.cumsum(np.log(weights))])
-    return np.exp(logs[starts + lengths] - logs[starts])
+    """Each rounded as if it stood alone, so that it is the same in any block of the corpus."""
+    products = weights[starts]
+    for place in range(1, int(lengths.max())):
+        longer = np.flatnonzero(lengths > place)
+        products[longer] *= weights[starts[longer] + place]
+    return products

@@ -8,3 +8,10 @@ from phraseloom.settings import setting
 @dataclass(frozen=True)
 class ExtractSettings:
     max_length: int = setting(7, "Most words in a phrase, on either side.", minimum=1, maximum=20)
+
+
+@dataclass(frozen=True)
+class PruneSettings:
+    keep: float = setting(
+        0.2, "Share of the table's rows that a pruned system keeps.", exclusiveMinimum=0, maximum=1
+    )

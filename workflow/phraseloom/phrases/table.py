@@ -1,15 +1,19 @@
 """The phrase table as a Parquet file: its columns, its format version, and joining scorers' columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike, atomic, check_version
+from phraseloom.files import PathLike, atomic, check_version, damaged
+from phraseloom.phrases import orientations
 
+TABLE_FILE = "phrase_table.parquet"
 FORMAT_VERSION = 1
 VERSION_KEY = b"phraseloom.version"
 ROW_GROUP = 65_536
@@ -22,9 +26,7 @@ SCORE_COLUMNS = (
 )
 COUNT_COLUMNS = ("count", "source_count", "target_count")
 REORDERING_COLUMNS = tuple(
-    f"{side}_{orientation}"
-    for side in ("previous", "next")
-    for orientation in ("monotone", "swap", "discontinuous")
+    f"{side}_{orientation}" for side in ("previous", "next") for orientation in orientations.NAMES
 )
 # What a Moses line holds after its counts, kept as written.
 EXTRA_FIELDS = "extra_fields"
@@ -98,21 +100,83 @@ def write_table(table: pa.Table, path: PathLike) -> None:
         writer.write_table(table, row_group_size=ROW_GROUP)
 
 
-def add_columns(table: PathLike, columns: Sequence[PathLike], output: PathLike) -> None:
-    """Write `table` with scorers' one-column files beside its own columns, replacing namesakes."""
-    base = open_pairs(table)
-    added = {}
+def regrouped(blocks: Iterable[pa.Table | pa.RecordBatch]) -> Iterator[pa.Table]:
+    """The same rows in blocks of `ROW_GROUP`, so that how they arrived leaves no trace."""
+    waiting: pa.Table | None = None
+    for block in map(pa.table, blocks):
+        waiting = block if waiting is None else pa.concat_tables([waiting, block])
+        while len(waiting) >= ROW_GROUP:
+            yield waiting[:ROW_GROUP].combine_chunks()
+            waiting = waiting[ROW_GROUP:]
+    if waiting:
+        yield waiting.combine_chunks()
+
+
+def write_blocks(blocks: Iterable[pa.Table | pa.RecordBatch], schema: pa.Schema, path: PathLike) -> int:
+    """Write a table that arrives in pieces, and return its number of rows."""
+    rows = 0
+    with table_writer(path, schema) as writer:
+        for block in regrouped(blocks):
+            writer.write_table(block)
+            rows += len(block)
+    return rows
+
+
+def read_blocks(
+    path: PathLike, columns: list[str] | None = None, groups: range | None = None
+) -> Iterator[pa.RecordBatch]:
+    """A Parquet file's rows, a row group at a time; of some `groups`, if they are given."""
+    file = open_table(path)
+    try:
+        for group in range(file.num_row_groups) if groups is None else groups:
+            yield from file.iter_batches(ROW_GROUP, [group], columns, use_threads=False)
+    except (pa.ArrowInvalid, OSError):
+        raise damaged(path) from None
+
+
+def run_starts(column: pa.ChunkedArray) -> np.ndarray:
+    """Whether each value differs from the one before."""
+    return np.append(True, pc.not_equal(column[1:], column[:-1]).to_numpy()).astype(bool)
+
+
+def whole_runs(blocks: Iterable[pa.Table | pa.RecordBatch], column: str) -> Iterator[pa.Table]:
+    """The same rows, cut only where the value of `column` changes."""
+    waiting: pa.Table | None = None
+    for block in map(pa.table, filter(len, blocks)):
+        waiting = block if waiting is None else pa.concat_tables([waiting, block])
+        if cut := int(np.flatnonzero(run_starts(waiting[column]))[-1]):
+            yield waiting[:cut].combine_chunks()
+            waiting = waiting[cut:]
+    if waiting:
+        yield waiting.combine_chunks()
+
+
+def joined(table: PathLike, columns: Sequence[PathLike]) -> tuple[pa.Schema, Iterator[pa.Table]]:
+    """The schema and the rows of `table` with scorers' one-column files beside it, replacing namesakes."""
+    base, added = open_pairs(table), {}
     for path in columns:
-        column = open_table(path).read()
-        if column.num_rows != base.metadata.num_rows:
+        column = open_table(path)
+        if column.metadata.num_rows != base.metadata.num_rows:
             raise UserError(f"does not have a row for each row of {table}. Rescore that table.", path)
-        added[column.column_names[0]] = column.column(0)
-    kept = [name for name in base.schema_arrow.names if name not in added]
-    fields = [*map(base.schema_arrow.field, kept), *((name, added[name].type) for name in added)]
-    schema = pa.schema(fields, base.schema_arrow.metadata)
-    with table_writer(output, schema) as writer:
-        done = 0
-        for batch in base.iter_batches(ROW_GROUP, columns=kept):
-            beside = [column.slice(done, len(batch)) for column in added.values()]
-            writer.write_table(pa.table([*batch.columns, *beside], schema=schema))
-            done += len(batch)
+        added[column.schema_arrow.names[0]] = column.schema_arrow.field(0), path
+    kept = [field for field in base.schema_arrow if field.name not in added]
+    schema = pa.schema([*kept, *(field for field, _ in added.values())], base.schema_arrow.metadata)
+    files = [read_blocks(table, [field.name for field in kept])]
+    files += [read_blocks(path, [name]) for name, (_, path) in added.items()]
+    return schema, (
+        pa.table([column for block in blocks for column in block.columns], schema=schema)
+        for blocks in zip(*map(regrouped, files), strict=True)
+    )
+
+
+def add_columns(table: PathLike, columns: Sequence[PathLike], output: PathLike) -> None:
+    """Write what `joined` gives."""
+    schema, blocks = joined(table, columns)
+    write_blocks(blocks, schema, output)
+
+
+def concatenate(parts: Sequence[PathLike], output: PathLike) -> None:
+    """Write the rows of Parquet files that have the same columns, one file after the other."""
+    write_blocks(
+        (block for part in parts for block in read_blocks(part)), open_table(parts[0]).schema_arrow, output
+    )

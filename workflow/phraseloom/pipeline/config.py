@@ -11,7 +11,8 @@ from jsonschema import Draft202012Validator, ValidationError
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
 from phraseloom.pipeline.home import PRESETS
-from phraseloom.pipeline.schema import SECTIONS, Schema, config_schema, section_schema
+from phraseloom.pipeline.schema import Schema, config_schema, sections
+from phraseloom.scorers import all_scorers
 from phraseloom.text.lines import read_chunks
 
 Config = dict[str, Any]
@@ -128,12 +129,18 @@ def resolve(values: Mapping[str, Any]) -> Config:
     schema = config_schema()
     given = _checked(dict(values), schema)
     presets = yaml.safe_load(PRESETS.read_bytes())
-    config = _filled(given, presets[given.get("preset", schema["properties"]["preset"]["default"])], schema)
+    preset = presets[given.get("preset", schema["properties"]["preset"]["default"])]
+    others = {
+        name: preset.get(f"other {scorer.kind} scorers", {})
+        for name, scorer in all_scorers().items()
+        if sections().get(name) is scorer.settings
+    }
+    config = _filled(given, others | preset, schema)
     variants = {}
     for name, variant in config["scorers"].items():
         kind = variant["type"]
         own = {key: value for key, value in variant.items() if key != "type"}
         variants[name] = (
-            {"type": kind} | config[kind] | _checked(own, section_schema(SECTIONS[kind]), "scorers", name)
+            {"type": kind} | config[kind] | _checked(own, schema["properties"][kind], "scorers", name)
         )
     return config | {"scorers": variants}

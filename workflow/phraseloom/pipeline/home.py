@@ -7,3 +7,4 @@ HOME = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE
 PRESETS = HOME / "workflow" / "schemas" / "presets.yaml"
 CAPTIONS = HOME / "workflow" / "report"
 DEMO_MANIFEST = HOME / "workflow" / "demo.yaml"
+ENTER = _PACKAGE / "enter.py"

@@ -1,6 +1,7 @@
 """Everything that the rules ask about a run: its files, and each stage's settings."""
 
 import json
+import math
 import os
 import shlex
 import sys
@@ -10,13 +11,16 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
+from phraseloom.align.settings import MB_PER_MILLION_CELLS
 from phraseloom.errors import UserError
 from phraseloom.pipeline.config import ConfigError, read_config, resolve
 from phraseloom.pipeline.locks import REPLACED, claim_output
-from phraseloom.pipeline.systems import plan_networks, plan_systems
+from phraseloom.pipeline.systems import BASELINE, plan_networks, plan_systems
 from phraseloom.text.sources import corpus_files, monolingual_files
 
 DEMO = "builtin:demo"
+SHARD_BYTES = 100e6  # of training text
+PACKING = 3  # about how much larger text is than its compressed file
 
 
 def flags(flag: str, values: Sequence[object]) -> list[str]:
@@ -57,6 +61,65 @@ class Plan:
             self.monolingual = list(map(str, monolingual_files(extra, config["target"]))) if extra else []
         self._check_paths()
         self._check_sources()
+        self.shards = [f"{n + 1}-of-{count}" for count in [self._shard_count()] for n in range(count)]
+        self.memory: int = config["memory_mb"]
+        self.alignment_memory = 500 + round(MB_PER_MILLION_CELLS * config["align"]["block"])
+        self.gpus: int = config["gpus"]
+
+    def _shard_count(self) -> int:
+        files = [Path(path) for path in (*self.corpus_files, *self.given.values()) if path != self.demo]
+        size = sum(
+            file.stat().st_size * (PACKING if file.suffix in (".gz", ".bz2", ".xz") else 1) for file in files
+        )
+        return self.config["shards"] or max(math.ceil(size / SHARD_BYTES), 1)
+
+    @property
+    def sharded(self) -> bool:
+        return len(self.shards) > 1
+
+    def part(self, name: str) -> str:
+        """Where a shard writes its part of `name`."""
+        return self.path(f"work/shards/{{shard}}/{name}")
+
+    def share(self, name: str, whole: str) -> str:
+        """The output of a rule that may be scattered."""
+        return self.part(name) if self.sharded else whole
+
+    def job(self, name: str) -> str:
+        """The name of such a rule's job."""
+        return f"{name}.{{shard}}" if self.sharded else name
+
+    def parts(self, name: str) -> list[str]:
+        return [self.path(f"work/shards/{shard}/{name}") for shard in self.shards]
+
+    @property
+    def corpus_json(self) -> str:
+        return json.dumps(self.corpus)
+
+    @property
+    def corpus_layout(self) -> str:
+        """Which file has which part, wherever the corpus lies. With their content, it is the key of `--cache`."""
+        every = [os.path.abspath(path) for path in self.corpus_files]  # noqa: PTH100 (links stay as they are)
+        home = os.path.commonpath([Path(path).parent for path in every]) if every else ""
+        roles = {
+            ".".join(key): [os.path.relpath(path, home) for path in paths]
+            for key, paths in self._roles.items()
+        }
+        return json.dumps(roles | {"tokenized": self.corpus["tokenized"]})
+
+    @property
+    def corpus_params(self) -> dict[str, Any]:
+        sections = json.dumps({key: self.config[key] for key in ("read", "clean", "tokenize")})
+        plain = {key: self.config[key] for key in ("source", "target", "seed")}
+        return plain | {"layout": lambda _: self.corpus_layout, "settings": lambda _: sections}
+
+    @property
+    def token_parts(self) -> list[str]:
+        return self.parts("tokens") if self.sharded and self.corpus["train"] else []
+
+    @property
+    def text_option(self) -> list[str]:
+        return [] if self.table_only else ["--text", self.path("corpus/pipeline.json")]
 
     def path(self, relative: str) -> str:
         return f"{self.output}/{relative}"
@@ -90,14 +153,16 @@ class Plan:
             specs |= {("test", str(name)): spec for name, spec in tests.items()}
         else:
             specs["test",] = tests
-        files = []
+        self._roles: dict[tuple[str, ...], list[str]] = {}
         for key, spec in specs.items():
             with _blaming("corpus", *key):
                 if spec == self.demo:
-                    files.append(self.demo)
+                    self._roles[key] = [self.demo]
                 elif spec:
-                    files += map(str, corpus_files(spec, self.config["source"], self.config["target"]))
-        return files
+                    self._roles[key] = list(
+                        map(str, corpus_files(spec, self.config["source"], self.config["target"]))
+                    )
+        return [path for paths in self._roles.values() for path in paths]
 
     @property
     def table_only(self) -> bool:
@@ -126,6 +191,11 @@ class Plan:
             )
         if corpus["train"] or self.table_only:
             return
+        for name in self.used_networks:
+            if "phrase_table" in given and self.networks[name].trains_on == "sentences":
+                raise ConfigError(
+                    f"'{name}' learns from sentence pairs. Name them in 'corpus.train'.", "corpus"
+                )
         if "phrase_table" not in given:
             raise ConfigError("'corpus.train' is missing. Name the parallel text to learn from.", "corpus")
         needs_text = "language_model" not in given or any(
@@ -193,15 +263,13 @@ class Plan:
             "table": "work/table.parquet",
             "target_text": "work/target.txt",
         }
-        return self.path(files[self.networks[scorer].trains_on])
+        data = self.networks[scorer].trains_on
+        return self.training if data == "sentences" else self.path(files[data])
 
     def training_arguments(self, scorer: str) -> list[str]:
+        """They hold no path, so that another project's `--cache` finds the same model."""
         network = self.networks[scorer]
-        return [
-            *(network.type, "--settings", json.dumps(network.settings), "--seed", str(self.config["seed"])),
-            *("--checkpoint", self.path(f"work/checkpoints/{scorer}")),
-            *([] if self.table_only else ["--text", self.path("corpus/pipeline.json")]),
-        ]
+        return [network.type, "--settings", json.dumps(network.settings), "--seed", str(self.config["seed"])]
 
     def column(self, scorer: str) -> str:
         return self.path(f"table/columns/{scorer}.parquet")
@@ -210,7 +278,7 @@ class Plan:
         """The table that a decoder searches, followed by any columns that it lacks."""
         plan = self.decoders[decoder]
         if plan.change:
-            return [self.path(f"table/{plan.change}/{plan.columns[0]}.parquet")]
+            return [self.path(f"table/{plan.change}/{plan.columns[0] if plan.columns else BASELINE}.parquet")]
         return [self.path("work/table.parquet"), *map(self.column, plan.columns)]
 
     def published_table(self, system: str) -> str:
@@ -222,8 +290,28 @@ class Plan:
     def runs(self, decoder: str) -> list[str]:
         return [self.path(f"work/tuning/{decoder}/{seed}.json") for seed in self.seeds]
 
+    def list_size(self, lists: str) -> int:
+        """`lists` is a `SystemPlan.lists`: a decoder's name, then for attention models `~` and any proposer."""
+        return self.config["decode"]["attention_size" if "~" in lists else "rerank_size"]
+
+    def search_settings(self, lists: str) -> str:
+        """The `decode` section, without what has no bearing on these lists once their size is known."""
+        unread = ["rerank_size", "attention_size", "own_size"]
+        return self.settings("decode", unread + ["table_only"] * (not lists.partition("~")[2]))
+
+    def system_settings(self, name: str) -> str:
+        return json.dumps(self.config["decode"] | {"rerank_size": self.list_size(self.systems[name].lists)})
+
+    def decoding_inputs(self, lists: str, seed: str) -> dict[str, Any]:
+        decoder, _, proposer = lists.partition("~")
+        return {
+            "table": self.path(f"work/index/{decoder}"),
+            "run": self.path(f"work/tuning/{decoder}/{seed}.json"),
+            "own": [self.path(f"work/translations/{proposer}.parquet")] if proposer else [],
+        }
+
     def lists(self, decoder: str, reranked: bool) -> list[str]:
-        size = self.config["decode"]["rerank_size"] if reranked else 1
+        size = self.list_size(decoder) if reranked else 1
         return [self.path(f"work/lists/{decoder}/{size}-best.{seed}.parquet") for seed in self.seeds]
 
     def models(self, networks: Sequence[str]) -> list[str]:
@@ -235,9 +323,9 @@ class Plan:
         return {
             "table": self.path(f"work/index/{decoder}"),
             "runs": self.runs(decoder),
-            "lists": self.lists(decoder, bool(system.rerankers)),
+            "lists": self.lists(system.lists, bool(system.rerankers)),
             "scores": [
-                self.path(f"work/scores/{decoder}/{feature}.{'+'.join(networks)}.parquet")
+                self.path(f"work/scores/{system.lists}/{feature}.{'+'.join(networks)}.parquet")
                 for feature, networks in system.rerankers.items()
             ],
         }
@@ -254,6 +342,7 @@ class Plan:
             *flags("--run", inputs["runs"]),
             *flags("--lists", inputs["lists"]),
             *flags("--scores", inputs["scores"]),
+            *flags("--proposer", self.models(list(filter(None, [self.systems[name].proposer])))),
         ]
 
     @property
@@ -262,8 +351,9 @@ class Plan:
 
     @property
     def analysis(self) -> list[str]:
-        """The analysis of the first phrase scorer, if there is one."""
-        return [self.path(f"work/analysis/{name}.json") for name in self.phrase_scorers[:1]]
+        """The analysis of the first encoder-decoder, if there is one."""
+        names = [name for name in self.phrase_scorers if self.networks[name].type == "rnn"]
+        return [self.path(f"work/analysis/{name}.json") for name in names[:1]]
 
     @property
     def figures(self) -> dict[str, str]:

@@ -7,6 +7,7 @@ import dataclasses
 import json
 import types
 import typing
+from collections.abc import Iterator
 from typing import Any
 
 import yaml
@@ -14,10 +15,11 @@ import yaml
 from phraseloom.align.settings import AlignSettings
 from phraseloom.decode.settings import DecodeSettings
 from phraseloom.lm.settings import LanguageModelSettings, SelectSettings
-from phraseloom.neural.settings import ProposalSettings
-from phraseloom.phrases.settings import ExtractSettings
+from phraseloom.neural.settings import NetworkSettings, ProposalSettings
+from phraseloom.phrases.settings import ExtractSettings, PruneSettings
 from phraseloom.pipeline.home import HOME
-from phraseloom.scorers import SCORERS
+from phraseloom.scorers import SCORERS, all_scorers
+from phraseloom.shards import MEMORY_MB
 from phraseloom.text.settings import CleanSettings, GlossarySettings, ReadSettings, TokenizeSettings
 from phraseloom.tune.settings import TuneSettings
 
@@ -33,6 +35,7 @@ SECTIONS: dict[str, type] = {
     "lm": LanguageModelSettings,
     **{name: scorer.settings for name, scorer in SCORERS.items()},
     "propose": ProposalSettings,
+    "prune": PruneSettings,
     "decode": DecodeSettings,
     "tune": TuneSettings,
     "glossary": GlossarySettings,
@@ -40,6 +43,28 @@ SECTIONS: dict[str, type] = {
 PRESET_NAMES = ["tiny", "demo", "cpu", "gpu", "paper"]
 NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]*$"
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", type(None): "null"}
+
+_TOP = (
+    "source",
+    "target",
+    "output",
+    "preset",
+    "systems",
+    "scorers",
+    "seed",
+    "corpus",
+    "given",
+    "shards",
+    "memory_mb",
+    "gpus",
+)
+
+
+def sections() -> dict[str, type]:
+    """`SECTIONS`, and one for each plugged-in scorer whose name is not a key already."""
+    return SECTIONS | {
+        name: one.settings for name, one in all_scorers().items() if name not in (*SECTIONS, *_TOP)
+    }
 
 
 def _field_schema(field: dataclasses.Field[Any]) -> Schema:
@@ -65,7 +90,8 @@ def _key(kind: str | list[str], default: Any, description: str, **more: Any) -> 
     return {"type": kind, "default": default, "description": description, **more}
 
 
-def config_schema() -> Schema:
+def config_schema(plugged_in: bool = True) -> Schema:
+    kinds = sections() if plugged_in else SECTIONS
     text = {"type": "string", "minLength": 1}
     paths = {"type": ["string", "array"], "items": text, "minLength": 1, "minItems": 1}
     optional = ["string", "array", "null"]
@@ -112,18 +138,33 @@ def config_schema() -> Schema:
             additionalProperties={
                 "type": "object",
                 "required": ["type"],
-                "properties": {"type": {"enum": list(SCORERS)}},
+                "properties": {
+                    "type": {"enum": [name for name in kinds if name in SCORERS or name not in SECTIONS]}
+                },
             },
             **named,
         ),
         "seed": _key(
             "integer", 1, "Seeds the held-out sets, the networks and the first tuning run.", minimum=0
         ),
+        "shards": _key(
+            "integer",
+            0,
+            "Jobs that share each large stage. 0: one for every 100 MB of training text.",
+            minimum=0,
+        ),
+        "memory_mb": _key(
+            "integer",
+            MEMORY_MB,
+            "Memory of each job that can use much. What does not fit goes to disk.",
+            minimum=1000,
+        ),
+        "gpus": _key("integer", 1, "GPUs for training a network; 0 asks a cluster for none.", minimum=0),
         "corpus": _mapping(corpus),
         "given": _mapping({name: _key(["string", "null"], None, words) for name, words in given.items()}),
     }
-    sections = {name: section_schema(kind) for name, kind in SECTIONS.items()}
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_mapping(top | sections)}
+    parts = {name: section_schema(kind) for name, kind in kinds.items()}
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_mapping(top | parts)}
 
 
 def _reference_table(title: str, properties: dict[str, Schema]) -> str:
@@ -136,16 +177,29 @@ def _reference_table(title: str, properties: dict[str, Schema]) -> str:
     return "\n".join(rows) + "\n"
 
 
+def _section_tables(parts: dict[str, dict[str, Schema]]) -> Iterator[str]:
+    """What all networks share stands once, and scorers with the same settings stand together."""
+    shared = section_schema(NetworkSettings)["properties"]
+    for name, keys in parts.items():
+        if name not in SCORERS:
+            yield _reference_table(f"`{name}`", keys)
+            continue
+        if name == next(iter(SCORERS)):
+            yield _reference_table("Every scorer's section", shared)
+        alike = [other for other in SCORERS if parts[other] == keys]
+        if name == alike[0]:
+            own = {key: schema for key, schema in keys.items() if schema != shared.get(key)}
+            yield _reference_table(", ".join(f"`{other}`" for other in alike), own)
+
+
 def generated_files() -> dict[str, str]:
     """The text of each generated file, by its path in a checkout."""
-    schema, note = config_schema(), "Generated by `python -m phraseloom.pipeline.schema`."
-    sections = {
-        name: part["properties"] for name, part in schema["properties"].items() if "properties" in part
-    }
-    top = {name: part for name, part in schema["properties"].items() if name not in sections}
+    schema, note = config_schema(plugged_in=False), "Generated by `python -m phraseloom.pipeline.schema`."
+    parts = {name: part["properties"] for name, part in schema["properties"].items() if "properties" in part}
+    top = {name: part for name, part in schema["properties"].items() if name not in parts}
     tables = [
         _reference_table("Top level", top),
-        *(_reference_table(f"`{n}`", keys) for n, keys in sections.items()),
+        *_section_tables(parts),
     ]
     intro = "Every key of the [configuration](configuration.md), with its value in the `cpu` preset."
     plain = json.loads(json.dumps(schema))  # without shared objects, which YAML would write as anchors

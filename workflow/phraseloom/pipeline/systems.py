@@ -4,12 +4,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from phraseloom.neural.settings import AttentionSettings
 from phraseloom.pipeline.config import Config, ConfigError, suggestion
-from phraseloom.scorers import SCORERS, UNKNOWN_WORDS
+from phraseloom.pipeline.schema import sections
+from phraseloom.scorers import UNKNOWN_WORDS, all_scorers, find_scorer
 from phraseloom.settings import build
 
 TABLE_CHANGES = {"extended": "extend", "replaced": "replace"}
+PRUNINGS = "pruned", "pruned_by_counts"
+OWN_TRANSLATIONS = "own_translations"
 BASELINE = "baseline"
+# A user's scorer cannot have these names. It may have any other of ours, and then takes its place.
+RESERVED = ("rnn", "cslm", *TABLE_CHANGES, UNKNOWN_WORDS, BASELINE, "generated")
 BUILT_IN = {
     BASELINE: [],
     "rnn": ["rnn"],
@@ -18,6 +24,10 @@ BUILT_IN = {
     "cslm_rnn_wp": ["rnn", "cslm", UNKNOWN_WORDS],
     "rnn_extended": ["rnn", "extended"],
     "rnn_replaced": ["rnn", "replaced"],
+}
+_LATER_BUILT_IN = {
+    "rnn_pruned": ["rnn", "pruned"],
+    "best": ["rnn", "cslm", "attention", "attention_reverse", OWN_TRANSLATIONS],
 }
 
 
@@ -28,15 +38,19 @@ class Network:
 
     @property
     def kind(self) -> str:
-        return SCORERS[self.type].kind
+        return find_scorer(self.type).kind
 
     @property
     def revision(self) -> int:
-        return SCORERS[self.type].revision
+        return find_scorer(self.type).revision
+
+    @property
+    def attends(self) -> bool:
+        return issubclass(find_scorer(self.type).settings, AttentionSettings)
 
     @property
     def trains_on(self) -> str:
-        scorer = SCORERS[self.type]
+        scorer = find_scorer(self.type)
         return scorer.trains_on(build(scorer.settings, self.settings))
 
 
@@ -45,7 +59,7 @@ class DecoderPlan:
     """What the search sees. Systems that differ only in their sentence scorers share one, and its tuning."""
 
     columns: tuple[str, ...]
-    change: str | None  # a key of TABLE_CHANGES
+    change: str | None  # a key of TABLE_CHANGES, or one of PRUNINGS
 
     @property
     def name(self) -> str:
@@ -56,6 +70,13 @@ class DecoderPlan:
 class SystemPlan:
     decoder: DecoderPlan
     rerankers: Mapping[str, tuple[str, ...]]  # feature: the networks behind it
+    proposer: str | None = None  # the network whose own translations join the lists
+    attends: bool = False
+
+    @property
+    def lists(self) -> str:
+        """The name of its n-best lists, which systems may share."""
+        return self.decoder.name + (f"~{self.proposer or ''}" if self.attends else "")
 
 
 def _is_free(column: str) -> bool:
@@ -65,9 +86,11 @@ def _is_free(column: str) -> bool:
 
 
 def plan_networks(config: Config) -> dict[str, Network]:
-    networks = {name: Network(name, config[name]) for name in SCORERS}
-    for name, variant in config["scorers"].items():
-        if name in (*SCORERS, *TABLE_CHANGES, UNKNOWN_WORDS, BASELINE, "generated") or not _is_free(name):
+    own = config["scorers"]
+    usable = (name for name, scorer in all_scorers().items() if sections().get(name) is scorer.settings)
+    networks = {name: Network(name, config[name]) for name in usable if name not in own}
+    for name, variant in own.items():
+        if name in RESERVED or not _is_free(name):
             raise ConfigError(
                 f"the name '{name}' is taken. Call this scorer something else.", "scorers", name
             )
@@ -86,7 +109,7 @@ def _plan_system(name: str, features: list[str], networks: Mapping[str, Network]
     def refuse(complaint: str) -> ConfigError:
         return ConfigError(f"'systems.{name}' {complaint}", "systems", name)
 
-    known = [*networks, UNKNOWN_WORDS, *TABLE_CHANGES]
+    known = [*networks, UNKNOWN_WORDS, *TABLE_CHANGES, *PRUNINGS, OWN_TRANSLATIONS]
     for feature in features:
         if feature not in known:
             raise refuse(f"has the unknown feature '{feature}'. {suggestion(feature, known)}")
@@ -99,15 +122,29 @@ def _plan_system(name: str, features: list[str], networks: Mapping[str, Network]
         if not used:
             raise refuse("counts the words unknown to its networks, but has none. Add rnn or cslm.")
         rerankers[UNKNOWN_WORDS] = used
-    changes = [change for change in TABLE_CHANGES if change in features]
-    if changes and (len(changes), len(columns)) != (1, 1):
-        raise refuse("must have one phrase scorer, and either extended or replaced. Remove the others.")
-    return SystemPlan(DecoderPlan(columns, changes[0] if changes else None), rerankers)
+    options = [feature for feature in features if feature not in networks]
+    changes = [change for change in (*TABLE_CHANGES, *PRUNINGS) if change in options]
+    if len(changes) > 1:
+        raise refuse(f"cannot be both {changes[0]} and {changes[1]}. Remove one.")
+    change = changes[0] if changes else None
+    if change and len(columns) != 1 and (columns or change != "pruned_by_counts"):
+        raise refuse(f"must have one phrase scorer to be {change}. Add rnn, or remove the others.")
+    if change in TABLE_CHANGES and networks[columns[0]].type != "rnn":
+        raise refuse(
+            f"cannot be {change} by {columns[0]}, which generates nothing. Use a scorer of type rnn."
+        )
+    attending = [network for network in used if networks[network].attends]
+    proposer = None
+    if OWN_TRANSLATIONS in options:
+        proposer = next((network for network in attending if not networks[network].settings["reverse"]), None)
+        if proposer is None:
+            raise refuse(f"has {OWN_TRANSLATIONS}, but no network that makes them. Add attention.")
+    return SystemPlan(DecoderPlan(columns, change), rerankers, proposer, bool(attending))
 
 
 def plan_systems(config: Config, networks: Mapping[str, Network]) -> dict[str, SystemPlan]:
     """The systems to build, the baseline first. A scorer's name also stands for the system of it alone."""
-    known = {name: [name] for name in networks} | BUILT_IN
+    known = _LATER_BUILT_IN | {name: [name] for name in networks} | BUILT_IN
     systems = {}
     for name, features in _definitions(config["systems"]):
         if features is None and name not in known:

@@ -26,6 +26,7 @@ def warm_up() -> None:
     random = np.random.default_rng(0)
     lines = [" ".join(map(str, random.zipf(1.5, 8))) for _ in range(200)]
     source, target = Text.from_lines(lines), Text.from_lines(f"{line} ." for line in lines)
+    align_text(source, target, AlignSettings(model="fast_align"))
     links = align_text(source, target, AlignSettings())
     level = log.level
     log.setLevel(logging.WARNING)  # what the stages say about this text would only confuse

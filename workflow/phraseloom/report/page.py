@@ -3,11 +3,11 @@
 import base64
 from collections.abc import Sequence
 from dataclasses import asdict
-from importlib.metadata import version
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from phraseloom import __version__
 from phraseloom.files import PathLike, write_bytes, write_text
 from phraseloom.pipeline.home import CAPTIONS
 from phraseloom.progress import duration
@@ -76,7 +76,7 @@ def report(
         networks=network_rows(results),
         sample_set=shown,
         samples=translate_samples(Path(folder), shown, list(results.weights)),
-        version=version("phraseloom"),
+        version=__version__,
     )
     if figure_folder:
         for name, drawing in drawings.items():

@@ -8,6 +8,8 @@ from typing import Any
 
 from phraseloom.decode.features import Weights
 from phraseloom.files import read_record
+from phraseloom.neural.records import read_curve, read_model
+from phraseloom.phrases.table import open_table
 from phraseloom.systems.sets import set_names
 from phraseloom.systems.store import Description
 from phraseloom.text.pipeline import TextPipeline
@@ -33,6 +35,7 @@ class Model:
     kind: str
     settings: dict[str, Any]
     curve: dict[str, Any]
+    scored: int = 0  # pairs of the table, or hypotheses
 
 
 @dataclass(frozen=True)
@@ -70,9 +73,15 @@ def _final_weights(system: Path) -> Weights:
     return description.rerank_weights or description.weights
 
 
-def _model(folder: Path) -> Model:
-    record = read_record(folder / "model.json", "model", 1)
-    return Model(record["kind"], record["settings"], read_record(folder / "curve.json", "learning curve", 1))
+def _model(folder: Path, results: Path) -> Model:
+    name = folder.name
+    columns = [
+        *results.glob(f"table/columns/{name}.parquet"),
+        *results.glob(f"work/scores/*/{name}.{name}.parquet"),
+    ]
+    return Model(
+        *read_model(folder), read_curve(folder), sum(open_table(path).metadata.num_rows for path in columns)
+    )
 
 
 def read_results(folder: Path, models: Sequence[Path], analysis: Path | None) -> Results:
@@ -82,7 +91,7 @@ def read_results(folder: Path, models: Sequence[Path], analysis: Path | None) ->
         sets=set_names(folder / "corpus"),
         scores=scores,
         weights={row["system"]: _final_weights(folder / "systems" / row["system"]) for row in scores},
-        models={model.name: _model(model) for model in models},
+        models={model.name: _model(model, folder) for model in models},
         cleaning=read_record(folder / "corpus" / "cleaning.json", "cleaning", 1),
         jobs=_jobs(folder / "benchmarks"),
         analysis=read_record(analysis, "analysis", 1) if analysis else None,

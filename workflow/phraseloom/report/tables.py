@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from phraseloom.decode.features import Layout
-from phraseloom.report.results import Results
+from phraseloom.report.results import Results, Row
 
 
 class NetworkRow(NamedTuple):
@@ -14,6 +14,8 @@ class NetworkRow(NamedTuple):
     held_out_log_likelihood: float
     training_seconds: float
     bleu: dict[str, str]  # by set: the mean over runs, of the system that adds only this network
+    gains: dict[str, str] = {}  # noqa: RUF012 (never changed); the same system's, with its interval
+    scored_per_second: int | None = None
 
 
 class RuleRow(NamedTuple):
@@ -21,6 +23,21 @@ class RuleRow(NamedTuple):
     jobs: int
     seconds: float  # summed over the jobs
     megabytes: float | None  # of the largest
+
+
+def _gain(score: Row) -> str:
+    return f"{score['gain']} ({score['gain_low']} to {score['gain_high']})" if score.get("gain") else ""
+
+
+def _speed(results: Results, network: str) -> int | None:
+    """What the network scored in a second of its scoring jobs, their start-up included."""
+    names = ((job.name.split("."), job.seconds) for job in results.jobs)
+    seconds = sum(
+        own
+        for parts, own in names
+        if parts[:2] == ["rescore", network] or parts[::2] == ["score_lists", network]
+    )
+    return round(results.models[network].scored / seconds) if seconds else None
 
 
 def network_rows(results: Results) -> list[NetworkRow]:
@@ -32,10 +49,15 @@ def network_rows(results: Results) -> list[NetworkRow]:
     rows = []
     for name, model in results.models.items():
         first = next(other for other in results.models.values() if other.kind == model.kind).settings
-        changes = ", ".join(f"{key}: {value}" for key, value in model.settings.items() if value != first[key])
+        changes = ", ".join(
+            f"{key}: {value}" for key, value in model.settings.items() if value != first.get(key)
+        )
         figures = (model.curve[key] for key in ("parameters", "valid_log_likelihood", "seconds"))
         bleu = {s: results.score(alone[name], s)["bleu_mean"] if name in alone else "" for s in results.sets}
-        rows.append(NetworkRow._make([name, model.kind, changes, *figures, bleu]))
+        gains = {s: _gain(results.score(alone[name], s)) if name in alone else "" for s in results.sets}
+        rows.append(
+            NetworkRow._make([name, model.kind, changes, *figures, bleu, gains, _speed(results, name)])
+        )
     return rows
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints
-from phraseloom.decode.features import Layout, model_scores
+from phraseloom.arrays import Floats, Ints, best_of
+from phraseloom.decode.features import UNEXPLAINED, Layout, model_scores
 from phraseloom.files import PathLike, atomic, write_record, write_text
 from phraseloom.phrases.table import open_table
 from phraseloom.systems.lists import Lists, read_lists
@@ -19,7 +19,6 @@ from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.vocabulary import Text
 from phraseloom.tune.bleu import References, bleu
 from phraseloom.tune.loop import fit, make_pool
-from phraseloom.tune.pool import best_of
 from phraseloom.tune.settings import TuneSettings
 
 KIND, FORMAT_VERSION = "tuning runs", 1
@@ -46,11 +45,17 @@ def _finish_run(
     statistics = References(dev.reference_tokens).statistics(dev_text, dev_lists)
     chosen, rerank_weights = lists.offsets[:-1], None
     if scores:
-        layout = Layout({name: len(values) for name, values in run["weights"].items()}).extended(list(scores))
+        decoders = {name: len(values) for name, values in run["weights"].items()}
+        own = UNEXPLAINED if lists.features.shape[1] > sum(decoders.values()) else ()
+        layout = Layout(decoders).extended([*own, *scores])
         features = np.column_stack([lists.features, *scores.values()])
         pool = make_pool(dev_lists, features[: dev_lists[-1]], statistics)
         weights, _ = fit(
-            pool, layout.vector(run["weights"]), np.random.default_rng(run["seed"]), settings, threads
+            pool,
+            layout.vector(run["weights"]),
+            np.random.default_rng(run["seed"]),
+            replace(settings, optimizer=settings.reranking),
+            threads,
         )
         chosen, rerank_weights = (
             best_of(model_scores(features, weights), lists.offsets),

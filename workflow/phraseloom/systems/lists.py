@@ -6,12 +6,18 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from phraseloom.arrays import Floats, Ints, offsets_of, owners
 from phraseloom.decode.decoder import NBest
 from phraseloom.files import PathLike
-from phraseloom.phrases.table import open_table, write_table
-from phraseloom.systems.rerank import SentenceFeature
+from phraseloom.phrases.table import open_table, run_starts, write_table
+from phraseloom.progress import Progress
+from phraseloom.systems.rerank import Proposer, SentenceFeature
+from phraseloom.systems.sets import all_sources
+
+_PAIR = ["source", "hypothesis"]
+SCORED_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -24,11 +30,12 @@ class Lists:
     features: Floats
 
 
-def write_lists(found: NBest, path: PathLike) -> None:
+def write_lists(found: NBest, path: PathLike, first: int = 0) -> None:
+    """Store the lists of the sentences from number `first` on."""
     sentences = owners(found.lists)
     features = pa.array(found.features.astype(np.float32).ravel())
     columns = {
-        "sentence": sentences,
+        "sentence": sentences + first,
         "source": pa.array(found.batch.source.lines(), pa.string()).take(sentences),
         "hypothesis": pa.array(found.text.lines(), pa.string()),
         "features": pa.FixedSizeListArray.from_arrays(features, found.features.shape[1]),
@@ -50,12 +57,26 @@ def score_lists(
 
     They are scored together because the lists of different tuning runs have most n-grams in common.
     """
-    numbers: dict[tuple[str, str], int] = {}
-    rows = [
-        numbers.setdefault(pair, len(numbers))
-        for lists in map(read_lists, paths)
-        for pair in zip(lists.sources, lists.hypotheses, strict=True)
-    ]
     feature = SentenceFeature(name, [Path(model) for model in models], threads)
-    scores = feature([source for source, _ in numbers], [hypothesis for _, hypothesis in numbers])
-    write_table(pa.table({name: scores[rows]}), output)
+    pairs = pa.concat_tables(open_table(path).read(_PAIR) for path in paths)
+    pairs = pairs.cast(pa.schema((column, pa.large_string()) for column in _PAIR)).combine_chunks()
+    order = pc.sort_indices(pairs, [(column, "ascending") for column in _PAIR]).to_numpy()
+    scores, progress = np.empty(len(order), np.float32), Progress("scoring, hypotheses", len(order))
+    for start in range(0, len(order), SCORED_AT_ONCE):
+        block = pairs.take(rows := order[start : start + SCORED_AT_ONCE])
+        new = run_starts(block["source"]) | run_starts(block["hypothesis"])
+        scores[rows] = feature(*(column.to_pylist() for column in block.filter(new).columns))[
+            np.cumsum(new) - 1
+        ]
+        progress.advance(len(rows))
+    write_table(pa.table({name: scores}), output)
+
+
+def translate_sets(corpus: PathLike, model: PathLike, output: PathLike, size: int, threads: int = 1) -> None:
+    """Write an attention model's own translations: a row for each dev and test sentence."""
+    own = Proposer(Path(model), threads)(all_sources(corpus), size)
+    write_table(pa.table({"translations": pa.array(own, pa.list_(pa.string()))}), output)
+
+
+def read_translations(path: PathLike) -> list[list[str]]:
+    return open_table(path).read()["translations"].to_pylist()

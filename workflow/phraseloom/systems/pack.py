@@ -33,7 +33,10 @@ def _pack_folder(system: PathLike, parts: Parts, folder: Path) -> Description:
         name: [_copy(model, folder / "models" / model.name) for model in models]
         for name, models in description.rerankers.items()
     }
-    return replace(description, parts=parts, table=folder / TABLE, rerankers=rerankers)
+    proposer = description.proposer and _copy(
+        description.proposer, folder / "models" / description.proposer.name
+    )
+    return replace(description, parts=parts, table=folder / TABLE, rerankers=rerankers, proposer=proposer)
 
 
 def _pack_moses(ini: Path, parts: Parts, folder: Path) -> Description:

@@ -13,6 +13,23 @@ from phraseloom.scorers import UNKNOWN_WORDS, load_scorer
 
 
 @dataclass(frozen=True)
+class Proposer:
+    """An attention model, as a source of translations for the lists."""
+
+    model: Path
+    threads: int = 1
+
+    @cached_property
+    def _scorer(self) -> Any:
+        return load_scorer(self.model, self.threads)
+
+    def __call__(self, sources: Sequence[str], width: int) -> list[list[str]]:
+        from phraseloom.neural.translate import own_translations
+
+        return own_translations(self._scorer, sources, width)
+
+
+@dataclass(frozen=True)
 class SentenceFeature:
     """One network's score or, under the name `wp`, the count of words unknown to several networks."""
 

@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from phraseloom.decode.settings import DecodeSettings
+from phraseloom.decode.widen import widened
 from phraseloom.files import PathLike, read_record, write_record
-from phraseloom.systems.sets import DEV, read_set, set_names
+from phraseloom.shards import WHOLE, Shard
+from phraseloom.systems.sets import DEV, all_sources, read_set
 from phraseloom.systems.store import Parts
 from phraseloom.text.vocabulary import Text
 from phraseloom.tune.bleu import References
@@ -49,13 +51,22 @@ def decode_sets(
     search: DecodeSettings,
     size: int,
     threads: int = 1,
+    own: PathLike | None = None,
+    shard: Shard = WHOLE,
 ) -> None:
-    """Write the `size` best translations of every dev and test sentence, under a run's weights."""
-    from phraseloom.systems.lists import write_lists
+    """Write the `size` best translations of every dev and test sentence, under a run's weights.
+
+    `own` is a file from `translate_sets`, whose translations join the lists.
+    """
+    from phraseloom.systems.lists import read_translations, write_lists
 
     _, decoder = parts.decoder(search)
-    source = Text.from_lines(
-        line for name in set_names(corpus) for line in read_set(corpus, name).source_tokens
-    )
+    sources = all_sources(corpus)
+    taken = shard.run(len(sources))
     weights = decoder.layout.vector(read_run(run)["weights"])
-    write_lists(decoder.decode(decoder.prepare(source), weights, size, threads), output)
+    found = decoder.decode(
+        decoder.prepare(Text.from_lines(sources[taken.start : taken.stop])), weights, size, threads
+    )
+    if own:
+        found = widened(decoder, found, read_translations(own)[taken.start : taken.stop], weights)
+    write_lists(found, output, taken.start)

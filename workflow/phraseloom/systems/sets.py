@@ -25,3 +25,8 @@ def set_names(corpus: PathLike) -> list[str]:
     """The corpus's sets, dev first."""
     names = [path.stem for path in (Path(corpus) / "sets").glob("*.json")]
     return sorted(names, key=lambda name: (name != DEV, name))
+
+
+def all_sources(corpus: PathLike) -> list[str]:
+    """The tokenised sources of every set, one set after the other."""
+    return [line for name in set_names(corpus) for line in read_set(corpus, name).source_tokens]

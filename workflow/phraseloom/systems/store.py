@@ -12,17 +12,17 @@ from typing import Any
 
 from phraseloom.arrays import Floats
 from phraseloom.decode.decoder import Decoder
-from phraseloom.decode.features import Layout, Weights
+from phraseloom.decode.features import UNEXPLAINED, Layout, Weights
 from phraseloom.decode.index import PhraseIndex
 from phraseloom.decode.settings import DecodeSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, damaged, read_record, write_record
 from phraseloom.lm.model import LanguageModel
 from phraseloom.settings import build
-from phraseloom.systems.rerank import SentenceFeature
+from phraseloom.systems.rerank import Proposer, SentenceFeature
 from phraseloom.text.pipeline import TextPipeline
 
-KIND, FORMAT_VERSION = "system", 1
+KIND, FORMAT_VERSION = "system", 2  # version 1 has no `proposer`
 FILE = "system.json"
 
 
@@ -36,10 +36,12 @@ class System:
     rerankers: Sequence[SentenceFeature] = ()
     rerank_weights: Floats | None = None  # of the decoder's features, then of the rerankers
     aliases: Mapping[str, str] = field(default_factory=dict)  # a moses.ini's own names for features
+    proposer: Proposer | None = None
 
     @property
     def layout(self) -> Layout:
-        return self.decoder.layout.extended([feature.name for feature in self.rerankers])
+        own = UNEXPLAINED if self.proposer else ()
+        return self.decoder.layout.extended([*own, *(feature.name for feature in self.rerankers)])
 
 
 @dataclass(frozen=True)
@@ -67,12 +69,16 @@ class Description:
     weights: Weights
     rerankers: Mapping[str, Sequence[Path]] = field(default_factory=dict)  # feature: models
     rerank_weights: Weights | None = None
+    proposer: Path | None = None  # the model whose own translations join the lists
 
     def save(self, folder: PathLike, home: PathLike | None = None) -> None:
         """Write `system.json` into `folder`, with paths as seen from `home`, by default that folder."""
 
         def relative(path: Path) -> str:
-            return Path(os.path.relpath(path.resolve(), Path(home or folder).resolve())).as_posix()
+            # The last part stays as it is: under `--cache` it is a link to a folder that may be emptied.
+            return Path(
+                os.path.relpath(path.parent.resolve() / path.name, Path(home or folder).resolve())
+            ).as_posix()
 
         record = {
             "parts": {name: relative(path) for name, path in asdict(self.parts).items()},
@@ -81,6 +87,7 @@ class Description:
             "weights": self.weights,
             "rerankers": {name: list(map(relative, models)) for name, models in self.rerankers.items()},
             "rerank_weights": self.rerank_weights,
+            "proposer": self.proposer and relative(self.proposer),
         }
         write_record(Path(folder) / FILE, KIND, FORMAT_VERSION, record)
 
@@ -96,6 +103,7 @@ class Description:
                 record["weights"],
                 {name: [home / path for path in models] for name, models in record["rerankers"].items()},
                 record["rerank_weights"],
+                home / record["proposer"] if record.get("proposer") else None,
             )
         except (KeyError, TypeError, AttributeError):
             raise damaged(home / FILE) from None
@@ -111,7 +119,8 @@ class Description:
     def system(self, threads: int = 1) -> System:
         pipeline, decoder = self.parts.decoder(self.settings)
         rerankers = [SentenceFeature(name, models, threads) for name, models in self.rerankers.items()]
-        system = System(pipeline, decoder, decoder.layout.vector(self.weights), rerankers)
+        proposer = Proposer(self.proposer, threads) if self.proposer else None
+        system = System(pipeline, decoder, decoder.layout.vector(self.weights), rerankers, proposer=proposer)
         if self.rerank_weights is None:
             return system
         return replace(system, rerank_weights=system.layout.vector(self.rerank_weights))

@@ -10,6 +10,7 @@ import numpy as np
 from phraseloom.arrays import Floats, Ints, owners
 from phraseloom.decode.decoder import NBest
 from phraseloom.decode.features import model_scores
+from phraseloom.decode.widen import widened
 from phraseloom.files import PathLike
 from phraseloom.systems.explain import Phrase, phrases_of, score_names
 from phraseloom.systems.store import load_system
@@ -93,6 +94,9 @@ class Translator:
                 model_scores(found.features, system.weights),
                 np.arange(len(found.features)),
             )
+        if system.proposer:
+            own = system.proposer(sources, system.decoder.settings.own_size)
+            found = widened(system.decoder, found, own, system.weights)
         sentences = owners(found.lists)
         arguments = [sources[sentence] for sentence in sentences.tolist()], found.text.lines()
         features = np.column_stack(

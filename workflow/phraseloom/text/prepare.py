@@ -17,6 +17,7 @@ from typing import IO, NamedTuple
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic, write_bytes, write_record
 from phraseloom.progress import Progress, log
+from phraseloom.shards import WHOLE, Shard, dealt_lines
 from phraseloom.text import holdout
 from phraseloom.text.casing import CaseCounts
 from phraseloom.text.cells import tsv_line
@@ -98,6 +99,30 @@ class _Account:
         write_record(path, "cleaning", 1, content)
 
 
+def _judged(source: str, target: str, pipeline: TextPipeline, settings: CleanSettings) -> Sequence[str]:
+    """The reason to drop a pair, or "", and the tokens of its two sides."""
+    if is_oversized(source, settings) or is_oversized(target, settings):
+        return "too long", "", ""
+    source_tokens, target_tokens = pipeline.tokenize(source, "source"), pipeline.tokenize(target, "target")
+    if reason := fault(source, target, source_tokens, target_tokens, settings):
+        return reason, "", ""
+    return "", " ".join(source_tokens), " ".join(target_tokens)
+
+
+def _next_judged(lines: Iterator[str], parts: Sequence[PathLike]) -> Sequence[str]:
+    if len(fields := next(lines, "").split("\t")) != 3:
+        raise UserError("and the other parts do not hold this corpus's pairs. Make them again.", parts[0])
+    return fields
+
+
+def _normalized(text: str, pipeline: TextPipeline) -> str:
+    return pipeline.normalize(text.lstrip("\ufeff"))
+
+
+def _pipeline(corpus: Corpus, source: str, target: str, settings: PrepareSettings) -> TextPipeline:
+    return TextPipeline(source, target, "spaces" if corpus.tokenized else settings.tokenize.tokenizer)
+
+
 @dataclass
 class _Preparation:
     """The state that the passes share."""
@@ -112,10 +137,10 @@ class _Preparation:
     chosen: dict[int, str] = field(default_factory=dict)
 
     def _segments(self, spec: Spec, skipped: Counter[str]) -> Iterator[tuple[Path, int, list[str]]]:
-        source, target, normalize = self.pipeline.source, self.pipeline.target, self.pipeline.normalize
+        source, target = self.pipeline.source, self.pipeline.target
         units = read_units(spec, Request(source, target, self.settings.read, skipped))
         for unit in watch(units, source, target, self.account.warnings):
-            yield unit.path, unit.line, [normalize(t.lstrip("\ufeff")) for t in (unit.source, *unit.targets)]
+            yield unit.path, unit.line, [_normalized(t, self.pipeline) for t in (unit.source, *unit.targets)]
 
     def read_set(self, name: str, spec: Spec) -> None:
         skipped: Counter[str] = Counter()
@@ -129,26 +154,27 @@ class _Preparation:
         size = max(map(len, segments))
         self.sets[name] = [segment + segment[1:2] * (size - len(segment)) for segment in segments]
 
-    def clean(self, spec: Spec) -> None:
-        """Write to the scratch file the training pairs that pass the filters."""
+    def clean(self, spec: Spec, parts: Sequence[PathLike] = ()) -> None:
+        """Write to the scratch file the training pairs that pass the filters. `parts` hold their tokens."""
         evaluated = {
             (texts[0], text) for segments in self.sets.values() for texts in segments for text in texts[1:]
         }
-        clean, tokenize, progress = self.settings.clean, self.pipeline.tokenize, Progress("Reading", None)
+        ready, progress = dealt_lines(parts), Progress("Reading", None)
         for path, line, (source, *targets) in self._segments(spec, self.account.skipped):
             progress.advance(note="pairs")
             for target in targets:
                 self.account.read += 1
-                if is_oversized(source, clean) or is_oversized(target, clean):
-                    self.account.drop("too long", path, line, source, target)
-                    continue
-                source_tokens, target_tokens = tokenize(source, "source"), tokenize(target, "target")
-                reason = fault(source, target, source_tokens, target_tokens, clean)
+                judged = (
+                    _next_judged(ready, parts)
+                    if parts
+                    else _judged(source, target, self.pipeline, self.settings.clean)
+                )
+                reason, source_tokens, target_tokens = judged
                 if reason or (source, target) in evaluated:
                     self.account.drop(reason or _ALSO_EVALUATED, path, line, source, target)
                     continue
                 file = str(path).replace("\t", " ").replace("\n", " ")
-                fields = (file, str(line), source, target, " ".join(source_tokens), " ".join(target_tokens))
+                fields = (file, str(line), source, target, source_tokens, target_tokens)
                 self.scratch.write("\t".join(fields) + "\n")
                 self.numbers.append(holdout.lottery_number(source, self.seed))
 
@@ -246,16 +272,25 @@ def _check_replaceable(output: Path) -> None:
 
 
 def prepare(
-    corpus: Corpus, source: str, target: str, output: PathLike, settings: PrepareSettings, seed: int = 1
+    corpus: Corpus,
+    source: str,
+    target: str,
+    output: PathLike,
+    settings: PrepareSettings,
+    seed: int = 1,
+    parts: Sequence[PathLike] = (),
 ) -> None:
-    """Write the folder `output`: token text, sets, pipeline, examples and the account of cleaning."""
+    """Write the folder `output`: token text, sets, pipeline, examples and the account of cleaning.
+
+    `parts` are the files of `tokenize_shard`, if that has done the tokenising.
+    """
     _check_replaceable(Path(output))
     if not (corpus.train or (corpus.dev and corpus.test)):
         raise UserError("the corpus has no training text. Give `train`, or else both `dev` and `test`.")
     given = corpus.given_sets()
     sizes = {} if corpus.dev else {"dev": settings.clean.dev_size}
     sizes |= {} if corpus.test else {"test": settings.clean.test_size}
-    pipeline = TextPipeline(source, target, "spaces" if corpus.tokenized else settings.tokenize.tokenizer)
+    pipeline = _pipeline(corpus, source, target, settings)
     with atomic(output) as folder:
         folder.mkdir()
         with (
@@ -269,7 +304,7 @@ def prepare(
             for name, spec in given.items():
                 work.read_set(name, spec)
             if corpus.train:
-                work.clean(corpus.train)
+                work.clean(corpus.train, parts)
             for warning in work.account.warnings:
                 log.warning("warning: %s", warning)
             if corpus.train:
@@ -284,18 +319,34 @@ def prepare(
     log.info("%s", work.account.summary())
 
 
+def tokenize_shard(
+    corpus: Corpus, source: str, target: str, output: PathLike, settings: PrepareSettings, shard: Shard
+) -> None:
+    """Tokenise and judge the training pairs that are dealt to `shard`: a line for each."""
+    pipeline = _pipeline(corpus, source, target, settings)
+    units = (
+        read_units(corpus.train, Request(source, target, settings.read, Counter())) if corpus.train else ()
+    )
+    pairs = ((unit.source, text) for unit in units for text in unit.targets)
+    with atomic(output) as scratch, _create(scratch) as stream:
+        for pair in islice(pairs, shard.number, None, shard.of):
+            texts = [_normalized(text, pipeline) for text in pair]
+            stream.write("\t".join(_judged(texts[0], texts[1], pipeline, settings.clean)) + "\n")
+
+
 def tokenize_files(
     pipeline: TextPipeline,
     files: Iterable[PathLike],
     side: str,
     output: PathLike,
     encoding: str | None = None,
+    shard: Shard | None = None,
 ) -> None:
-    """Write text in one language as token text, without its empty lines."""
-    progress = Progress("Tokenising", None)
+    """Write text in one language as token text, without its empty lines; or a shard's lines, with them."""
+    progress, (first, step) = Progress("Tokenising", None), shard or WHOLE
+    lines = (line for file in files for line in read_lines(file, encoding))
     with write_bytes(output) as stream:
-        for file in files:
-            for line in read_lines(file, encoding):
-                progress.advance(note="lines")
-                if tokens := pipeline.encode(line, side):
-                    stream.write((" ".join(tokens) + "\n").encode())
+        for line in islice(lines, first, None, step):
+            progress.advance(note="lines")
+            if (tokens := pipeline.encode(line, side)) or shard:
+                stream.write((" ".join(tokens) + "\n").encode())

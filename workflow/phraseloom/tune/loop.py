@@ -13,9 +13,10 @@ from phraseloom.tune.bleu import References, bleu
 from phraseloom.tune.mert import mert
 from phraseloom.tune.mira import mira
 from phraseloom.tune.pool import Pool, merge, pool_bleu
+from phraseloom.tune.risk import minimum_risk
 from phraseloom.tune.settings import TuneSettings
 
-OPTIMIZERS = {"mert": mert, "mira": mira}
+OPTIMIZERS = {"mert": mert, "mira": mira, "risk": minimum_risk}
 
 
 class Tuned(NamedTuple):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints, offsets_of, owners
+from phraseloom.arrays import Floats, Ints, best_of, offsets_of, owners
 from phraseloom.decode.features import model_scores
 from phraseloom.decode.index import hash_rows
 from phraseloom.tune.bleu import bleu
@@ -24,12 +24,6 @@ def merge(old: Pool, new: Pool) -> Pool:
     _, kept = np.unique(hash_rows(sentences[:, None], features, statistics), return_index=True)
     kept = kept[np.argsort(sentences[kept].astype(np.int64) * len(sentences) + kept)]
     return Pool(offsets_of(np.bincount(sentences[kept])), features[kept], statistics[kept])
-
-
-def best_of(scores: Floats, lists: Ints) -> Ints:
-    """The first hypothesis with the highest score in each list."""
-    at_top = np.flatnonzero(scores == np.repeat(np.maximum.reduceat(scores, lists[:-1]), np.diff(lists)))
-    return at_top[np.searchsorted(at_top, lists[:-1])]
 
 
 def pool_bleu(pool: Pool, weights: Floats) -> float:

@@ -15,3 +15,8 @@ class TuneSettings:
     restarts: int = setting(8, "MERT: random starting points in each round.", minimum=0)
     epochs: int = setting(60, "MIRA: passes over the lists in each round.", minimum=1)
     step_limit: float = setting(0.01, "MIRA: the largest step, C.", exclusiveMinimum=0)
+    reranking: str = setting(
+        "risk",
+        "How all weights are fitted again for sentence scorers: by minimum risk, or as in `optimizer`.",
+        enum=["risk", "mert", "mira"],
+    )

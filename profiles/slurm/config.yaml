@@ -1,0 +1,18 @@
+# Every job goes to SLURM with its rule's threads and memory; the networks' jobs also ask for GPUs.
+# Add your cluster's names on the command line, as in
+#   --default-resources slurm_account=mt slurm_partition=cpu --set-resources train:slurm_partition=gpu
+executor: slurm
+jobs: 64
+cores: 1024
+max-threads: 16
+default-resources:
+  runtime: 480 # minutes
+set-resources:
+  train:
+    runtime: 2880
+latency-wait: 60
+# A job that meets its time limit starts again; training goes on from its checkpoint.
+retries: 2
+rerun-incomplete: true
+nolock: true
+scheduler: greedy
