@@ -14,8 +14,8 @@ preset: cpu
 systems:
   - baseline
   - best
-  - without_rnn: [cslm, attention, attention_reverse, own_translations]
-  - without_cslm: [rnn, attention, attention_reverse, own_translations]
-  - without_reverse: [rnn, cslm, attention, own_translations]
-  - without_own: [rnn, cslm, attention, attention_reverse]
-  - without_attention: [rnn, cslm, attention_reverse]
+  - without_cslm: [attention, attention_reverse, own_translations]
+  - without_reverse: [cslm, attention, own_translations]
+  - without_own: [cslm, attention, attention_reverse]
+  - without_attention: [cslm, attention_reverse]
+  - with_rnn: [rnn, cslm, attention, attention_reverse, own_translations]

@@ -1,4 +1,4 @@
-# The paper's systems on Multi30k. Run it from the repository's root.
+# The paper's systems, the pruned tables and `best` on Multi30k. Run it from the repository's root.
 source: en
 target: fr
 corpus:
@@ -11,4 +11,14 @@ corpus:
   tokenized: true
 output: results/multi30k
 preset: cpu
-systems: [baseline, rnn, cslm, cslm_rnn, cslm_rnn_wp, rnn_extended, rnn_replaced]
+systems:
+  - baseline
+  - rnn
+  - cslm
+  - cslm_rnn
+  - cslm_rnn_wp
+  - rnn_extended
+  - rnn_replaced
+  - rnn_pruned
+  - pruned_by_counts: [rnn, pruned_by_counts]
+  - best

@@ -1,8 +1,8 @@
-# The paper's systems on Python's documentation: raw text, with dev and test held out.
+# `best` on Python's documentation: raw text, with dev and test held out.
 source: en
 target: fr
 corpus:
   train: ../shared/data/pydocs/all
 output: results/pydocs
 preset: cpu
-systems: [baseline, rnn, cslm, cslm_rnn, cslm_rnn_wp]
+systems: [baseline, cslm, best]

@@ -8,6 +8,7 @@ from phraseloom.neural.rescore import rescore
 from phraseloom.neural.settings import CslmSettings, RnnSettings
 from phraseloom.neural.training import train
 from phraseloom.phrases.table import REORDERING_COLUMNS, SCORE_COLUMNS, write_table
+from phraseloom.scorers import SCORERS
 
 LEXICON = {
     "the": "le", "cat": "chat", "dog": "chien", "black": "noir", "eats": "mange", "sees": "voit",
@@ -85,6 +86,18 @@ def small_cslm():
     return lambda **changes: CslmSettings(
         **SMALL | {"first_layer": 32, "second_layer": 16, "steps": 80} | changes
     )
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    """The same for any of the other scorers."""
+
+    def settings(kind, **changes):
+        own = {"merges": 60, "word_dropout": 0} if "attention" in kind else {"hidden": 32}
+        usual = {"dropout": 0, "shards": 1, "max_epochs": 50, "patience": 50}
+        return SCORERS[kind].settings(**SMALL | usual | own | changes)
+
+    return settings
 
 
 @pytest.fixture(scope="session")

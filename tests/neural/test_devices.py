@@ -8,6 +8,7 @@ from torch._subclasses import FakeTensorMode
 from phraseloom.errors import UserError
 from phraseloom.neural.devices import DeviceExamples, Hardware, choose_hardware
 from phraseloom.neural.gradients import GraphedGradients, ShardedGradients
+from phraseloom.neural.network import Network
 from phraseloom.neural.scoring import Runner
 from phraseloom.neural.training import train
 from phraseloom.scorers import SCORERS, load_scorer
@@ -17,13 +18,13 @@ ROWS = np.arange(0, 500, 10)
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
 
-@pytest.fixture(params=["rnn", "cslm"])
-def prepared(request, table, target_text, small, small_cslm):
+@pytest.fixture(params=[kind for kind in SCORERS if kind != "attention_reverse"])
+def prepared(request, table, target_text, small, small_cslm, tiny):
     """A network without dropout, and its training examples."""
-    rnn = request.param == "rnn"
-    settings = small(dropout=0) if rnn else small_cslm(dropout=0, embedding_dropout=0)
+    papers = {"rnn": small(dropout=0), "cslm": small_cslm(dropout=0, embedding_dropout=0)}
+    settings = papers.get(request.param) or tiny(request.param)
     network_class = SCORERS[request.param].network_class()
-    dataset = network_class.read(table if rnn else target_text, settings, 1)
+    dataset = network_class.read(target_text if request.param == "cslm" else table, settings, 1)
     torch.manual_seed(0)
     network = network_class(settings, dataset.vocabularies)
     network.initialise()
@@ -48,10 +49,14 @@ def refusing(work):
     raise RuntimeError("operation not permitted when stream is capturing")
 
 
+def out_of_memory():
+    raise torch.OutOfMemoryError
+
+
 def limit_memory(network, most):
     def check(_network, arguments):
         if len(arguments[0][0]) > most:
-            raise torch.OutOfMemoryError
+            out_of_memory()
 
     network.register_forward_pre_hook(check)
 
@@ -59,6 +64,8 @@ def limit_memory(network, most):
 @pytest.mark.parametrize(("record", "memory"), [(replaying, 99), (refusing, 99), (replaying, 20)])
 def test_replay_fallback_and_halving_all_give_the_cpus_gradients(prepared, record, memory):
     network, examples = prepared
+    if memory < len(ROWS) and type(network).score is not Network.score:
+        pytest.skip("its objective compares the examples of a pass, so halving changes it")
     batches = [ROWS, ROWS + 1]
     expected = [outcome(ShardedGradients(network, examples, CPU, 1), rows) for rows in batches]
     limit_memory(network, memory)
@@ -79,10 +86,11 @@ def test_the_recorded_pass_never_looks_at_its_data(prepared):
 
 def test_scoring_halves_its_batch_until_it_fits(prepared):
     network, examples = prepared
-    expected = Runner(network, CPU, 1)(examples)
-    limit_memory(network, 200)
-    np.testing.assert_allclose(Runner(network, CPU, 1)(examples), expected, atol=1e-4)
-    limit_memory(network, 0)
+    expected, score = Runner(network, CPU, 1)(examples), network.score
+    network.score = lambda columns: score(columns) if len(columns[0]) <= most else out_of_memory()
+    most = 100
+    np.testing.assert_allclose(Runner(network, CPU, 1)(examples), expected, atol=1e-4, rtol=1e-5)
+    most = 0
     with pytest.raises(UserError, match="does not fit"):
         Runner(network, CPU, 1)(examples)
 

@@ -170,7 +170,8 @@ def test_steps_are_kept_between_the_epoch_bounds():
 
 def test_presets_hold_only_valid_changes():
     for preset in PRESETS.values():
-        for kind, scorer in SCORERS.items():
+        for kind in SCORERS.keys() & preset.keys():
+            scorer = SCORERS[kind]
             build(scorer.settings, preset[kind])
             assert all(getattr(scorer.settings(), key) != value for key, value in preset[kind].items())
 

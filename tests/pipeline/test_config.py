@@ -52,6 +52,10 @@ def test_the_experiments_configurations_are_valid(path):
         ({"given": {"links": "nowhere"}}, "'given.links': there is no file"),
         ({"systems": ["rnn_cslm"]}, "unknown system 'rnn_cslm'"),
         ({"systems": {"mine": ["wp"]}}, "'systems.mine' counts the words"),
+        ({"systems": {"mine": ["attention_reverse", "own_translations"]}}, "no network that makes them"),
+        ({"systems": {"mine": ["zou", "extended"]}}, "generates nothing"),
+        ({"systems": {"mine": ["pruned"]}}, "must have one phrase scorer"),
+        ({"systems": ["attention"], "attention": {"heads": 5}}, "do not divide"),
         ({"scorers": {"count": {"type": "rnn"}}}, "'count' is taken"),
         ({"scorers": {"big": {"type": "rnn", "hiden": 9}}}, "unknown key 'scorers.big.hiden'"),
     ],
@@ -66,6 +70,13 @@ def test_systems_share_their_decoders():
     assert list(plan.decoders) == ["baseline", "rnn"]
     assert plan.system_inputs("cslm_rnn_wp")["runs"] == plan.system_inputs("rnn")["runs"]
     assert [Path(folder).name for folder in plan.system_folders] == ["baseline", "rnn", "cslm", "cslm_rnn_wp"]
+
+
+def test_a_users_scorer_keeps_a_name_that_we_use_too():
+    plan = Plan(
+        DEMO | {"scorers": {name: {"type": "rnn"} for name in ("best", "zou")}, "systems": ["best", "zou"]}
+    )
+    assert [plan.networks[name].type for name in plan.used_networks] == ["rnn", "rnn"]
 
 
 def test_a_file_that_is_not_yaml_is_located(tmp_path, write_lines):

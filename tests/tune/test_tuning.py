@@ -10,6 +10,7 @@ from phraseloom.tune.bleu import References, bleu
 from phraseloom.tune.loop import OPTIMIZERS
 from phraseloom.tune.mert import line_search, make_axis
 from phraseloom.tune.pool import Pool, merge, pool_bleu
+from phraseloom.tune.risk import risk
 from phraseloom.tune.settings import TuneSettings
 
 
@@ -74,3 +75,14 @@ def test_fitting_to_a_moses_list_beats_its_own_weights(reference, phraseloom):
     done = phraseloom("optimize", reference / "output.nbest.gz", reference / "input.fr")
     assert float(done.stderr.split()[-1]) > 27.21
     assert [len(line.split()) - 1 for line in done.stdout.splitlines()] == [1, 1, 4, 6, 1, 1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_risks_gradient_is_its_slope(seed):
+    pool, weights = random_pool(seed), np.random.default_rng(seed).normal(size=3)
+    arguments = pool.features.astype(float), pool
+    slopes = [
+        (risk(weights + step, *arguments)[0] - risk(weights - step, *arguments)[0]) / 2e-6
+        for step in np.eye(3) * 1e-6
+    ]
+    np.testing.assert_allclose(risk(weights, *arguments)[1], slopes, atol=1e-6)

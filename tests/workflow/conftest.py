@@ -12,7 +12,17 @@ import yaml
 
 ROOT = Path(__file__).parents[2]
 AWKWARD = ["|||", "<s>", "<unk>", "NULL", "@@", "￭", "</script><img src=x onerror=alert(1)>", "$x_{$"]
-SYSTEMS = ["baseline", "rnn", "cslm", "cslm_rnn", "cslm_rnn_wp", "rnn_extended", "rnn_replaced"]
+SYSTEMS = [
+    "baseline",
+    "rnn",
+    "cslm",
+    "cslm_rnn",
+    "cslm_rnn_wp",
+    "rnn_extended",
+    "rnn_replaced",
+    "rnn_pruned",
+    "best",
+]
 
 
 def sentence(tokens):

@@ -41,16 +41,16 @@ def test_the_table_keeps_its_contract(results):
 def test_the_scores_are_sacrebleus(results):
     references = read_set(results / "corpus", "test").references
     rows = {system: row for (system, name), row in scores(results).items() if name == "test"}
-    assert len(rows) == 7
+    assert len(rows) == 9
     for system, row in rows.items():
         output = lines(results / "systems" / system / "test.txt")
         assert row["bleu"] == f"{sacrebleu.corpus_bleu(output, references).score:.2f}"
         assert row["chrf"] == f"{sacrebleu.corpus_chrf(output, references).score:.2f}"
         assert (row["p_value"] == "") == (system == "baseline")
-    assert min(float(rows[system]["bleu"]) for system in ("baseline", "rnn", "cslm_rnn_wp")) > 80
+    assert min(float(rows[system]["bleu"]) for system in ("baseline", "rnn", "cslm_rnn_wp", "best")) > 80
 
 
-@pytest.mark.parametrize("system", ["baseline", "rnn", "cslm_rnn_wp", "rnn_replaced"])
+@pytest.mark.parametrize("system", ["baseline", "rnn", "cslm_rnn_wp", "rnn_replaced", "best"])
 def test_translate_gives_what_was_scored(results, system):
     folder = results / "systems" / system
     source = read_set(results / "corpus", "test").source

@@ -14,14 +14,15 @@ from phraseloom import Translator, UserError
 from phraseloom.moses.escape import unescape
 
 
-@pytest.fixture(scope="module")
-def translator(results):
-    return Translator(results / "systems/rnn")
+@pytest.fixture(scope="module", params=["rnn", "best"])
+def translator(results, request):
+    return Translator(results / "systems" / request.param)
 
 
-def test_a_line_for_a_line(results, phraseloom):
+@pytest.mark.parametrize("system", ["cslm_rnn", "best"])
+def test_a_line_for_a_line(results, phraseloom, system):
     text = "The red dog sees a cat.\r\n\n   \nA bird\u2028follows the boy.\nthe dog"
-    done = phraseloom("translate", results / "systems/cslm_rnn", "--explain", stdin=text)
+    done = phraseloom("translate", results / "systems" / system, "--explain", stdin=text)
     assert done.stdout == "Le chien rouge voit un chat.\n\n\nUn oiseau suit le garçon.\nle chien\n"
     assert re.search(r"→ .*chien.* p\(t\|s\) -?\d.* rnn -\d", done.stderr)
 
@@ -53,11 +54,18 @@ def test_a_long_line_is_translated_in_pieces(translator):
     assert translated == " ".join(["Le chat noir suit un cheval."] * 170)
 
 
-def test_a_glossary_overrides_the_table(results, tmp_path, write_lines):
+@pytest.mark.parametrize("system", ["cslm_rnn", "best"])
+def test_a_glossary_overrides_the_table(results, tmp_path, write_lines, system):
     terms = write_lines(tmp_path / "terms.tsv", ["en\tfr", "red dog\tMédor"])
-    best = Translator(results / "systems/cslm_rnn", glossary=terms).explain("A cat sees the Red Dog")
+    best = Translator(results / "systems" / system, glossary=terms).explain("A cat sees the Red Dog")
     assert best.text == "Un chat voit le Médor"
     assert [phrase.target for phrase in best.phrases if phrase.origin == "glossary"] == ["Médor"]
+
+
+def test_best_is_packed_with_its_networks(results, tmp_path):
+    library.pack(results / "systems/best", tmp_path / "packed")
+    assert Translator(tmp_path / "packed").system.proposer.model == tmp_path / "packed/models/attention"
+    assert Translator(tmp_path / "packed", settings={"table_only": True}).translate("A bird") == "Un oiseau"
 
 
 def test_a_packed_system_stands_alone_and_notices_damage(copy, results, tmp_path, phraseloom):

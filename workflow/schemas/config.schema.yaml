@@ -511,6 +511,11 @@ properties:
         default: 0.0
         description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
         minimum: 0
+      batch_symbols:
+        type: integer
+        default: 0
+        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        minimum: 0
       rows_in_memory:
         type: integer
         default: 1200000
@@ -679,6 +684,11 @@ properties:
         default: 0.0
         description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
         minimum: 0
+      batch_symbols:
+        type: integer
+        default: 0
+        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        minimum: 0
       rows_in_memory:
         type: integer
         default: 100000
@@ -829,6 +839,11 @@ properties:
         type: number
         default: 0.0
         description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      batch_symbols:
+        type: integer
+        default: 2400
+        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
@@ -985,6 +1000,11 @@ properties:
         default: 0.0
         description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
         minimum: 0
+      batch_symbols:
+        type: integer
+        default: 2400
+        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        minimum: 0
       rows_in_memory:
         type: integer
         default: 100000
@@ -1140,6 +1160,11 @@ properties:
         default: 0.0
         description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
         minimum: 0
+      batch_symbols:
+        type: integer
+        default: 0
+        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        minimum: 0
       rows_in_memory:
         type: integer
         default: 1200000
@@ -1274,6 +1299,11 @@ properties:
         type: number
         default: 0.0
         description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      batch_symbols:
+        type: integer
+        default: 2400
+        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
@@ -1410,6 +1440,11 @@ properties:
         default: 0.0
         description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
         minimum: 0
+      batch_symbols:
+        type: integer
+        default: 0
+        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        minimum: 0
       rows_in_memory:
         type: integer
         default: 1200000
@@ -1544,6 +1579,11 @@ properties:
         type: number
         default: 0.0
         description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      batch_symbols:
+        type: integer
+        default: 0
+        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
@@ -1680,6 +1720,11 @@ properties:
         default: 0.0
         description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
         minimum: 0
+      batch_symbols:
+        type: integer
+        default: 0
+        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        minimum: 0
       rows_in_memory:
         type: integer
         default: 1200000
@@ -1815,6 +1860,11 @@ properties:
         default: 0.0
         description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
         minimum: 0
+      batch_symbols:
+        type: integer
+        default: 2400
+        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        minimum: 0
       rows_in_memory:
         type: integer
         default: 100000
@@ -1949,6 +1999,11 @@ properties:
         type: number
         default: 0.0
         description: Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.
+        minimum: 0
+      batch_symbols:
+        type: integer
+        default: 0
+        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer

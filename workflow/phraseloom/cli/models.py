@@ -151,11 +151,19 @@ def prune(table: Path, output: Path, name: str, by_counts: bool, settings: Prune
 @click.argument("table", type=EXISTING)
 @click.argument("columns", type=EXISTING, nargs=-1)
 @output_option
-def add_columns(table: Path, columns: tuple[Path, ...], output: Path) -> None:
+@click.option(
+    "--sieve", is_flag=True, help="If the table is large, also write the file that speeds up `lookup`."
+)
+def add_columns(table: Path, columns: tuple[Path, ...], output: Path, sieve: bool) -> None:
     """Join scorers' one-column files to a table."""
     from phraseloom.phrases import table as stage
+    from phraseloom.phrases.sieve import SMALLEST_TABLE
 
     stage.add_columns(table, columns, output)
+    if sieve and stage.open_table(output).metadata.num_rows >= SMALLEST_TABLE:
+        from phraseloom.phrases.sieving import write_sieve
+
+        write_sieve(output)
 
 
 @click.command()

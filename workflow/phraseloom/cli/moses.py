@@ -73,7 +73,7 @@ def import_links(links: Path, source: Path, target: Path, original: dict[str, An
 
     settings = build(ReadSettings, original.get("read", {}))
     pairs = read_pairs(original["train"], original["source"], original["target"], settings)
-    adopt_links(links, [(pair.source, pair.target) for pair in pairs], source, target, output)
+    adopt_links(links, ((pair.source, pair.target) for pair in pairs), source, target, output)
 
 
 @click.command()

@@ -45,6 +45,7 @@ def _derivations(
 ) -> Iterator[tuple[Records, Floats]]:
     """The steps and features of each translation. The batch ends in a choice for each word of `text`."""
     weights, limit = normalised(weights), decoder.settings.table_limit
+    weights[UNKNOWN_AT] = 0  # a copied word is explained
     options, choices = choose_options(
         batch, decoder.language_model, weights, limit and max(limit, TABLE_LIMIT)
     )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,11 +15,13 @@ from phraseloom.errors import UserError
 from phraseloom.files import PathLike, damaged
 from phraseloom.glossary.matching import matching_rows
 from phraseloom.glossary.resources import direction_columns, locate
+from phraseloom.phrases.sieve import possible_groups
 from phraseloom.phrases.table import open_pairs, scorer_columns
 from phraseloom.text.examples import open_examples
 from phraseloom.text.pipeline import SIDES, TextPipeline
 from phraseloom.text.scripts import normalize
 
+_SEARCHED_BATCHES = 8  # of sentences with the phrase; a translation that none of them shows gets no example
 _LONGEST = 1000  # characters; no phrase in a table comes near
 
 Row = dict[str, Any]
@@ -87,7 +90,10 @@ def _search(path: Path, phrase: str, reverse: bool) -> tuple[_Direction, list[Ro
     for direction in reversed(directions) if reverse else directions:
         for text in texts:
             try:
-                rows = matching_rows(table, direction.given, text, [name for name in names if name in used])
+                among = possible_groups(path, table.num_row_groups, direction.given, text)
+                rows = matching_rows(
+                    table, direction.given, text, [name for name in names if name in used], among
+                )
             except (pa.ArrowException, OSError):
                 raise damaged(path) from None
             if rows:
@@ -141,7 +147,7 @@ def _examples(path: Path, groups: list[list[Row]], direction: _Direction, count:
     given, other = direction[:2]
     phrases = {group[0][given] for group in groups}
     found: list[dict[Example, tuple[bool, int]]] = [{} for _ in groups]
-    for sentences in _sentences(path, given, phrases):
+    for sentences in islice(_sentences(path, given, phrases), _SEARCHED_BATCHES):
         with_phrase = {phrase: _containing(sentences, given, phrase) for phrase in phrases}
         for (best, *_), ranks in zip(groups, found, strict=True):
             for row in (

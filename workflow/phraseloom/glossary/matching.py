@@ -1,7 +1,7 @@
 """Finding a typed phrase among a table's tokenised ones, whatever its case, spacing and apostrophes."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 import pyarrow as pa
@@ -56,10 +56,10 @@ def _openings(phrase: str) -> set[str]:
     return {JOIN, "␣", "⍽", "⌴", *("iIİı" if first in "iIİı" else (first, first.lower(), first.upper()))}
 
 
-def _groups(table: pq.ParquetFile, column: str, phrase: str) -> Iterator[int]:
+def _groups(table: pq.ParquetFile, column: str, phrase: str, among: Iterable[int]) -> Iterator[int]:
     """The row groups whose statistics do not rule `phrase` out."""
     position, openings = table.schema_arrow.get_field_index(column), _openings(phrase)
-    for group in range(table.num_row_groups):
+    for group in among:
         limits = table.metadata.row_group(group).column(position).statistics
         if not (limits and limits.has_min_max) or any(
             limits.min[: len(opening)] <= opening <= limits.max for opening in openings
@@ -67,11 +67,17 @@ def _groups(table: pq.ParquetFile, column: str, phrase: str) -> Iterator[int]:
             yield group
 
 
-def matching_rows(table: pq.ParquetFile, column: str, phrase: str, columns: Sequence[str]) -> list[dict]:
-    """The rows whose `column` is `phrase`."""
+def matching_rows(
+    table: pq.ParquetFile,
+    column: str,
+    phrase: str,
+    columns: Sequence[str],
+    among: Iterable[int] | None = None,
+) -> list[dict]:
+    """The rows whose `column` is `phrase`; of the row groups `among`, if they are given."""
     rows: list[dict] = []
     wanted = pattern(phrase)
-    for group in _groups(table, column, phrase):
+    for group in _groups(table, column, phrase, range(table.num_row_groups) if among is None else among):
         texts = table.read_row_group(group, [column]).column(0).cast(pa.large_string())
         found = pc.match_substring_regex(texts, wanted, ignore_case=True)
         if pc.any(found).as_py():

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
-from phraseloom.phrases.table import probability_columns
+from phraseloom.phrases.table import TABLE_FILE, probability_columns
+from phraseloom.text.examples import EXAMPLES_FILE
 from phraseloom.text.pipeline import TextPipeline
-
-_TABLE = "phrase_table.parquet"
 
 
 class Resources(NamedTuple):
@@ -22,9 +21,9 @@ def _table_in(folder: Path) -> Path:
     if folder.resolve().parent.name == "systems":
         places.append(folder.resolve().parents[1] / "table")
     for place in places:
-        if (place / _TABLE).is_file():
-            return place / _TABLE
-    raise UserError(f"holds no {_TABLE}. Give a table, a results folder or a system's folder.", folder)
+        if (place / TABLE_FILE).is_file():
+            return place / TABLE_FILE
+    raise UserError(f"holds no {TABLE_FILE}. Give a table, a results folder or a system's folder.", folder)
 
 
 def locate(path: PathLike, corpus: PathLike | None = None) -> Resources:
@@ -36,7 +35,7 @@ def locate(path: PathLike, corpus: PathLike | None = None) -> Resources:
         corpus = next((place for place in places if (place / "pipeline.json").is_file()), None)
     if corpus is None:
         return Resources(table, TextPipeline.pretokenized(), None)
-    examples = Path(corpus, "examples.parquet")
+    examples = Path(corpus, EXAMPLES_FILE)
     pipeline = TextPipeline.load(Path(corpus, "pipeline.json"))
     return Resources(table, pipeline, examples if examples.is_file() else None)
 

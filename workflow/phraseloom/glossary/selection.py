@@ -1,5 +1,6 @@
 """Choosing the phrase pairs that deserve a place in a glossary."""
 
+import heapq
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from phraseloom.text.languages import clues
 from phraseloom.text.scripts import find_unspaced
 from phraseloom.text.settings import GlossarySettings
 
+_MOST_CANDIDATES = 200_000  # the most significant are kept, which bounds memory
 _ROUNDING = 1e-6  # Johnson et al.'s epsilon: a pair exactly at the threshold is out
 
 
@@ -135,7 +137,8 @@ def _rank(entry: Entry) -> tuple[float, float, str, str]:
 def select(resources: Resources, settings: GlossarySettings) -> list[Entry]:
     """The glossary, as text, the most significant pair first."""
     total = _total_count(resources.table)
-    entries = list(_candidates(resources.table, settings, total))
+    most = max(_MOST_CANDIDATES, 10 * settings.max_entries)
+    entries = heapq.nsmallest(most, _candidates(resources.table, settings, total), key=_rank)
     if resources.examples:
         entries, total = _in_use(entries, resources, resources.examples)
     threshold = log(max(total, 1)) + settings.significance + _ROUNDING

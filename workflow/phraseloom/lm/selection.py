@@ -1,17 +1,21 @@
 """Data selection by cross-entropy difference (Moore and Lewis 2010; bilingual, Axelrod et al. 2011)."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 
 import numpy as np
 
 from phraseloom.arrays import Floats, Ints
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike, write_text
+from phraseloom.files import PathLike, write_bytes
 from phraseloom.lm.estimate import estimate
 from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.settings import SelectSettings
 from phraseloom.progress import log
-from phraseloom.text.vocabulary import Text, check_line_counts, read_text
+from phraseloom.text.blocks import Blocks, even_bounds
+from phraseloom.text.vocabulary import Text
+
+LINES_AT_ONCE = 200_000
 
 
 def _cross_entropy(training: Text, text: Text, order: int) -> Floats:
@@ -41,13 +45,20 @@ def cross_entropy_difference(pool: Text, domain: Text, order: int, seed: int) ->
     return difference
 
 
+def _scores(pools: Sequence[Text], domains: Sequence[Text], settings: SelectSettings, seed: int) -> Floats:
+    sides = zip(pools, domains, strict=True)
+    return np.sum([cross_entropy_difference(*side, settings.order, seed) for side in sides], axis=0)
+
+
+def _lowest(scores: Floats, share: float) -> Ints:
+    return np.sort(np.argsort(scores, kind="stable")[: max(round(share * len(scores)), 1)])
+
+
 def most_in_domain(
     pools: Sequence[Text], domains: Sequence[Text], settings: SelectSettings, seed: int
 ) -> Ints:
     """The numbers of the sentences to keep, in their first order. Each pool is judged by its domain."""
-    sides = zip(pools, domains, strict=True)
-    scores = np.sum([cross_entropy_difference(*side, settings.order, seed) for side in sides], axis=0)
-    return np.sort(np.argsort(scores, kind="stable")[: max(round(settings.keep * len(scores)), 1)])
+    return _lowest(_scores(pools, domains, settings, seed), settings.keep)
 
 
 def select(
@@ -59,14 +70,21 @@ def select(
 ) -> None:
     """Write the share of one tokenised file, or of a source and a target, that is most like `domains`.
 
-    The monolingual method judges a pair by its source alone.
+    The monolingual method judges a pair by its source alone. Large text is scored in blocks, each against
+    samples of itself, and the best lines of all are kept.
     """
-    texts = [read_text(path) for path in pools]
-    check_line_counts(pools[0], len(texts[0]), pools[-1], len(texts[-1]))
-    if len(texts[0]) < 2:
+    files = Blocks(pools)
+    lines = len(files.words[0])
+    if lines < 2:
         raise UserError("has too few lines to select from. Give more text.", pools[0])
-    judged = 1 if settings.method == "monolingual" else len(texts)
-    kept = most_in_domain(texts[:judged], domains[:judged], settings, seed)
-    for text, output in zip(texts, outputs, strict=True):
-        write_text(output, "".join(f"{line}\n" for line in text.take(kept).lines()))
-    log.info("Selected %s of %s lines.", f"{len(kept):,}", f"{len(texts[0]):,}")
+    judged = 1 if settings.method == "monolingual" else len(pools)
+    bounds = even_bounds(np.ones(lines, np.int8), LINES_AT_ONCE)
+    scores = [_scores(block.texts[:judged], domains[:judged], settings, seed) for block in files.read(bounds)]
+    kept = _lowest(np.concatenate(scores), settings.keep)
+    with ExitStack() as stack:
+        streams = [stack.enter_context(write_bytes(output)) for output in outputs]
+        for _, first, texts in files.read(bounds):
+            own = kept[slice(*np.searchsorted(kept, [first, first + len(texts[0])]))] - first
+            for text, stream in zip(texts, streams, strict=True):
+                stream.write("".join(f"{line}\n" for line in text.take(own).lines()).encode())
+    log.info("Selected %s of %s lines.", f"{len(kept):,}", f"{lines:,}")

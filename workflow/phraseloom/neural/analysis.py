@@ -14,17 +14,18 @@ from phraseloom.files import write_record
 from phraseloom.neural.devices import torch_threads
 from phraseloom.neural.gates import measure_units
 from phraseloom.neural.generation import best_targets
-from phraseloom.neural.pairs import read_scored_table, require_columns
+from phraseloom.neural.pairs import open_scored_table, require_columns
 from phraseloom.neural.scoring import TrainedScorer
-from phraseloom.neural.sources import source_phrases
+from phraseloom.neural.sources import frequent_sources, source_phrases
 from phraseloom.neural.vectors import phrase_vectors, unit_length, word_vectors
-from phraseloom.phrases.table import open_pairs
+from phraseloom.phrases.table import open_pairs, read_blocks
 from phraseloom.progress import log
 
 KIND, VERSION = "analysis", 1
 TABLE_SCORE = "p_target_given_source"
 LONG = 4  # words in a long phrase, as in the paper
 EXAMPLES, BEST, GENERATED, BEAM = 8, 3, 5, 50
+MOST_ROWS = 2_500_000
 SCATTER_POINTS, MAP_POINTS, GATE_PHRASES = 4000, 2000, 1000
 
 
@@ -52,7 +53,7 @@ class Scatter(TypedDict):
     target: list[str]
     table: list[float]
     network: list[float]
-    correlation: float | None  # Pearson's, over the whole table
+    correlation: float | None  # Pearson's, over the whole table, or over the sample of a large one
 
 
 class Map(TypedDict):
@@ -203,6 +204,24 @@ def _units(scorer: TrainedScorer, phrases: pa.ChunkedArray, random: np.random.Ge
     )
 
 
+def _rows(table: Path, name: str) -> pa.Table:
+    """The table; of a large one, the most frequent long sources and a random share of the others."""
+    file = open_scored_table(table, name)
+    columns = [
+        c for c in ("source", "target", "source_count", TABLE_SCORE, name) if c in file.schema_arrow.names
+    ]
+    blocks, one_in = read_blocks(table, columns), -(-file.metadata.num_rows // MOST_ROWS)
+    if one_in == 1:
+        return pa.Table.from_batches(blocks)
+    from phraseloom.text.arrow import hash_texts
+
+    frequent = pa.array(frequent_sources(read_blocks(table, columns), MAP_POINTS, LONG), pa.string())
+    return pa.concat_tables(
+        block.filter(pc.or_(pc.is_in(block["source"], frequent), hash_texts(block["source"]) % one_in == 0))
+        for block in map(pa.table, blocks)
+    )
+
+
 def analyse(
     model: Path,
     table: Path,
@@ -216,7 +235,7 @@ def analyse(
     require_columns(
         open_pairs(table), [TABLE_SCORE], table, "Give a phrase table with the usual four scores."
     )
-    rows, scorer = read_scored_table(table, name), TrainedScorer(model, threads, device)
+    rows, scorer = _rows(table, name), TrainedScorer(model, threads, device)
     logs = {"table": np.log(rows[TABLE_SCORE].to_numpy().clip(min=1e-37)), "network": rows[name].to_numpy()}
     scores = pa.table(
         {"source": rows["source"], "target": rows["target"]}
@@ -228,7 +247,7 @@ def analyse(
     mapped, random = long["source"][:MAP_POINTS].to_pylist(), np.random.default_rng(seed)
     analysis = Analysis(
         name=name,
-        pairs=len(rows),
+        pairs=open_pairs(table).metadata.num_rows,
         long_words=long_words,
         examples=_examples(scores, long, scorer, random),
         scatter=_scatter(scores, random),

@@ -15,8 +15,8 @@ from phraseloom.neural import store, vectors
 from phraseloom.neural.generation import best_targets, sampled_targets
 from phraseloom.neural.scoring import TrainedScorer
 from phraseloom.neural.sequences import UNKNOWN
-from phraseloom.neural.sources import source_phrases
-from phraseloom.phrases.table import TABLE_FILE, open_pairs
+from phraseloom.neural.sources import frequent_sources
+from phraseloom.phrases.table import TABLE_FILE, open_pairs, read_blocks
 from phraseloom.progress import log
 
 if TYPE_CHECKING:
@@ -158,7 +158,7 @@ class PhraseModel:
             raise UserError("has no phrase table beside it. Name a table, or a list of phrases.", self.folder)
         file = open_pairs(self.table)
         columns = [name for name in ("source", "source_count") if name in file.schema_arrow.names]
-        phrases = source_phrases(file.read(columns))["source"][:TABLE_PHRASES].to_pylist()
+        phrases = frequent_sources(read_blocks(self.table, columns), TABLE_PHRASES)
         return Vectors(
             [self._text(phrase, "source") for phrase in phrases],
             vectors.phrase_vectors(self._scorer, phrases),

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from phraseloom.errors import UserError
 from phraseloom.neural.dataset import Dataset, Examples, Shard, hold_out
@@ -23,13 +24,18 @@ Counts = Mapping[str, Mapping[str, int]]  # of words, by side
 Vocabularies = Mapping[str, Vocabulary]
 
 
-def read_scored_table(path: Path, name: str) -> pa.Table:
-    """A whole table that has the network's column `name`."""
+def open_scored_table(path: Path, name: str) -> pq.ParquetFile:
+    """A table that has rows, and the network's column `name`."""
     file = open_pairs(path)
     require_columns(file, [name], path, "Add it with `phraseloom rescore`, or give its --name.")
     if not file.metadata.num_rows:
         raise UserError("holds no phrase pairs. Check the path.", path)
-    return pa.Table.from_batches(read_blocks(path), file.schema_arrow)
+    return file
+
+
+def read_scored_table(path: Path, name: str) -> pa.Table:
+    schema = open_scored_table(path, name).schema_arrow
+    return pa.Table.from_batches(read_blocks(path), schema)
 
 
 def _read_shard(path: Path, schema: pa.Schema) -> pa.Table:

@@ -1,5 +1,7 @@
 """The table's other columns for pairs that were never extracted, estimated from those that were."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -86,23 +88,36 @@ def _translation_columns(new: pa.Table, table: pa.Table, score: Floats) -> dict[
     }
 
 
-def _constant(table: pa.Table, name: str) -> pa.Scalar:
-    """No count, the mean reordering, the lowest of any other score, and no text."""
-    column = table[name]
-    if name in COUNT_COLUMNS:
-        return pa.scalar(0)
-    if name in REORDERING_COLUMNS:
-        return pc.mean(column)
-    return pc.min(column) if pa.types.is_floating(column.type) else pa.scalar(None, column.type)
+def constants_of(blocks: Iterable[pa.Table]) -> dict[str, pa.Scalar]:
+    """For a table's columns: no count, the mean reordering, the lowest of any other score, and no text."""
+    summaries: dict[str, list[tuple[float, int, float]]] = defaultdict(list)
+    constants = {}
+    for block in blocks:
+        for name, column in zip(block.column_names, block.columns, strict=True):
+            constants[name] = pa.scalar(0) if name in COUNT_COLUMNS else pa.scalar(None, column.type)
+            if name not in COUNT_COLUMNS and pa.types.is_floating(column.type) and pc.count(column).as_py():
+                summaries[name].append(
+                    (pc.sum(column).as_py(), pc.count(column).as_py(), pc.min(column).as_py())
+                )
+    for name, parts in summaries.items():
+        sums, counts, lowest = zip(*parts, strict=True)
+        constants[name] = pa.scalar(sum(sums) / sum(counts) if name in REORDERING_COLUMNS else min(lowest))
+    return constants
 
 
-def complete(new: pa.Table, table: pa.Table, name: str) -> pa.Table:
-    """`new`, which has `source`, `target` and the network's column `name`, with every column of `table`."""
+def complete(
+    new: pa.Table, table: pa.Table, name: str, constants: Mapping[str, pa.Scalar] | None = None
+) -> pa.Table:
+    """`new`, which has `source`, `target` and the network's column `name`, with every column of `table`.
+
+    Given the whole table's `constants`, `table` need only hold its one-word pairs and a row for each phrase.
+    """
+    constants = constants or constants_of([table])
     columns = {column: new[column] for column in new.column_names}
     if len(new) and set(SCORE_COLUMNS) <= set(table.column_names):
         columns |= _translation_columns(new, table, new[name].to_numpy().astype(float))
     filled = {
-        column: columns[column] if column in columns else pa.repeat(_constant(table, column), len(new))
+        column: columns[column] if column in columns else pa.repeat(constants[column], len(new))
         for column in table.column_names
     }
     return pa.table(filled).cast(table.schema, safe=False)

@@ -1,5 +1,6 @@
 """The paper's open question: a table extended with, or replaced by, the pairs that the network generates."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
 
@@ -7,26 +8,76 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from phraseloom.errors import UserError
 from phraseloom.neural.generation import best_targets
-from phraseloom.neural.pairs import PAIR_ORDER, read_scored_table
-from phraseloom.neural.proposal_columns import complete, pair_keys
+from phraseloom.neural.pairs import PAIR_ORDER, open_scored_table, read_scored_table
+from phraseloom.neural.proposal_columns import complete, constants_of, pair_keys
 from phraseloom.neural.scoring import TrainedScorer
 from phraseloom.neural.sequences import UNKNOWN
 from phraseloom.neural.settings import ProposalSettings
-from phraseloom.neural.sources import source_phrases
+from phraseloom.neural.sources import frequent_sources, words_in
 from phraseloom.neural.vocabulary import count_words
-from phraseloom.phrases.table import write_table
+from phraseloom.phrases.table import read_blocks, whole_runs, write_blocks
 from phraseloom.progress import log
 
 GENERATED = "generated"
+HELD_ROWS = 2_500_000  # a table of up to so many is read once, and need not be sorted
 
 
-def choose_sources(table: pa.Table, settings: ProposalSettings) -> list[str]:
+class _Table:
+    """A sorted table that can be read again and again, in blocks that do not split a source."""
+
+    def __init__(self, path: Path, name: str) -> None:
+        file = open_scored_table(path, name)
+        self.path, self.held = path, None
+        self.schema = pa.schema(
+            [f for f in file.schema_arrow if f.name != GENERATED], file.schema_arrow.metadata
+        )
+        if file.metadata.num_rows <= HELD_ROWS:
+            self.held = read_scored_table(path, name).select(self.schema.names).sort_by(PAIR_ORDER)
+
+    def __iter__(self) -> Iterator[pa.Table]:
+        last = ""
+        for block in (
+            [self.held] if self.held else whole_runs(read_blocks(self.path, self.schema.names), "source")
+        ):
+            if pc.min(block["source"]).as_py() < last:
+                raise UserError("is too large to sort here. Sort it by `source`.", self.path)
+            last = pc.max(block["source"]).as_py()
+            yield block
+
+
+def choose_sources(table: pa.Table | Iterable[pa.Table], settings: ProposalSettings) -> list[str]:
     """Every source word, even one that the table has only within phrases, and the most frequent phrases."""
-    phrases = source_phrases(table)
-    words = phrases["words"].to_numpy()
-    frequent = phrases["source"].filter((words > 1) & (words <= settings.max_source_words))
-    return sorted([*count_words(phrases["source"]), *frequent[: settings.max_sources].to_pylist()])
+    blocks = [table] if isinstance(table, pa.Table) else table
+    words = {word for block in blocks for word in count_words(block["source"].unique())}
+    return sorted([*words, *frequent_sources(blocks, settings.max_sources, 2, settings.max_source_words)])
+
+
+def _relevant(old: _Table, proposed: pa.Table) -> pa.Table:
+    """The rows of the proposals' sources, the one-word pairs, and a row for each of the proposals' targets."""
+    sources, targets, parts = proposed["source"].unique(), proposed["target"].unique(), []
+    for block in old:
+        keep = pc.is_in(block["source"], sources).to_numpy() | (
+            words_in(block["source"]) + words_in(block["target"]) == 2
+        )
+        rows = pc.index_in(targets, block["target"].combine_chunks())
+        keep[rows.drop_null().to_numpy()] = True
+        targets = targets.filter(rows.is_null())
+        parts.append(block.filter(keep))
+    return pa.concat_tables(parts)
+
+
+def _merged(old: _Table, new: pa.Table, kept: pa.ChunkedArray | None) -> Iterator[pa.Table]:
+    """The rows of `new` among those of `old`; of which, given the `kept` pairs' keys, only those stay."""
+    new = _flagged(new.sort_by(PAIR_ORDER), 1)
+    for block in old:
+        due = pc.sum(pc.less_equal(new["source"], pc.max(block["source"]))).as_py() or 0
+        if kept is not None:
+            block = block.filter(pc.is_in(pair_keys(block["source"], block["target"]), kept))
+        yield pa.concat_tables([_flagged(block, 0), new[:due]]).sort_by(PAIR_ORDER)
+        new = new[due:]
+    yield new
 
 
 def _flagged(table: pa.Table, value: float) -> pa.Table:
@@ -48,8 +99,7 @@ def propose(
     A generated pair that `table` has keeps its row. `extend` keeps the other rows too.
     """
     settings = settings or ProposalSettings()
-    old = read_scored_table(table, name)
-    old = old.drop_columns([GENERATED]) if GENERATED in old.column_names else old
+    old = _Table(table, name)
     scorer = TrainedScorer(model, threads, device)
     sources = choose_sources(old, settings)
     if mode == "extend":  # the table's own rows serve better than guesses about an unknown word
@@ -64,10 +114,11 @@ def propose(
         name: [candidate.score for candidates in found for candidate in candidates],
     }
     proposed = pa.table(columns, pa.schema(map(old.schema.field, columns)))
-    old_keys, keys = (pair_keys(each["source"], each["target"]) for each in (old, proposed))
-    new = complete(proposed.filter(pc.invert(pc.is_in(keys, old_keys))), old, name)
-    kept = old if mode == "extend" else old.filter(pc.is_in(old_keys, keys))
-    write_table(pa.concat_tables([_flagged(kept, 0), _flagged(new, 1)]).sort_by(PAIR_ORDER), output)
+    known = _relevant(old, proposed)
+    old_keys, keys = (pair_keys(each["source"], each["target"]) for each in (known, proposed))
+    new = complete(proposed.filter(pc.invert(pc.is_in(keys, old_keys))), known, name, constants_of(old))
+    schema = old.schema.append(pa.field(GENERATED, pa.float32()))
+    write_blocks(_merged(old, new, None if mode == "extend" else keys), schema, output)
     log.info(
         "Generated %d pairs for %d source phrases; the table lacked %d.",
         len(proposed),

@@ -1,9 +1,14 @@
 """A table's source phrases, with how often each was seen."""
 
+from collections.abc import Iterable
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from phraseloom.arrays import Ints
+from phraseloom.phrases.table import whole_runs
+
+_BY_FREQUENCY = [("count", "descending"), ("words", "ascending"), ("source", "ascending")]
 
 
 def words_in(phrases: pa.Array | pa.ChunkedArray) -> Ints:
@@ -23,4 +28,17 @@ def source_phrases(table: pa.Table) -> pa.Table:
     phrases = pa.table(
         {"source": groups["source"], "words": words_in(groups["source"]), "targets": targets, "count": count}
     )
-    return phrases.sort_by([("count", "descending"), ("words", "ascending"), ("source", "ascending")])
+    return phrases.sort_by(_BY_FREQUENCY)
+
+
+def frequent_sources(
+    blocks: Iterable[pa.Table | pa.RecordBatch], most: int, shortest: int = 1, longest: int = 1000
+) -> list[str]:
+    """The `most` frequent sources of `shortest` to `longest` words, in a sorted table that comes in blocks."""
+    best: list[pa.Table] = []
+    for block in whole_runs(blocks, "source"):
+        phrases = source_phrases(block)
+        words = phrases["words"].to_numpy()
+        best = [pa.concat_tables([*best, phrases.filter((words >= shortest) & (words <= longest))])]
+        best = [best[0].take(pc.sort_indices(best[0], _BY_FREQUENCY)[:most])]
+    return list(dict.fromkeys(source for table in best for source in table["source"].to_pylist()))

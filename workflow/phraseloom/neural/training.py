@@ -215,6 +215,8 @@ def train(
         trainer = Trainer(network_class(settings, dataset.vocabularies), dataset, hardware, seed, threads)
         budget = duration(settings.seconds) if settings.seconds else f"up to {trainer.steps:,} steps"
         log.info("Training %s on %s examples, for %s.", name, f"{trainer.draws.size:,}", budget)
+        if team.size > 1:
+            log.info("Each batch is shared out, in %d processes.", team.size)
         history = trainer.run(name, saved)
     if not team.leads:
         return

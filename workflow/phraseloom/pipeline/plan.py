@@ -48,6 +48,9 @@ class Plan:
             raise ConfigError("'source' and 'target' are the same. Name two languages.", "target")
         self.networks = plan_networks(config)
         self.systems = plan_systems(config, self.networks)
+        for name in self.used_networks:
+            with _blaming(*["scorers"] * (name in config["scorers"]), name):
+                self.networks[name].checked_settings()
         self.decoders = {system.decoder.name: system.decoder for system in self.systems.values()}
         self.seeds = list(range(config["seed"], config["seed"] + config["tune"]["runs"]))
         self.given = self._given_files()

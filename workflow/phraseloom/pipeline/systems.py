@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from phraseloom.neural.settings import AttentionSettings
+from phraseloom.neural.settings import AttentionSettings, NetworkSettings
 from phraseloom.pipeline.config import Config, ConfigError, suggestion
 from phraseloom.pipeline.schema import sections
 from phraseloom.scorers import UNKNOWN_WORDS, all_scorers, find_scorer
@@ -27,7 +27,7 @@ BUILT_IN = {
 }
 _LATER_BUILT_IN = {
     "rnn_pruned": ["rnn", "pruned"],
-    "best": ["rnn", "cslm", "attention", "attention_reverse", OWN_TRANSLATIONS],
+    "best": ["cslm", "attention", "attention_reverse", OWN_TRANSLATIONS],
 }
 
 
@@ -50,8 +50,10 @@ class Network:
 
     @property
     def trains_on(self) -> str:
-        scorer = find_scorer(self.type)
-        return scorer.trains_on(build(scorer.settings, self.settings))
+        return find_scorer(self.type).trains_on(self.checked_settings())
+
+    def checked_settings(self) -> NetworkSettings:
+        return build(find_scorer(self.type).settings, self.settings)
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,12 @@ from pathlib import Path
 
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic
+from phraseloom.phrases.sieve import sieve_path
+from phraseloom.phrases.table import TABLE_FILE, write_table
 from phraseloom.systems.store import FILE, Description, Parts
+from phraseloom.text.examples import EXAMPLES_FILE
 
-TABLE, EXAMPLES = "phrase_table.parquet", "examples.parquet"
+TABLE, EXAMPLES = TABLE_FILE, EXAMPLES_FILE
 
 
 def _copy(source: Path, destination: Path) -> Path:
@@ -26,7 +29,12 @@ def _pack_folder(system: PathLike, parts: Parts, folder: Path) -> Description:
     description = Description.load(system)
     for name in vars(parts):
         _copy(getattr(description.parts, name), getattr(parts, name))
-    for path, name in (description.table, TABLE), (description.parts.pipeline.with_name(EXAMPLES), EXAMPLES):
+    extras = {
+        TABLE: description.table,
+        sieve_path(TABLE).name: sieve_path(description.table),
+        EXAMPLES: description.parts.pipeline.with_name(EXAMPLES),
+    }
+    for name, path in extras.items():
         if path.exists():
             _copy(path, folder / name)
     rerankers = {
@@ -42,7 +50,6 @@ def _pack_folder(system: PathLike, parts: Parts, folder: Path) -> Description:
 def _pack_moses(ini: Path, parts: Parts, folder: Path) -> Description:
     from phraseloom.moses.ini import read_ini
     from phraseloom.moses.system import moses_system, moses_table
-    from phraseloom.phrases.table import write_table
 
     config = read_ini(ini)
     table = moses_table(config)

@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 
 from phraseloom.files import check_version, damaged
 
+EXAMPLES_FILE = "examples.parquet"
 COLUMNS = ("source", "target", "source_tokens", "target_tokens")
 BATCH = 16384
 

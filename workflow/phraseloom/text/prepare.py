@@ -23,7 +23,7 @@ from phraseloom.text.casing import CaseCounts
 from phraseloom.text.cells import tsv_line
 from phraseloom.text.cleaning import fault, is_oversized
 from phraseloom.text.diagnosis import watch
-from phraseloom.text.examples import BATCH, write_examples
+from phraseloom.text.examples import BATCH, EXAMPLES_FILE, write_examples
 from phraseloom.text.lines import read_lines
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.readers import describe_counts, read_units
@@ -247,7 +247,7 @@ def _write_training(folder: Path, rows: Iterator[tuple[str, str, str, str]]) -> 
                 target.writelines(row[3] + "\n" for row in batch)
                 yield batch
 
-        write_examples(folder / "examples.parquet", batches())
+        write_examples(folder / EXAMPLES_FILE, batches())
 
 
 def _write_set(path: Path, segments: Segments, pipeline: TextPipeline) -> None:

@@ -15,6 +15,7 @@ from phraseloom.neural.sequences import END
 from phraseloom.neural.settings import PhraseScorerSettings
 
 RECONSTRUCTION = 0.1  # its weight in the objective
+LEFTMOST = 1e-4  # decides between equal neighbours, as rounding otherwise would
 
 
 class Autoencoder(nn.Module):
@@ -36,9 +37,11 @@ class Autoencoder(nn.Module):
         usable = torch.arange(1, nodes.shape[1], device=nodes.device) < left[:, None]
         if fixed_shapes:
             errors = self._merge(torch.cat([nodes[:, :-1], nodes[:, 1:]], dim=2).flatten(0, 1))[1]
-            return errors.view(usable.shape).masked_fill(~usable, torch.inf).argmin(dim=1)
-        errors = self._merge(torch.cat([nodes[:, :-1][usable], nodes[:, 1:][usable]], dim=1))[1]
-        return errors.new_full(usable.shape, torch.inf).masked_scatter(usable, errors).argmin(dim=1)
+            errors = errors.view(usable.shape).masked_fill(~usable, torch.inf)
+        else:
+            errors = self._merge(torch.cat([nodes[:, :-1][usable], nodes[:, 1:][usable]], dim=1))[1]
+            errors = errors.new_full(usable.shape, torch.inf).masked_scatter(usable, errors)
+        return (errors + LEFTMOST * usable.cumsum(dim=1)).argmin(dim=1)
 
     def forward(self, phrases: Tensor, fixed_shapes: bool) -> tuple[Tensor, Tensor]:
         """Each phrase's vector [B, E], and the summed error [B] of its merges."""
