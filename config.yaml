@@ -14,5 +14,5 @@ corpus:
 
 output: results
 preset: demo               # tiny | demo | cpu | gpu | paper
-systems: [baseline, rnn]   # also cslm, cslm_rnn, cslm_rnn_wp, rnn_extended, rnn_replaced
+systems: [baseline, rnn]   # best translates best, and trains longer; see docs/configuration.md
 seed: 1

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
-# Runs a command beside a one-node SLURM that listens on loopback alone, and stops that afterwards.
-# It needs root, and Debian's slurm-wlm and munge. Nothing outside a temporary folder is changed.
+# Runs a configuration through profiles/slurm, on a one-node SLURM that listens on loopback alone, and then
+# stops that. It needs root, and Debian's slurm-wlm and munge. SLURM keeps its state in a temporary folder.
 #
-#   sudo benchmarks/slurm.sh .venv/bin/snakemake --workflow-profile profiles/slurm --config gpus=0
+#   benchmarks/slurm.sh config.yaml [Snakemake's options]
 set -euo pipefail
 
 state=$(mktemp -d)
@@ -45,6 +45,14 @@ NodeName=$node NodeAddr=127.0.0.1 CPUs=$(nproc) RealMemory=$(awk '/MemTotal/ {pr
 PartitionName=all Nodes=$node Default=YES MaxTime=INFINITE State=UP
 CONF
 
+# Snakemake's executor clears SLURM_CONF, so each client gets it back from a wrapper.
+mkdir "$state/bin"
+for client in sacct sacctmgr sbatch scancel scontrol sinfo squeue srun; do
+    printf '#!/bin/bash\nSLURM_CONF=%q exec %q "$@"\n' "$SLURM_CONF" "$(command -v $client)" >"$state/bin/$client"
+    chmod +x "$state/bin/$client"
+done
+export PATH=$state/bin:$PATH
+
 mungekey --create --keyfile "$state/munge.key"
 munged --foreground --force --key-file "$state/munge.key" --socket "$state/munge.socket" \
     --pid-file "$state/munged.pid" --seed-file "$state/munged.seed" 2>"$state/munged.log" &
@@ -63,4 +71,7 @@ if [ "$(sinfo --noheader --format %t)" != idle ]; then
     tail -n 20 "$state"/*.log >&2
     exit 1
 fi
-"$@"
+
+# This cluster has no GPU, no accounts and no accounting database.
+phraseloom run "$@" --workflow-profile slurm --config gpus=0 --max-threads "$(nproc)" --slurm-no-account \
+    --slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2

@@ -1,8 +1,7 @@
 # phraseloom's dependencies, for a machine without a GPU.
-# Create it, then install phraseloom itself into it with `pip install --no-deps .`.
+# `--sdm conda` uses it. To work in it by hand, add phraseloom itself with `pip install --no-deps .`.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python >=3.11,<3.14
   - pytorch-cpu >=2.5

@@ -1,7 +1,6 @@
 # Every rule has a `revision`. Raise it when the same input starts to give another output.
 
 import shlex
-import shutil
 
 from phraseloom.pipeline.home import DEMO_MANIFEST, ENTER
 from phraseloom.pipeline.plan import flags, load_plan
@@ -13,8 +12,7 @@ CORPUS = plan.path("corpus")
 TABLE = plan.path("work/table.parquet")
 LANGUAGE_MODEL = plan.path("language_model")
 ENVIRONMENT = str(Path(workflow.basedir) / "envs" / "cpu.yaml")
-CUDA = plan.gpus and (shutil.which("nvidia-smi") or shutil.which("sbatch"))
-GPU_ENVIRONMENT = str(Path(workflow.basedir) / "envs" / "cuda.yaml") if CUDA else ENVIRONMENT
+GPU_ENVIRONMENT = str(Path(workflow.basedir) / "envs" / f"{plan.accelerator}.yaml")
 LIGHT = 1000  # megabytes, for a job that streams
 SHARD = " --shard {wildcards.shard}" if plan.sharded else ""
 CACHING = workflow.workflow_settings.cache is not None

@@ -16,7 +16,7 @@ from phraseloom.pipeline.locks import join_run
 # The commands that users run by hand. The others are the workflow's stages.
 EVERYDAY = [
     *("init", "run", "translate", "lookup", "glossary", "pack"),
-    *("score", "generate", "neighbours", "vectors", "rescore", "export", "import"),
+    *("score", "generate", "neighbours", "vectors", "rescore", "prune", "export", "import"),
 ]
 
 

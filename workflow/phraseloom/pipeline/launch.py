@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from phraseloom.pipeline.config import read_config
@@ -13,6 +14,7 @@ _PLAIN_OPTION = re.compile(
     r"-(c\d*|[RFUCk]|-(cores|resources|forcerun|forceall|until|config|keep-going)(=.*)?)"
 )
 _ALREADY_SAID = re.compile(r"CalledProcessError|At least one job did not|Exiting because a job|Shutting down")
+PROFILES = "default", "slurm"
 _KILLED = "exit status 137"
 
 
@@ -56,6 +58,13 @@ def run_workflow(config: Path, options: Sequence[str] = ()) -> None:
 
     if all(_PLAIN_OPTION.fullmatch(word) for word in options if word.startswith("-")):
         logger.addFilter(Brief())
+    # The packaged profiles can be named, since an installed package's folder is hard to find.
+    options = [
+        str(HOME / "profiles" / word)
+        if before == "--workflow-profile" and word in PROFILES and not Path(word).exists()
+        else word
+        for before, word in pairwise(["", *options])
+    ]
     files = ["--snakefile", str(HOME / "Snakefile"), "--workflow-profile", str(HOME / "profiles" / "default")]
     # An option with one value goes last, so that none swallows a target among the user's words.
     main(["--configfile", str(config), *files, *options])

@@ -4,6 +4,7 @@ import json
 import math
 import os
 import shlex
+import shutil
 import sys
 import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
@@ -75,6 +76,12 @@ class Plan:
             file.stat().st_size * (PACKING if file.suffix in (".gz", ".bz2", ".xz") else 1) for file in files
         )
         return self.config["shards"] or max(math.ceil(size / SHARD_BYTES), 1)
+
+    @property
+    def accelerator(self) -> str:
+        """Which of `envs/` the networks run in. A cluster's jobs inherit the answer, whatever their node has."""
+        cuda = self.gpus and (shutil.which("nvidia-smi") or os.environ.get("CONDA_OVERRIDE_CUDA"))
+        return os.environ.setdefault("PHRASELOOM_ENVIRONMENT", "cuda" if cuda else "cpu")
 
     @property
     def sharded(self) -> bool:

@@ -1,0 +1,56 @@
+"""What the workflow's scores leave out about `best`: its speed, `table_only`, and the attention model alone.
+
+python benchmarks/best.py RESULTS [--set NAME]
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import sacrebleu
+from measure import PHRASELOOM, run
+
+from phraseloom.evaluate.metrics import bleu_tokenizer
+from phraseloom.systems.lists import read_translations
+from phraseloom.systems.sets import read_set, set_names
+from phraseloom.text.pipeline import TextPipeline
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("results", type=Path)
+    parser.add_argument("--set", help="The set to translate; by default the first test set.")
+    parser.add_argument("--threads", type=int, default=2)
+    options = parser.parse_args()
+    corpus, system = options.results / "corpus", options.results.resolve() / "systems/best"
+    pipeline, sets = (
+        TextPipeline.load(corpus / "pipeline.json"),
+        {n: read_set(corpus, n) for n in set_names(corpus)},
+    )
+
+    def bleu(lines, content):
+        tokenizer = bleu_tokenizer(pipeline.target, content.references[0], pipeline.tokenized)
+        return sacrebleu.corpus_bleu(lines, content.references, tokenize=tokenizer, force=True).score
+
+    own = iter(read_translations(options.results / "work/translations/attention.parquet"))
+    for name, content in sets.items():
+        lines = [pipeline.decode(" ".join(next(own)[:1]).split(), source) for source in content.source]
+        print(f"The attention model alone, {name}: BLEU {bleu(lines, content):.2f}")
+
+    name = options.set or list(sets)[1]
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "source").write_text(
+            "".join(f"{line}\n" for line in sets[name].source), encoding="utf-8"
+        )
+        for settings in "{}", '{"table_only": true}':
+            command = (
+                f"translate '{system}' --threads {options.threads} --settings '{settings}' < source > output"
+            )
+            cost = run(f"{PHRASELOOM} {command}", folder)
+            lines = Path(folder, "output").read_text(encoding="utf-8").split("\n")[:-1]
+            speed = f"{len(lines) / cost.seconds:.1f} sentences a second, {cost.megabytes:.0f} MB"
+            print(f"translate with {settings}, {name}: BLEU {bleu(lines, sets[name]):.2f}, {speed}")
+
+
+if __name__ == "__main__":
+    main()
