@@ -41,7 +41,7 @@ def print_scores(name, cost, links, gold):
     apart = score_links([lines[number] for number in others], [gold[number] for number in others])
     shares = (whole.error_rate, apart.error_rate, whole.precision, whole.recall)
     print(
-        f"| {name} | {' | '.join(f'{100 * x:.1f}' for x in shares)} | {cost.seconds:.1f} | {cost.megabytes:.0f} |"
+        f"| {name} |", *(f"{100 * x:.1f} |" for x in shares), f"{cost.seconds:.1f} | {cost.megabytes:.0f} |"
     )
 
 

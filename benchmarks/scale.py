@@ -35,7 +35,7 @@ SHORT_TRAINING = json.dumps({"steps": 300, "min_epochs": 0, "hidden": 32, "embed
 
 
 def halves(data):
-    """Each real pair as a beginning and an end. Each holds two lists of words, and the links that may vary."""
+    """Each real pair as a beginning and an end. Each is two lists of words and the links that may vary."""
     source, target = read_parallel(*(data / f"train.{language}.gz" for language in LANGUAGES))
     links = align_text(source, target, AlignSettings(), 2)
     rare = np.argsort(np.argsort(-np.bincount(source.words)))[source.words] >= FREQUENT
@@ -143,9 +143,7 @@ def networks(folder):
     table = "results/work/table.parquet"
     training = run(f"{PHRASELOOM} train rnn {table} --settings '{SHORT_TRAINING}' -o model", folder)
     rescoring = run(f"{PHRASELOOM} rescore {table} model --column-only -o column.parquet", folder)
-    print(
-        f"  training: {training.megabytes:.0f} MB; rescoring: {rescoring.megabytes:.0f} MB, {rescoring.seconds:.0f} s"
-    )
+    print(f"  training: {training.megabytes:.0f} MB; rescoring: {rescoring.megabytes:.0f} MB")
 
 
 def queries(folder, data, cap):
@@ -159,7 +157,7 @@ def queries(folder, data, cap):
         "lookup, one word": "lookup results guitar",
         "lookup, target": "lookup results 'un chien noir'",
         "lookup, absent": "lookup results 'no such phrase' || true",
-        "first line of translate": "translate results/systems/baseline <<< 'a man in a blue shirt is reading .'",
+        "first line of translate": "translate results/systems/baseline <<< 'a man in red is reading .'",
     }
     for name, command in commands.items():
         cost = fastest(lambda command=command: run(f"{PHRASELOOM} {command}", folder), 3)
@@ -186,11 +184,9 @@ def main():
         run(f"{PHRASELOOM} compile", folder)
         cost, table = workflow(folder, data, options.cap, *BUILT), folder / BUILT[0]
         print(
-            f"{times}x: {words:,} source words, {vocabulary:,} distinct; {pq.read_metadata(table).num_rows:,} pairs"
+            f"{times}x: {words:,} words, {vocabulary:,} distinct; {pq.read_metadata(table).num_rows:,} pairs"
         )
-        print(
-            f"  {cost.seconds:.1f} s, {1e6 * cost.seconds / words:.1f} µs a word, {cost.megabytes:.0f} MB in all"
-        )
+        print(f"  {cost.seconds:.1f} s, {1e6 * cost.seconds / words:.1f} µs a word, {cost.megabytes:.0f} MB")
         print(
             "  on disk, table and language model:", *(f"{megabytes(folder / path):.0f} MB" for path in BUILT)
         )
@@ -203,9 +199,7 @@ def main():
     shutil.copyfile(table, capped := folder / "capped.parquet")
     cost = workflow(folder, data, options.uncapped, BUILT[0], "-R", "extract")
     same = filecmp.cmp(capped, table, shallow=False)
-    print(
-        f"Extracted again without the cap: {cost.seconds:.0f} s, {cost.megabytes:.0f} MB; the same bytes: {same}"
-    )
+    print(f"Without the cap: {cost.seconds:.0f} s, {cost.megabytes:.0f} MB; the same bytes: {same}")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """How well each score finds the phrase pairs that only mismatched sentences produce.
 
 A tenth of Multi30k's training targets are shuffled among themselves. A pair is wrong if the other sentences,
-under the same links, do not give it. The area under the ROC curve is the chance that a wrong pair scores below
-a right one. It is given for the whole table, and for the pairs that a glossary would consider.
+under the same links, do not give it. The area under the ROC curve is the chance that a wrong pair scores
+below a right one. It is given for the whole table, and for the pairs that a glossary would consider.
 
     python benchmarks/wrong_pairs.py FOLDER
 """

@@ -12,6 +12,7 @@ import pytest
 import torch
 
 from phraseloom.neural.beam import best_translations
+from phraseloom.neural.devices import Hardware
 from phraseloom.neural.prefixes import shared_prefixes, unroll
 from phraseloom.neural.recurrence import scan
 from phraseloom.neural.rivals.socher import Autoencoder
@@ -72,6 +73,8 @@ def test_the_beam_translates_and_agrees_with_scoring(trained, lexicon):
     scorer = trained("attention")
     found = own_translations(scorer, [*SOURCES, "", "cat " * 300], 4)
     assert [own[:1] for own in found] == [[" ".join(map(lexicon.get, s.split()))] for s in SOURCES] + [[], []]
+    scorer.runner.hardware = Hardware(torch.device("cpu"), bfloat16=True)  # as on a GPU
+    assert own_translations(scorer, SOURCES[:1], 4)[0][0] == found[0][0]
     vocabulary = scorer.network.vocabularies["source"]
     source = torch.tensor(vocabulary.encode(SOURCES[:1]).ids)[None].long()
     (beam,) = best_translations(scorer.network, source, 4)
@@ -134,12 +137,10 @@ from pathlib import Path
 from phraseloom import PhraseModel
 from phraseloom.neural.training import train
 from phraseloom.pipeline.plan import Plan
-from phraseloom.scorers import find_scorer
-from phraseloom.settings import build
 
-plan = Plan({{"corpus": {{"train": "builtin:demo"}}, "preset": "tiny", "systems": ["mean"], "mean": {{"steps": 60}}}})
+plan = Plan(dict(corpus=dict(train="builtin:demo"), preset="tiny", systems=["mean"], mean=dict(steps=60)))
 assert plan.phrase_scorers == ["mean"]
-train("mean", Path({str(table)!r}), Path("model"), build(find_scorer("mean").settings, plan.networks["mean"].settings), threads=1)
+train("mean", Path({str(table)!r}), Path("model"), plan.networks["mean"].checked_settings(), threads=1)
 print(*PhraseModel("model").score([("cat", "chat"), ("cat", "voit")]))
 """
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}

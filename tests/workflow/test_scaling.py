@@ -98,7 +98,7 @@ def test_every_job_declares_its_memory_and_only_networks_ask_for_gpus(project, t
 
 
 def test_the_entry_script_needs_no_installed_package(tmp_path):
-    """As in a conda environment, which has only the libraries. Without `site`, no editable install is seen."""
+    """As in a conda environment, which has only the libraries. Without `site`, no install is seen."""
     (tmp_path / "click").symlink_to(click.__path__[0])
     done = subprocess.run(
         [sys.executable, "-S", ENTER, "--version"],

@@ -64,7 +64,7 @@ ENTRY_POINTS = "phraseloom.scorers"
 
 @cache
 def _plugged_in() -> dict[str, Scorer]:
-    """The scorers of other packages. One that cannot be used is named in a warning, and stops nothing else."""
+    """The scorers of other packages. One that cannot be used gets a warning, and stops nothing else."""
     from importlib.metadata import entry_points
 
     found = {}

@@ -340,8 +340,7 @@ properties:
       unlinked:
         type: number
         default: 0.02
-        description: 'hmm: the prior probability that a word translates nothing. More gives fewer links and a larger
-          table.'
+        description: 'hmm: the prior probability that a word translates nothing. More gives a larger table.'
         exclusiveMinimum: 0
         exclusiveMaximum: 1
       stem:

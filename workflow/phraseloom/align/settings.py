@@ -31,7 +31,7 @@ class AlignSettings:
     )
     unlinked: float = setting(
         0.02,
-        "hmm: the prior probability that a word translates nothing. More gives fewer links and a larger table.",
+        "hmm: the prior probability that a word translates nothing. More gives a larger table.",
         exclusiveMinimum=0,
         exclusiveMaximum=1,
     )

@@ -64,7 +64,7 @@ def _matches(options: Options, option: Record, words: Ints, at: int) -> bool:
 
 @inline
 def _offer(ways: Records, cell: int) -> None:
-    """Put the last of `ways` in the place of a worse one with the same future, or else of the cell's worst."""
+    """Put the last of `ways` in place of a worse one with the same future, or else of the cell's worst."""
     new, place = ways[len(ways) - 1], cell * WAYS
     for index in range(cell * WAYS, (cell + 1) * WAYS):
         old = ways[index]
@@ -117,7 +117,7 @@ def _best_complete(ways: Records, width: int) -> int:
 def derive(
     puzzle: Puzzle, options: Options, model: Automaton, ways: Records, steps: Records, features: Floats
 ) -> int:
-    """Write the best derivation's features, and its steps at the end of `steps`. Returns the first of them."""
+    """Write the best derivation's features, and its steps at the end of `steps`. Returns where they start."""
     sources, longest = puzzle.spans.shape
     root = ways[0]
     root.score, root.low, root.high, root.option, root.start, root.end = 0.0, 0, 0, 0, NONE, 0

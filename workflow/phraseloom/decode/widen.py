@@ -20,7 +20,7 @@ TABLE_LIMIT = 100  # explaining costs little, so it may use targets that the sea
 
 
 def _newcomers(decoder: Decoder, found: NBest, own: Sequence[Sequence[str]]) -> tuple[Ints, Text]:
-    """The translations that are not listed yet and keep their source's protected tokens, and their sentences."""
+    """The sentences and texts of the translations that are new, and keep their source's protected tokens."""
     source, listed = found.batch.source, found.text.lines()
     new = [
         (sentence, text)

@@ -90,7 +90,7 @@ class _Listing:
 
 @kernel
 def _complete(lower: Order, order: Order, before: Ints, first_child: Ints) -> None:
-    """Fill in `order`'s counts and suffixes. `first_child` has room for each context of `lower`, and one more."""
+    """Fill in `order`'s counts and suffixes. `first_child` has room for the contexts of `lower`, plus one."""
     for ngram in range(len(lower.word)):
         first_child[lower.context[ngram] + 1] += 1
     for context in range(1, len(first_child)):

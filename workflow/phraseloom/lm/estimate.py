@@ -149,7 +149,7 @@ def _close_gaps(ngrams: Ngrams, pruned: Bools, moved_to: Ints) -> int:
 
 
 def smooth(orders: list[Order], prune: int = 0, allocate: Allocate = np.zeros) -> Ngrams:
-    """The model of counted `orders`, without n-grams of three words or more that occur at most `prune` times."""
+    """The model of counted `orders`, without n-grams of three words or more seen at most `prune` times."""
     offsets = offsets_of(np.array([1, *(len(order.word) for order in orders)]))
     if (nodes := int(offsets[-1])) >= 2**31:
         raise UserError(

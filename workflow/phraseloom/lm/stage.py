@@ -24,7 +24,7 @@ BYTES_PER_NGRAM = 60  # at worst, for each word of the text and each order
 
 
 def _fits(paths: Sequence[PathLike], order: int, memory_mb: int) -> bool:
-    """Whether the model can be made in memory. It must be if the text is a pipe, which can be read only once."""
+    """Whether the model can be made in memory. It must be for a pipe, which can be read only once."""
     if not all(Path(path).is_file() for path in paths):
         return True
     words = sum(chunk.count(" ") + 2 * chunk.count("\n") for path in paths for chunk in read_chunks(path))

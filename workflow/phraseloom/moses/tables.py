@@ -157,7 +157,7 @@ def import_table(
     unescape: bool = False,
     memory_mb: int = MEMORY_MB,
 ) -> None:
-    """Convert a Moses phrase table, and perhaps its reordering table, to Parquet, as `read_moses_table` does."""
+    """Write what `read_moses_table` gives as Parquet; by way of the disk if the files are large."""
     files = [Path(file) for file in (path, reordering) if file and Path(file).is_file()]
     if sum(file.stat().st_size for file in files) * EXPANSION <= memory_mb * 1e6:
         write_table(read_moses_table(path, reordering, unescape), output)
@@ -172,7 +172,8 @@ def import_table(
             schema = pa.unify_schemas([schema, added])
             query = f"""
                 SELECT {", ".join(schema.names)} FROM {parquet(pairs)} AS pairs
-                LEFT JOIN {parquet(turns)} AS turns USING (source, target) ORDER BY source, target, pairs.line, turns.line
+                LEFT JOIN {parquet(turns)} AS turns USING (source, target)
+                ORDER BY source, target, pairs.line, turns.line
             """
         with database(scratch, memory_mb) as connection:
             blocks = whole_runs((batch.cast(schema) for batch in batches(connection, query)), "source")

@@ -124,7 +124,7 @@ class Draws:
 
 
 class Stream:
-    """The shard and the rows of each step. An epoch visits the shards in a random order, each for its share."""
+    """The shard and the rows of each step. An epoch visits the shards in a random order."""
 
     def __init__(self, dataset: Dataset, batch: int, seed: int, sorted_batches: int = 1) -> None:
         sizes, masses, _ = dataset.survey

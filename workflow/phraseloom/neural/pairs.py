@@ -85,7 +85,7 @@ def pair_dataset(
     make_vocabularies: Callable[[Counts, Any], Vocabularies] = shortlists,
     examples: Callable[[pa.Table, Vocabularies, Any], Examples] = both_sides,
 ) -> Dataset:
-    """The examples in `path`, of which only one shard is ever read at a time. The first gives the held-out."""
+    """The examples in `path`, read a shard at a time. The held-out ones come from the first."""
     schema, files = schema_for(settings), shard_files(path)
     counts: dict[str, Counter[str]] = {side: Counter() for side in SIDES if side in schema.names}
     filled = []

@@ -55,7 +55,7 @@ def choose_sources(table: pa.Table | Iterable[pa.Table], settings: ProposalSetti
 
 
 def _relevant(old: _Table, proposed: pa.Table) -> pa.Table:
-    """The rows of the proposals' sources, the one-word pairs, and a row for each of the proposals' targets."""
+    """The rows of the proposals' sources, the one-word pairs, and a row for each proposed target."""
     sources, targets, parts = proposed["source"].unique(), proposed["target"].unique(), []
     for block in old:
         keep = pc.is_in(block["source"], sources).to_numpy() | (

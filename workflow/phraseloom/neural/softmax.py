@@ -141,5 +141,5 @@ def _pick(matrix: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
 def output_layer(
     settings: NetworkSettings, words: int, inputs: nn.Embedding | None = None
 ) -> FactoredSoftmax:
-    """The softmax that `settings` describe, over features of an embedding's size; tied to `inputs` if it may."""
+    """The softmax that `settings` describe, over features of an embedding's size. It may share `inputs`."""
     return FactoredSoftmax(words, settings.embedding, settings.head_words, inputs if settings.tied else None)

@@ -34,7 +34,7 @@ def source_phrases(table: pa.Table) -> pa.Table:
 def frequent_sources(
     blocks: Iterable[pa.Table | pa.RecordBatch], most: int, shortest: int = 1, longest: int = 1000
 ) -> list[str]:
-    """The `most` frequent sources of `shortest` to `longest` words, in a sorted table that comes in blocks."""
+    """The `most` frequent sources of `shortest` to `longest` words, in the blocks of a sorted table."""
     best: list[pa.Table] = []
     for block in whole_runs(blocks, "source"):
         phrases = source_phrases(block)

@@ -17,7 +17,7 @@ _is_token_text = re.compile(r"[^ \t\r\n]+(?: [^ \t\r\n]+)*").fullmatch  # pieces
 
 
 def own_translations(scorer: TrainedScorer, sources: Sequence[str], width: int) -> list[list[str]]:
-    """Up to `width` translations of each tokenised sentence, best first; none for an empty or a very long one."""
+    """Up to `width` translations of each tokenised sentence, best first; none for an empty or huge one."""
     network = scorer.network
     if not isinstance(network, Attention) or network.settings.reverse:
         raise UserError("cannot translate sentences. Give a folder such as models/attention.", scorer.folder)

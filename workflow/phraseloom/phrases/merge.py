@@ -50,7 +50,8 @@ def merge_counts(
         raise UserError(NO_PAIRS)
     query = f"""
         SELECT * FROM {parquet(*parts)}
-        JOIN (SELECT target, sum(count)::BIGINT AS total FROM {parquet(*parts)} GROUP BY target) USING (target)
+        JOIN (SELECT target, sum(count)::BIGINT AS total FROM {parquet(*parts)} GROUP BY target)
+        USING (target)
         ORDER BY source, target, alignment
     """
     with database(scratch, memory_mb, threads) as connection:

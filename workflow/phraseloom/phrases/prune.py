@@ -13,7 +13,7 @@ from phraseloom.phrases.settings import PruneSettings
 from phraseloom.phrases.table import open_pairs, read_blocks, run_starts, whole_runs, write_blocks
 from phraseloom.progress import log
 
-# Against the log of a pair's count. They round a logistic regression of which rows the decoder used on a dev set.
+# Against the log of a pair's count. From a logistic regression of which rows the decoder used on a dev set.
 PER_SOURCE_WORD, PER_NAT_BEHIND = 0.57, 0.29
 STEPS = 4096  # of merit to a nat; rows that tie at the cut are kept at even intervals
 LOWEST = -128  # merit
@@ -26,8 +26,8 @@ def _logs(block: pa.Table, name: str) -> Floats:
 def merit(block: pa.Table, scorer: str | None) -> Floats:
     """How much each row deserves to stay: by its counts alone, or by how often it should be of use.
 
-    A pair is of use if it is frequent, its source is short, and the network likes no other target of that source
-    much better. So `block` must hold all the rows of its sources.
+    A pair is of use if it is frequent, its source is short, and the network likes no other target of that
+    source much better. So `block` must hold all the rows of its sources.
     """
     count, sources, targets = (_logs(block, name) for name in ("count", "source_count", "target_count"))
     if scorer is None:

@@ -1,6 +1,6 @@
-"""Which row groups of a large table may hold a phrase, on either side: a Bloom filter for each, beside the table.
+"""Which row groups of a large table may hold a phrase: a Bloom filter for each side of each.
 
-A phrase's key is made of its letters alone, without their case, so every spelling that `lookup` accepts has it.
+A phrase's key is its letters alone, without their case, so every spelling that `lookup` accepts has it.
 The sieve only saves time. One that is absent, or was made for another table, is not used.
 """
 

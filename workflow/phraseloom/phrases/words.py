@@ -50,7 +50,9 @@ def write_probabilities(
                     )
                 )
     query = f"""
-        WITH pairs AS (SELECT side, given, predicted, sum(count)::DOUBLE AS count FROM {parquet(counts)} GROUP BY ALL),
+        WITH pairs AS (
+            SELECT side, given, predicted, sum(count)::DOUBLE AS count FROM {parquet(counts)} GROUP BY ALL
+        ),
         uses AS (  -- a word's links, and its occurrences without one
             SELECT side, given, count FROM pairs
             UNION ALL SELECT 1 - side, predicted, count FROM pairs WHERE given = ''
@@ -78,7 +80,7 @@ def look_up(
     )
     with database(scratch, memory_mb) as connection:
         connection.register("wanted", wanted)
-        query = f"SELECT probability FROM {parquet(path)} JOIN wanted USING (side, given, predicted) ORDER BY place"
+        query = f"SELECT probability FROM {parquet(path)} NATURAL JOIN wanted ORDER BY place"
         found = connection.execute(query).fetchnumpy()["probability"]
     if len(found) != len(given):
         raise UserError(

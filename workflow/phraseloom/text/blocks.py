@@ -57,7 +57,7 @@ def _words(line: str) -> int:
 
 
 def even_bounds(sizes: Ints, limit: int, multiple: int = 1) -> list[int]:
-    """Where to cut lines of these `sizes` into equal blocks of about `limit` at most, a `multiple` in number."""
+    """Where to cut lines of these `sizes` into equal blocks of up to about `limit`, a `multiple` of them."""
     totals = offsets_of(sizes)
     blocks = max(-(-int(totals[-1]) // (limit * multiple)), 1) * multiple
     cuts = np.searchsorted(totals, np.arange(1, blocks) * (totals[-1] / blocks))

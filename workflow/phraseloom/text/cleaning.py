@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from phraseloom.text.marks import JOIN, SPACE, is_word
+from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.scripts import is_unspaced, width
 from phraseloom.text.settings import CleanSettings
 
@@ -40,3 +41,13 @@ def fault(
     if longer + _SLACK > settings.max_ratio * (shorter + _SLACK):
         return "length ratio"
     return None
+
+
+def judged(source: str, target: str, pipeline: TextPipeline, settings: CleanSettings) -> Sequence[str]:
+    """The reason to drop a pair, or "", and the tokens of its two sides."""
+    if is_oversized(source, settings) or is_oversized(target, settings):
+        return "too long", "", ""
+    source_tokens, target_tokens = pipeline.tokenize(source, "source"), pipeline.tokenize(target, "target")
+    if reason := fault(source, target, source_tokens, target_tokens, settings):
+        return reason, "", ""
+    return "", " ".join(source_tokens), " ".join(target_tokens)

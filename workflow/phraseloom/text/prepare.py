@@ -19,9 +19,10 @@ from phraseloom.files import PathLike, atomic, write_bytes, write_record
 from phraseloom.progress import Progress, log
 from phraseloom.shards import WHOLE, Shard, dealt_lines
 from phraseloom.text import holdout
+from phraseloom.text.account import Account
 from phraseloom.text.casing import CaseCounts
 from phraseloom.text.cells import tsv_line
-from phraseloom.text.cleaning import fault, is_oversized
+from phraseloom.text.cleaning import judged
 from phraseloom.text.diagnosis import watch
 from phraseloom.text.examples import BATCH, EXAMPLES_FILE, write_examples
 from phraseloom.text.lines import read_lines
@@ -73,42 +74,6 @@ class _Candidate(NamedTuple):
 Segments = list[tuple[str, ...]]  # each a source and its references
 
 
-@dataclass
-class _Account:
-    """What became of each pair."""
-
-    rejects: IO[str]
-    read: int = 0
-    kept: int = 0
-    dropped: Counter[str] = field(default_factory=Counter)
-    skipped: Counter[str] = field(default_factory=Counter)
-    held_out: dict[str, int] = field(default_factory=dict)
-    warnings: list[str] = field(default_factory=list)
-
-    def drop(self, reason: str, file: object, line: object, source: str, target: str) -> None:
-        self.dropped[reason] += 1
-        self.rejects.write(tsv_line((reason, file, line, source, target)))
-
-    def summary(self) -> str:
-        kinds = {"dropped": self.dropped, "skipped": self.skipped, "held out": self.held_out}
-        notes = [f"{kind}: {describe_counts(counts)}" for kind, counts in kinds.items() if counts]
-        return "; ".join([f"Read {self.read:,} pairs and kept {self.kept:,}", *notes]) + "."
-
-    def save(self, path: Path) -> None:
-        content = {name: value for name, value in vars(self).items() if name != "rejects"}
-        write_record(path, "cleaning", 1, content)
-
-
-def _judged(source: str, target: str, pipeline: TextPipeline, settings: CleanSettings) -> Sequence[str]:
-    """The reason to drop a pair, or "", and the tokens of its two sides."""
-    if is_oversized(source, settings) or is_oversized(target, settings):
-        return "too long", "", ""
-    source_tokens, target_tokens = pipeline.tokenize(source, "source"), pipeline.tokenize(target, "target")
-    if reason := fault(source, target, source_tokens, target_tokens, settings):
-        return reason, "", ""
-    return "", " ".join(source_tokens), " ".join(target_tokens)
-
-
 def _next_judged(lines: Iterator[str], parts: Sequence[PathLike]) -> Sequence[str]:
     if len(fields := next(lines, "").split("\t")) != 3:
         raise UserError("and the other parts do not hold this corpus's pairs. Make them again.", parts[0])
@@ -130,7 +95,7 @@ class _Preparation:
     pipeline: TextPipeline
     settings: PrepareSettings
     seed: int
-    account: _Account
+    account: Account
     scratch: IO[str]
     sets: dict[str, Segments] = field(default_factory=dict)
     numbers: "array[int]" = field(default_factory=lambda: array("Q"))  # each candidate's lottery number
@@ -164,12 +129,12 @@ class _Preparation:
             progress.advance(note="pairs")
             for target in targets:
                 self.account.read += 1
-                judged = (
+                verdict = (
                     _next_judged(ready, parts)
                     if parts
-                    else _judged(source, target, self.pipeline, self.settings.clean)
+                    else judged(source, target, self.pipeline, self.settings.clean)
                 )
-                reason, source_tokens, target_tokens = judged
+                reason, source_tokens, target_tokens = verdict
                 if reason or (source, target) in evaluated:
                     self.account.drop(reason or _ALSO_EVALUATED, path, line, source, target)
                     continue
@@ -300,7 +265,7 @@ def prepare(
             ) as scratch,
         ):
             rejects.write(tsv_line(("reason", "file", "line", "source", "target")))
-            work = _Preparation(pipeline, settings, seed, _Account(rejects), scratch)
+            work = _Preparation(pipeline, settings, seed, Account(rejects), scratch)
             for name, spec in given.items():
                 work.read_set(name, spec)
             if corpus.train:
@@ -331,7 +296,7 @@ def tokenize_shard(
     with atomic(output) as scratch, _create(scratch) as stream:
         for pair in islice(pairs, shard.number, None, shard.of):
             texts = [_normalized(text, pipeline) for text in pair]
-            stream.write("\t".join(_judged(texts[0], texts[1], pipeline, settings.clean)) + "\n")
+            stream.write("\t".join(judged(texts[0], texts[1], pipeline, settings.clean)) + "\n")
 
 
 def tokenize_files(

@@ -1,7 +1,7 @@
 """After Devlin et al. (2014): a target word from the three before it and the source around its aligned word.
 
 The paper takes a hypothesis's links from its decoder. This scorer aligns its training text, keeps each target
-word's likeliest source words, and links any sentence pair by those. So it can score a hypothesis of any origin.
+word's likeliest source words, and links any sentence pair by those. So it can score any hypothesis.
 """
 
 import numpy as np
@@ -69,7 +69,7 @@ class Devlin(Network):
         self.probabilities.numpy()[word[best], rank] = shares[best]
 
     def affiliations(self, source: Tensor, target: Tensor) -> Tensor:
-        """The source position [B, T] of each target word; on the diagonal if no translation of it is there."""
+        """The source position [B, T] of each target word; on the diagonal if it has no translation there."""
         words = target.clamp(min=END)
         found = self.translations[words][..., None] == source[:, None, None]
         lexical = (found * self.probabilities[words][..., None]).sum(dim=2) + 1e-4
