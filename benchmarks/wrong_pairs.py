@@ -58,7 +58,7 @@ def scores_of(table):
         [column[name] for name in ("count", "source_count", "target_count")], axis=1, return_inverse=True
     )
     total = int(column["count"].sum())
-    lexical = column["lex_source_given_target"], column["lex_target_given_source"]
+    lexical = np.array([column["lex_source_given_target"], column["lex_target_given_source"]])
     return {
         "count": column["count"],
         "significance": np.array([significance(*each, total) for each in counts.T.tolist()])[which],
@@ -99,8 +99,8 @@ def main():
     parts = {
         "Whole table": np.ones_like(wrong),
         "Glossary's, seen once or more": considered,
-        "Seen twice": twice,
     }
+    print(f"Of the glossary's {twice.sum():,} candidates seen twice, {wrong[twice].sum()} are wrong.\n")
     print(f"| Score | {' | '.join(parts)} |\n" + "| --- " * (len(parts) + 1) + "|")
     print("| Wrong pairs |", *(f"{wrong[part].sum():,} of {part.sum():,} |" for part in parts.values()))
     for name, scores in scores_of(table).items():

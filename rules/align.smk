@@ -50,5 +50,6 @@ else:
         shell:
             logged(
                 "phraseloom align {input:q}/train.source {input:q}/train.target"
-                " --settings {params.settings:q} --threads {threads} -o {output:q}" + SHARD
+                " --settings {params.settings:q} --threads {threads} -o {output:q}",
+                SHARD,
             )

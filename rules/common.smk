@@ -3,6 +3,7 @@
 import shlex
 
 from phraseloom.pipeline.home import DEMO_MANIFEST, ENTER
+from phraseloom.pipeline.layout import Unhashed
 from phraseloom.pipeline.plan import flags, load_plan
 from phraseloom.pipeline.systems import BASELINE, TABLE_CHANGES
 
@@ -14,23 +15,23 @@ LANGUAGE_MODEL = plan.path("language_model")
 ENVIRONMENT = str(Path(workflow.basedir) / "envs" / "cpu.yaml")
 GPU_ENVIRONMENT = str(Path(workflow.basedir) / "envs" / f"{plan.accelerator}.yaml")
 LIGHT = 1000  # megabytes, for a job that streams
-SHARD = " --shard {wildcards.shard}" if plan.sharded else ""
+SHARD = "--shard {wildcards.shard}" if plan.sharded else ""
 CACHING = workflow.workflow_settings.cache is not None
 CACHED_RULES = "align", "extract", "language_model", "train", "rescore", "gather_links", "gather_table", "gather_column"
 PREPARE = (
-    "phraseloom prepare --source {params.source:q} --target {params.target:q} --corpus {plan.corpus_json:q}"
+    "phraseloom prepare --source {params.source:q} --target {params.target:q} --corpus {params.corpus:q}"
     " --settings {params.settings:q} --seed {params.seed}"
 )
 
 if any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method):
     # The environments hold the libraries. The package stays this one.
     script = shlex.quote(str(ENTER)).replace("{", "{{").replace("}", "}}")
-    shell.prefix('set -euo pipefail; phraseloom() {{ python ' + script + ' "$@"; }}; ')
+    shell.prefix('set -euo pipefail; phraseloom() {{ python SCRIPT "$@"; }}; '.replace("SCRIPT", script))
 
 
-def logged(command):
+def logged(*command):
     """The command, with its progress and errors going to the terminal as well as to the log."""
-    return f"{command} 2>&1 | tee {{log:q}} >&2"
+    return f"{' '.join(command)} 2>&1 | tee {{log:q}} >&2"
 
 
 wildcard_constraints:

@@ -5,6 +5,7 @@ rule demo_corpus:
     output:
         plan.demo,
     params:
+        wheels=lambda wildcards: Unhashed(plan.path("downloads/wheels")),
         revision=1,
     log:
         plan.log("demo_corpus"),
@@ -16,7 +17,7 @@ rule demo_corpus:
     conda:
         ENVIRONMENT
     shell:
-        logged("phraseloom demo-corpus {input:q} --cache {plan.output:q}/downloads/wheels -o {output:q}")
+        logged("phraseloom demo-corpus {input:q} --cache {params.wheels:q} -o {output:q}")
 
 
 rule corpus:
@@ -39,7 +40,7 @@ rule corpus:
     conda:
         ENVIRONMENT
     shell:
-        logged("" + PREPARE + " {input.tokens:q} -o {output.folder:q}")
+        logged(PREPARE, "{input.tokens:q} -o {output.folder:q}")
 
 
 rule monolingual:
@@ -64,7 +65,8 @@ rule monolingual:
     shell:
         logged(
             "phraseloom tokenize {input.corpus:q}/pipeline.json {input.text:q}"
-            " --side target {params.encoding:q} -o {output:q}" + SHARD
+            " --side target {params.encoding:q} -o {output:q}",
+            SHARD,
         )
 
 

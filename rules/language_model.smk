@@ -5,6 +5,7 @@ rule target_text:
     output:
         plan.path("work/target.txt"),
     params:
+        files=lambda wildcards: Unhashed(shlex.join(plan.target_files)),
         revision=1,
     log:
         plan.log("target_text"),
@@ -16,7 +17,7 @@ rule target_text:
     conda:
         ENVIRONMENT
     shell:
-        "cat {plan.target_files:q} > {output:q}.partial 2> {log:q} && mv {output:q}.partial {output:q}"
+        "cat {params.files} > {output:q}.partial 2> {log:q} && mv {output:q}.partial {output:q}"
 
 
 if "language_model" in plan.given:

@@ -6,7 +6,7 @@ rule train:
     output:
         directory(plan.path("models/{scorer}")),
     params:
-        arguments=lambda wildcards: plan.training_arguments(wildcards.scorer),
+        arguments=lambda wildcards: plan.training_parameter(wildcards.scorer),
         revision=lambda wildcards: plan.networks[wildcards.scorer].revision,
     log:
         plan.log("train.{scorer}"),
@@ -21,8 +21,7 @@ rule train:
         GPU_ENVIRONMENT
     shell:
         logged(
-            "phraseloom train {params.arguments:q} {input.data:q} {plan.text_option:q} --threads {threads}"
-            " --checkpoint {plan.output:q}/work/checkpoints/{wildcards.scorer} --processes {resources.gpu}"
+            "phraseloom train {params.arguments} {input.data:q} --threads {threads} --processes {resources.gpu}"
             " -o {output:q}"
         )
 
@@ -51,7 +50,8 @@ rule rescore:
     shell:
         logged(
             "phraseloom rescore {input.table:q} {input.model:q} --name {params.scorer} --column-only"
-            " --threads {threads} -o {output:q}" + SHARD
+            " --threads {threads} -o {output:q}",
+            SHARD,
         )
 
 

@@ -48,8 +48,9 @@ else:
         shell:
             logged(
                 "phraseloom extract {input.text:q}/train.source {input.text:q}/train.target {input.links:q}"
-                " --settings {params.settings:q} --threads {threads} --memory {resources.mem_mb} -o {output:q}"
-                + (SHARD and SHARD + " --words {input.words:q}")
+                " --settings {params.settings:q} --threads {threads} --memory {resources.mem_mb} -o {output:q}",
+                SHARD,
+                "--words {input.words:q}" if plan.sharded else "",
             )
 
 

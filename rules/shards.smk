@@ -22,7 +22,7 @@ if plan.sharded:
         conda:
             ENVIRONMENT
         shell:
-            logged("" + PREPARE + SHARD + " -o {output:q}")
+            logged(PREPARE, SHARD, "-o {output:q}")
 
     rule gather_monolingual:
         """Put the tokenised lines back in their order."""

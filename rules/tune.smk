@@ -76,7 +76,8 @@ rule decode:
         logged(
             "phraseloom decode-sets {input.corpus:q} {input.table:q} {input.language_model:q} {input.run:q}"
             " --decode {params.search:q} --size {wildcards.size} {params.own:q} --threads {threads}"
-            " -o {output:q}" + SHARD
+            " -o {output:q}",
+            SHARD,
         )
 
 

@@ -6,12 +6,14 @@ import subprocess
 import sys
 
 import click
+import pyarrow.parquet as pq
 import pytest
 import yaml
 
 from phraseloom.pipeline.home import ENTER, HOME
 
 CONFIG = "--configfile", "config.yaml"
+LISTS = "work/lists/rnn/1-best.1.parquet"
 
 
 @pytest.fixture
@@ -42,10 +44,10 @@ def test_the_shard_count_changes_no_result(project, results, tmp_path, phraseloo
         "work/links",
         "work/table.parquet",
         "table/columns/*",
-        "work/lists/rnn/1-*",
         "systems/rnn/**/*.*",
     ):
         assert same(pattern, tmp_path / "results", results), pattern
+    assert pq.read_table(tmp_path / "results" / LISTS) == pq.read_table(results / LISTS)
 
 
 def test_monolingual_text_is_tokenised_alike_in_shards(results, tmp_path, write_lines, phraseloom):
@@ -70,9 +72,10 @@ def test_a_second_project_takes_links_table_and_models_from_the_cache(
         )
         snakemake(*targets, *CONFIG, "--cache", cwd=project(tmp_path / name, output=name))
     second = tmp_path / "second/second"
-    assert not [
-        log.name for log in second.glob("logs/*") if re.match("align|extract|train|lang|rescore", log.name)
-    ]
+    assert (second / "work/table.parquet").resolve() == (
+        tmp_path / "first/first/work/table.parquet"
+    ).resolve()
+    assert {log.name for log in second.glob("logs/*") if log.stat().st_size} <= {"corpus.log"}
     for pattern in "work/links", "models/rnn/weights.safetensors", "table/columns/rnn.parquet":
         assert same(pattern, second, results)
 

@@ -2188,6 +2188,6 @@ properties:
       neural_drop:
         type: number
         default: 0.05
-        description: The share of candidates dropped for the lowest network score per token.
+        description: The share of candidates dropped for the lowest lexical and network scores.
         minimum: 0
         maximum: 1

@@ -28,7 +28,7 @@ def _cell(value: object) -> object:
 
 def _rows(entries: Sequence[Entry], languages: Sequence[str]) -> Rows:
     """The table to write, without the columns that no entry fills."""
-    names = [field.name for field in fields(Entry)][2:]
+    names = [field.name for field in fields(Entry) if field.name != "lexical"][2:]
     names = [name for name in names if any(getattr(entry, name) is not None for entry in entries)]
     body = [[_cell(getattr(entry, name)) for name in ("source", "target", *names)] for entry in entries]
     return [[*languages, *names], *body]

@@ -6,11 +6,11 @@ from phraseloom.arrays import Floats, Ints
 
 
 def plausibility(
-    source_words: Ints, target_words: Ints, lexical: tuple[Floats, Floats] | None, network: Floats | None
+    source_words: Ints, target_words: Ints, lexical: Floats | None, network: Floats | None
 ) -> Floats:
     """The sum of the log scores that there are, each per word that it predicts.
 
-    `lexical` is lex(source | target) and lex(target | source). The network also predicts the target's end.
+    `lexical` has two rows, lex(source | target) and lex(target | source). The network also predicts the target's end.
     """
     total = np.zeros(len(source_words))
     if lexical is not None:

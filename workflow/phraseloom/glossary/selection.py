@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from math import log
 from pathlib import Path
 
+import numpy as np
 import pyarrow.compute as pc
 
 from phraseloom.glossary import shape
+from phraseloom.glossary.plausibility import plausibility
 from phraseloom.glossary.resources import Resources, direction_columns
 from phraseloom.glossary.significance import significance
 from phraseloom.glossary.usage import PhraseUsage, commonest_short_words, survey
+from phraseloom.phrases.scores import LEXICAL_COLUMNS
 from phraseloom.phrases.table import COUNT_COLUMNS, open_pairs
 from phraseloom.text.languages import clues
 from phraseloom.text.scripts import find_unspaced
@@ -35,6 +38,7 @@ class Entry:
     significance: float | None = None
     source_example: str | None = None
     target_example: str | None = None
+    lexical: tuple[float, float] | None = None  # lex(source | target) and lex(target | source)
 
 
 def _total_count(path: Path) -> int:
@@ -49,7 +53,7 @@ def _candidates(path: Path, settings: GlossarySettings, total: int) -> Iterator[
     table = open_pairs(path)
     names = table.schema_arrow.names
     forward, backward = direction_columns(names, path)
-    used = {"source", "target", forward, backward, *COUNT_COLUMNS, "alignment", "rnn"}
+    used = {"source", "target", forward, backward, *COUNT_COLUMNS, *LEXICAL_COLUMNS, "alignment", "rnn"}
     for batch in table.iter_batches(columns=[name for name in names if name in used]):
         keep = pc.greater_equal(
             pc.min_element_wise(batch[forward], batch[backward]), settings.min_probability
@@ -65,6 +69,8 @@ def _candidates(path: Path, settings: GlossarySettings, total: int) -> Iterator[
                 and shape.has_aligned_edges(row.get("alignment"), source, target)
             ):
                 entry = Entry(source, target, row[forward], row[backward], row.get("count"), row.get("rnn"))
+                if all(name in row for name in LEXICAL_COLUMNS):
+                    entry.lexical = row[LEXICAL_COLUMNS[0]], row[LEXICAL_COLUMNS[1]]
                 if all(counts := [row.get(name) for name in COUNT_COLUMNS]):
                     both, sources, targets = counts[0], max(counts[:2]), max(counts[::2])
                     entry.significance = significance(
@@ -104,11 +110,14 @@ def _in_use(entries: list[Entry], resources: Resources, examples: Path) -> tuple
 
 
 def _without_unlikely(entries: list[Entry], share: float) -> list[Entry]:
-    """`entries` less the `share` that the network finds least likely per token, the end included."""
-    if any(entry.rnn is None for entry in entries):
+    """`entries` less the `share` that is least plausible, if the table has the scores to tell."""
+    columns = [entry.lexical for entry in entries], [entry.rnn for entry in entries]
+    lexical, network = (None if None in column else np.array(column).T for column in columns)
+    if not entries or (lexical is None and network is None):
         return entries
-    ranked = sorted(entries, key=lambda entry: (entry.rnn or 0.0) / (entry.target.count(" ") + 2))
-    return ranked[int(share * len(ranked)) :]
+    words = np.array([(entry.source.count(" ") + 1, entry.target.count(" ") + 1) for entry in entries])
+    scores = plausibility(words[:, 0], words[:, 1], lexical, network)
+    return [entries[row] for row in np.argsort(scores, kind="stable")[int(share * len(entries)) :]]
 
 
 def _best_translations(entries: list[Entry], resources: Resources, limit: int) -> Iterator[Entry]:

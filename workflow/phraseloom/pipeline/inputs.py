@@ -10,7 +10,7 @@ from typing import Any
 
 from phraseloom.errors import UserError
 from phraseloom.pipeline.config import Config, ConfigError
-from phraseloom.pipeline.layout import Layout
+from phraseloom.pipeline.layout import Layout, Unhashed
 from phraseloom.pipeline.locks import REPLACED
 from phraseloom.text.sources import corpus_files, monolingual_files
 
@@ -99,10 +99,6 @@ class Inputs(Layout):
         return "phrase_table" in self.given and not self.corpus_files
 
     @property
-    def corpus_json(self) -> str:
-        return json.dumps(self.corpus)
-
-    @property
     def corpus_layout(self) -> str:
         """Which file has which part, wherever the corpus lies. With their content, it keys `--cache`."""
         every = [os.path.abspath(path) for path in self.corpus_files]  # noqa: PTH100 (links stay as they are)
@@ -119,15 +115,14 @@ class Inputs(Layout):
     def corpus_params(self) -> dict[str, Any]:
         sections = json.dumps({key: self.config[key] for key in ("read", "clean", "tokenize")})
         plain = {key: self.config[key] for key in ("source", "target", "seed")}
-        return plain | {"layout": lambda _: self.corpus_layout, "settings": lambda _: sections}
+        return plain | {
+            "corpus": lambda _: Unhashed(json.dumps(self.corpus), self.corpus_layout),
+            "settings": lambda _: sections,
+        }
 
     @property
     def token_parts(self) -> list[str]:
         return self.parts("tokens") if self.sharded and self.corpus["train"] else []
-
-    @property
-    def text_option(self) -> list[str]:
-        return [] if self.table_only else ["--text", self.path("corpus/pipeline.json")]
 
     @property
     def selects(self) -> bool:

@@ -7,6 +7,23 @@ from pathlib import Path
 from phraseloom.pipeline.config import ConfigError
 
 
+class Unhashed(str):
+    """A rule's parameter that holds paths. Snakemake compares and hashes `key`, and formats `text`.
+
+    So `--cache` finds the results of a project that lies elsewhere.
+    """
+
+    text: str
+
+    def __new__(cls, text: str, key: str = "") -> "Unhashed":
+        self = super().__new__(cls, key or "unhashed")
+        self.text = text
+        return self
+
+    def __format__(self, spec: str) -> str:
+        return format(self.text, spec)
+
+
 class Layout:
     """Paths are strings, and may hold Snakemake's wildcards."""
 

@@ -14,6 +14,7 @@ from phraseloom.align.settings import MB_PER_MILLION_CELLS
 from phraseloom.errors import UserError
 from phraseloom.pipeline.config import ConfigError, read_config, resolve
 from phraseloom.pipeline.inputs import DEMO, Inputs, blaming
+from phraseloom.pipeline.layout import Unhashed
 from phraseloom.pipeline.locks import claim_output
 from phraseloom.pipeline.systems import BASELINE, plan_networks, plan_systems
 
@@ -109,9 +110,17 @@ class Plan(Inputs):
         return self.training if data == "sentences" else self.path(files[data])
 
     def training_arguments(self, scorer: str) -> list[str]:
-        """They hold no path, so that another project's `--cache` finds the same model."""
         network = self.networks[scorer]
-        return [network.type, "--settings", json.dumps(network.settings), "--seed", str(self.config["seed"])]
+        return [
+            *(network.type, "--settings", json.dumps(network.settings), "--seed", str(self.config["seed"])),
+            *("--checkpoint", self.path(f"work/checkpoints/{scorer}")),
+            *([] if self.table_only else ["--text", self.path("corpus/pipeline.json")]),
+        ]
+
+    def training_parameter(self, scorer: str) -> Unhashed:
+        """Those arguments for the shell, keyed by all but their paths."""
+        arguments = self.training_arguments(scorer)
+        return Unhashed(shlex.join(arguments), shlex.join(arguments[: arguments.index("--checkpoint")]))
 
     def decoder_table(self, decoder: str) -> list[str]:
         """The table that a decoder searches, followed by any columns that it lacks."""

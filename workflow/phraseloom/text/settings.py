@@ -79,5 +79,8 @@ class GlossarySettings:
         "How far -ln p of Fisher's exact test must exceed that of two phrases seen once, together.",
     )
     neural_drop: float = setting(
-        0.05, "The share of candidates dropped for the lowest network score per token.", minimum=0, maximum=1
+        0.05,
+        "The share of candidates dropped for the lowest lexical and network scores.",
+        minimum=0,
+        maximum=1,
     )
