@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from measure import PHRASELOOM, run
-from peers import Moses
+from peers import ALIGNERS, Moses
 
 from phraseloom.align.gold import read_gold, score_links
 from phraseloom.text.lines import read_lines
@@ -48,7 +48,7 @@ def print_scores(name, cost, links, gold):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--peers", type=Path, help="A folder of the programs that peers.py lists.")
+    parser.add_argument("--peers", type=Path, help="A folder that holds fast_align and atools.")
     parser.add_argument("--threads", type=int, default=2)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
@@ -65,7 +65,7 @@ def main():
             cost = run(f"{PHRASELOOM} align train.en train.fr {options}", folder)
             print_scores(f"`model: {model}`", cost, folder / "links", gold)
         if arguments.peers:
-            moses = Moses(arguments.peers, folder / "peer", arguments.threads)
+            moses = Moses(arguments.peers, folder / "peer", arguments.threads, ALIGNERS)
             print_scores("fast_align and atools", moses.align(), moses.folder / "links", gold)
 
 

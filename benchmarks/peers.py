@@ -6,8 +6,10 @@ from pathlib import Path
 
 from measure import Cost, run
 
+ALIGNERS = "fast_align", "atools"
 PROGRAMS = [
-    *("fast_align", "atools", "extract-lex", "extract", "score", "consolidate", "lexical-reordering-score"),
+    *ALIGNERS,
+    *("extract-lex", "extract", "score", "consolidate", "lexical-reordering-score"),
     *("lmplz", "build_binary", "CreateProbingPT", "moses2", "extractor", "mert"),
 ]
 FIRST_WEIGHTS = {
@@ -38,8 +40,8 @@ BINARY_MODELS = [
 class Moses:
     """Each step works in `folder`, whose parent holds the text, and returns its cost."""
 
-    def __init__(self, programs, folder, threads):
-        if missing := [name for name in PROGRAMS if not (programs / name).exists()]:
+    def __init__(self, programs, folder, threads, needed=PROGRAMS):
+        if missing := [name for name in needed if not (programs / name).exists()]:
             sys.exit(f"{programs} lacks {', '.join(missing)}.")
         self.folder, self.threads = Path(folder), threads
         self.folder.mkdir(exist_ok=True)
