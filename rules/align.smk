@@ -21,7 +21,6 @@ if "links" in plan.given:
             ENVIRONMENT
         shell:
             logged(
-                ""
                 "phraseloom import-links {input.links:q} {input.text:q}/train.source {input.text:q}/train.target"
                 " --original {params.original:q} -o {output:q}"
             )

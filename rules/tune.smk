@@ -105,7 +105,6 @@ rule system:
         ENVIRONMENT
     shell:
         logged(
-            ""
             "phraseloom assemble {input.corpus:q} {input.table:q} {input.language_model:q} {params.arguments:q}"
             " --decode {params.search:q} --settings {params.settings:q} --threads {threads} -o {output:q}"
         )

@@ -10,7 +10,8 @@ def plausibility(
 ) -> Floats:
     """The sum of the log scores that there are, each per word that it predicts.
 
-    `lexical` has two rows, lex(source | target) and lex(target | source). The network also predicts the target's end.
+    `lexical` has two rows, lex(source | target) and lex(target | source).
+    The network also predicts the target's end.
     """
     total = np.zeros(len(source_words))
     if lexical is not None:
