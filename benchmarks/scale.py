@@ -171,7 +171,7 @@ def main():
     parser.add_argument("--times", type=int, nargs="+", default=[1, 10, 30])
     parser.add_argument("--cap", type=int, default=4000, help="Megabytes.")
     parser.add_argument(
-        "--uncapped", type=int, default=20000, help="Megabytes for the largest run's second table."
+        "--uncapped", type=int, default=12000, help="Megabytes for the largest run's second table."
     )
     options = parser.parse_args()
     data = options.data.resolve()

@@ -119,7 +119,7 @@ def test_lookup_command_loads_nothing_heavy(results):
     command = [sys.executable, "-X", "importtime", "-m", "phraseloom", "lookup", results, "user", "account"]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
     assert done.stdout.startswith("compte de l’élève\tp=1.000\tcount=4\trnn=-3.00\n")
-    assert "numba" not in done.stderr and "torch" not in done.stderr
+    assert not any(name in done.stderr for name in ("numba", "torch", "pandas."))
 
 
 def test_significance_against_exact_fractions():

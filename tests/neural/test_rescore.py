@@ -6,7 +6,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from phraseloom.errors import UserError
-from phraseloom.neural import pairs
 from phraseloom.neural.rescore import rescore
 from phraseloom.scorers import load_scorer
 
@@ -37,7 +36,7 @@ def test_scores_do_not_depend_on_company_or_threads(model, rows):
 
 
 def test_parquet_gains_a_column_in_row_order(model, table, tmp_path, monkeypatch):
-    monkeypatch.setattr(pairs, "ROW_GROUP", 250)
+    monkeypatch.setattr("phraseloom.phrases.table.ROW_GROUP", 250)
     rescore(table, model, tmp_path / "whole.parquet")
     rescore(tmp_path / "whole.parquet", model, tmp_path / "whole.parquet")  # replaces its own column
     rescore(table, model, tmp_path / "column.parquet", name="other", column_only=True)

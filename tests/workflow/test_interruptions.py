@@ -16,12 +16,9 @@ STAGES = [
     *("score_lists", "system", "evaluate", "glossary", "report"),
 ]
 COMPARED = [
-    *(
-        "table/*.parquet",
-        "models/*/weights.safetensors",
-        "systems/cslm_rnn/**/*.*",
-        "systems/baseline/**/*.*",
-    ),
+    "table/*.parquet",
+    *(f"models/{name}/weights.safetensors" for name in ("rnn", "cslm")),
+    *(f"systems/{name}/**/*.*" for name in ("baseline", "cslm_rnn")),
     "glossary.tsv",
 ]
 

@@ -28,10 +28,22 @@ class Commands(click.Group):
                 formatter.write_dl([(name, self.commands[name].get_short_help_str(80)) for name in names])
 
 
+def spare_arrow_pandas() -> None:
+    """At its first conversion Arrow looks for pandas, once. Loading that would double a `lookup`'s time."""
+    import pyarrow as pa
+
+    if "pandas" not in sys.modules:
+        sys.modules["pandas"] = None  # type: ignore[assignment]
+        pa.array([0])
+        del sys.modules["pandas"]
+
+
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__)
 def cli() -> None:
     """From parallel text to a neurally scored phrase table and a translation system."""
+    if click.get_current_context().invoked_subcommand != "run":
+        spare_arrow_pandas()
 
 
 for module in (run, text, models, neural, systems, translate, moses):
