@@ -5,6 +5,7 @@ import gc
 import logging
 import os
 import sys
+from importlib.abc import MetaPathFinder
 
 import click
 
@@ -28,14 +29,21 @@ class Commands(click.Group):
                 formatter.write_dl([(name, self.commands[name].get_short_help_str(80)) for name in names])
 
 
+class WithoutPandas(MetaPathFinder):
+    def find_spec(self, fullname: str, path: object = None, target: object = None) -> None:
+        if fullname == "pandas":
+            raise ModuleNotFoundError(name=fullname)
+
+
 def spare_arrow_pandas() -> None:
     """At its first conversion Arrow looks for pandas, once. Loading that would double a `lookup`'s time."""
     import pyarrow as pa
 
-    if "pandas" not in sys.modules:
-        sys.modules["pandas"] = None  # type: ignore[assignment]
+    sys.meta_path.insert(0, finder := WithoutPandas())
+    try:
         pa.array([0])
-        del sys.modules["pandas"]
+    finally:
+        sys.meta_path.remove(finder)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
