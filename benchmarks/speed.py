@@ -21,6 +21,8 @@ from peers import FIRST_WEIGHTS, TEXT_MODELS, Moses
 
 HELD_OUT = "val", "test_2016_flickr", "test_2017_flickr", "test_2017_mscoco"
 STAGES = "start", "align", "tables", "lm", "decode", "tune", "chain"
+ALIGNER = {"model": "fast_align"}  # as in Moses's chain; links.py times the default
+ALIGN = f"align train.en train.fr --settings '{json.dumps(ALIGNER)}' -o links"
 
 
 def lines_of(path):
@@ -91,7 +93,7 @@ class Bench:
     def workflow(self):
         """The cost of a run from text to a tuned baseline, whose models later stages use."""
         corpus = {"train": "train", "dev": "val", "test": HELD_OUT[1], "tokenized": True}
-        config = {"corpus": corpus, "systems": ["baseline"], "tune": {"runs": 1}}
+        config = {"corpus": corpus, "align": ALIGNER, "systems": ["baseline"], "tune": {"runs": 1}}
         (self.folder / "config.yaml").write_text(json.dumps(config))
         shutil.rmtree(self.folder / "results", ignore_errors=True)
         return self.ours(f"run config.yaml results/systems/baseline --cores {self.threads}", threads=False)
@@ -114,10 +116,10 @@ class Bench:
             )
 
     def align(self):
-        print_row("Links", self.best("align train.en train.fr -o links"), self.peer("align", self.repeats))
+        print_row("Links", self.best(ALIGN), self.peer("align", self.repeats))
 
     def tables(self):
-        self.ours("align train.en train.fr -o links")
+        self.ours(ALIGN)
         ours = self.best("extract train.en train.fr links -o table.parquet")
         print_row("Phrase and reordering tables", ours, self.peer("tables"))
 
