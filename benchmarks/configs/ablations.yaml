@@ -9,6 +9,7 @@ corpus:
   tokenized: true
 output: results/ablations
 preset: demo
+align: {model: fast_align}
 scorers:
   by_frequency: {type: rnn, sampling: frequency}
   tanh: {type: rnn, unit: tanh}
