@@ -4,11 +4,19 @@ import os
 import shlex
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 PHRASELOOM = f"{shlex.quote(sys.executable)} -m phraseloom"
+
+# Linux starts a process's peak memory at its parent's, so a small process in between does the measuring.
+LAUNCHER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+sys.exit(status)
+"""
 
 
 @dataclass(frozen=True)
@@ -24,19 +32,17 @@ def run(script, folder, environment=None):
     """Run shell commands in `folder`, whose `commands.log` receives their messages."""
     log = Path(folder) / "commands.log"
     with log.open("ab") as messages:
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            ["bash", "-e", "-o", "pipefail", "-c", script],
+        done = subprocess.run(
+            [sys.executable, "-S", "-c", LAUNCHER, "bash", "-e", "-o", "pipefail", "-c", script],
             cwd=folder,
-            stdout=messages,
+            stdout=subprocess.PIPE,
             stderr=messages,
             env=os.environ | (environment or {}),
+            check=False,
         )
-        _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
+    if done.returncode:
         sys.exit(f"This failed; see {log}:\n{script}")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    return Cost(*map(float, done.stdout.split()))
 
 
 def fastest(action, repeats):

@@ -156,6 +156,7 @@ def queries(folder, data, cap):
         "lookup, source": "lookup results 'a black dog'",
         "lookup, one word": "lookup results guitar",
         "lookup, target": "lookup results 'un chien noir'",
+        "lookup, the commonest target word": "lookup results un",
         "lookup, absent": "lookup results 'no such phrase' || true",
         "first line of translate": "translate results/systems/baseline <<< 'a man in red is reading .'",
     }
@@ -166,7 +167,7 @@ def queries(folder, data, cap):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path, help="Room for the runs: about 15 GB.")
+    parser.add_argument("folder", type=Path, help="Room for the runs: about 10 GB.")
     parser.add_argument("--data", type=Path, default=Path("../shared/data/multi30k/tok"))
     parser.add_argument("--times", type=int, nargs="+", default=[1, 10, 30])
     parser.add_argument("--cap", type=int, default=4000, help="Megabytes.")
