@@ -10,9 +10,9 @@ from pathlib import Path
 import sacrebleu
 from measure import PHRASELOOM, run
 
+from phraseloom.corpus.folder import read_set, set_names
 from phraseloom.evaluate.metrics import bleu_tokenizer
-from phraseloom.systems.lists import read_translations
-from phraseloom.systems.sets import read_set, set_names
+from phraseloom.systems.build.lists import read_translations
 from phraseloom.text.pipeline import TextPipeline
 
 

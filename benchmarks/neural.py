@@ -22,15 +22,15 @@ from torch import Tensor, nn
 from torch.nn.functional import dropout
 
 from phraseloom.cli.options import available_cores
-from phraseloom.neural.dataset import Dataset, Draws
+from phraseloom.neural.data.dataset import Dataset, Draws
+from phraseloom.neural.data.pairs import SIDES, pair_dataset, read_pair_table
 from phraseloom.neural.devices import DeviceExamples, Hardware, choose_hardware, torch_threads
-from phraseloom.neural.encoder_decoder import EncoderDecoder
-from phraseloom.neural.gradients import threads_per_shard
-from phraseloom.neural.pairs import SIDES, pair_dataset, read_pairs
-from phraseloom.neural.scoring import GPU_FACTOR, Runner
+from phraseloom.neural.models.encoder_decoder import EncoderDecoder
+from phraseloom.neural.run.scoring import GPU_FACTOR, Runner
 from phraseloom.neural.sequences import END, PAD
 from phraseloom.neural.settings import DEVICES, RnnSettings
-from phraseloom.neural.training import Trainer
+from phraseloom.neural.train.gradients import threads_per_shard
+from phraseloom.neural.train.training import Trainer
 from phraseloom.settings import build
 
 PRESETS = yaml.safe_load((Path(__file__).parents[1] / "workflow/schemas/presets.yaml").read_text())
@@ -222,7 +222,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     torch.set_num_threads(arguments.threads)
-    hardware, pairs = choose_hardware(arguments.device), read_pairs(arguments.table)
+    hardware, pairs = choose_hardware(arguments.device), read_pair_table(arguments.table)
     precision = "bfloat16" if hardware.bfloat16 else "float32"
     print(f"{len(pairs):,} pairs; {hardware.name}, {precision}, {arguments.threads} threads")
 

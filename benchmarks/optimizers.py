@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 
+from phraseloom.corpus.folder import DEV, read_set
 from phraseloom.decode.settings import DecodeSettings
-from phraseloom.systems.runs import parts_of
-from phraseloom.systems.sets import DEV, read_set
-from phraseloom.text.vocabulary import Text
+from phraseloom.ids.vocabulary import Text
+from phraseloom.systems.build.runs import parts_of
 from phraseloom.tune.bleu import References, bleu
 from phraseloom.tune.loop import OPTIMIZERS, tune_decoder
 from phraseloom.tune.settings import TuneSettings

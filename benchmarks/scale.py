@@ -25,7 +25,7 @@ from measure import PHRASELOOM, Cost, fastest, run
 
 from phraseloom.align.settings import AlignSettings
 from phraseloom.align.stage import align_text
-from phraseloom.text.vocabulary import read_parallel
+from phraseloom.ids.vocabulary import read_parallel
 
 LANGUAGES = "en", "fr"
 FREQUENT = 60  # so many source words are never changed

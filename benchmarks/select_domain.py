@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from phraseloom import read_pairs
+from phraseloom.corpus.folder import DEV, read_set
+from phraseloom.corpus.prepare import Corpus, PrepareSettings, prepare
+from phraseloom.ids.vocabulary import Text, read_parallel
 from phraseloom.lm.selection import most_in_domain
 from phraseloom.lm.settings import SelectSettings
-from phraseloom.systems.sets import DEV, read_set
 from phraseloom.text.pipeline import TextPipeline
-from phraseloom.text.prepare import Corpus, PrepareSettings, prepare
-from phraseloom.text.vocabulary import Text, read_parallel
 
 
 def main():

@@ -18,12 +18,12 @@ from measure import PHRASELOOM, run
 from scipy.stats import rankdata
 
 from phraseloom.glossary.plausibility import plausibility
+from phraseloom.glossary.settings import GlossarySettings
 from phraseloom.glossary.significance import significance
-from phraseloom.neural.proposal_columns import pair_keys
-from phraseloom.neural.sources import words_in
-from phraseloom.pipeline.config import resolve
+from phraseloom.neural.data.sources import words_in
+from phraseloom.planning.config import resolve
+from phraseloom.rescoring.proposal_columns import pair_keys
 from phraseloom.text.lines import read_lines
-from phraseloom.text.settings import GlossarySettings
 
 
 def write_lines(path, lines):

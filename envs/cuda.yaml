@@ -17,14 +17,17 @@ dependencies:
   - numpy >=2
   - openpyxl >=3.1
   - opentsne >=1.0
+  - pandas >=2.2
   - polib >=1.2
   - pyarrow >=17
   - pyyaml >=6
+  - rapidfuzz >=3.9
   - regex >=2024.5
   - sacrebleu >=2.4
   - safetensors >=0.4
   - scipy >=1.13
   - pip
   - pip:
+      - pyicumessageformat>=1.0
       - snakemake[reports]>=9,<10
       - subword-nmt>=0.3.8

@@ -2,10 +2,10 @@
 
 import shlex
 
-from phraseloom.pipeline.home import DEMO_MANIFEST, ENTER
-from phraseloom.pipeline.layout import Unhashed
-from phraseloom.pipeline.plan import flags, load_plan
-from phraseloom.pipeline.systems import BASELINE, TABLE_CHANGES
+from phraseloom.home import DEMO_MANIFEST, ENTER
+from phraseloom.planning.layout import Unhashed
+from phraseloom.planning.plan import flags, load_plan
+from phraseloom.planning.systems import BASELINE, TABLE_CHANGES
 
 plan = load_plan(config, workflow.overwrite_configfiles, Path(workflow.basedir) / "config.yaml")
 

@@ -5,9 +5,9 @@ import pytest
 
 from phraseloom.errors import UserError
 from phraseloom.files import atomic, read_record, write_record, write_text
+from phraseloom.ids.ngrams import rank_ngrams
+from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import thread_map
-from phraseloom.text.ngrams import rank_ngrams
-from phraseloom.text.vocabulary import Text
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -9,18 +9,18 @@ import pytest
 
 from phraseloom import extract, import_table, language_model, lookup
 from phraseloom.decode import indexing
+from phraseloom.ids.vocabulary import Text
 from phraseloom.lm import counting, selection
 from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.query import Automaton, advance
 from phraseloom.lm.settings import LanguageModelSettings, SelectSettings
-from phraseloom.moses.system import export
 from phraseloom.phrases import extract as extraction
 from phraseloom.phrases import sieve
 from phraseloom.phrases.merge import gather_table
 from phraseloom.phrases.settings import ExtractSettings
 from phraseloom.phrases.sieving import write_sieve
 from phraseloom.shards import Shard
-from phraseloom.text.vocabulary import Text
+from phraseloom.systems.moses import export
 
 WORDS = ["a", "b", "ab", "é", "a\x01", "NULL", "it's"]
 

@@ -10,8 +10,8 @@ from phraseloom.align.given import adopt_links
 from phraseloom.align.links import link_text
 from phraseloom.align.settings import AlignSettings
 from phraseloom.align.stage import align_files, symmetrize
+from phraseloom.ids.vocabulary import Text, read_parallel
 from phraseloom.text.lines import read_lines
-from phraseloom.text.vocabulary import Text, read_parallel
 
 
 def link_sets(lines):

@@ -12,10 +12,10 @@ from phraseloom.decode.batch import Forced
 from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.indexing import build_index
 from phraseloom.decode.settings import DecodeSettings
+from phraseloom.ids.vocabulary import Text
 from phraseloom.lm.estimate import estimate
 from phraseloom.lm.model import LanguageModel
 from phraseloom.phrases.table import REORDERING_COLUMNS, SCORE_COLUMNS
-from phraseloom.text.vocabulary import Text
 
 COLUMNS = (*REORDERING_COLUMNS, *SCORE_COLUMNS)
 

@@ -13,11 +13,11 @@ from phraseloom.decode.features import LM_AT, UNKNOWN_AT, WORDS_AT
 from phraseloom.decode.indexing import build_index
 from phraseloom.decode.settings import DecodeSettings
 from phraseloom.decode.widen import widened
+from phraseloom.ids.vocabulary import Text
 from phraseloom.lm.estimate import estimate
 from phraseloom.lm.model import LanguageModel
 from phraseloom.phrases.table import REORDERING_COLUMNS, SCORE_COLUMNS
 from phraseloom.systems.explain import phrases_of
-from phraseloom.text.vocabulary import Text
 
 PAIRS = [
     ("a", "w"),

@@ -9,15 +9,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from phraseloom.corpus.examples import write_examples
 from phraseloom.errors import UserError
 from phraseloom.glossary.export import export_glossary, write_glossary
 from phraseloom.glossary.lookup import lookup
 from phraseloom.glossary.selection import Entry
+from phraseloom.glossary.settings import GlossarySettings
 from phraseloom.glossary.significance import significance
 from phraseloom.glossary.terms import read_terms
-from phraseloom.text.examples import write_examples
 from phraseloom.text.pipeline import TextPipeline
-from phraseloom.text.settings import GlossarySettings
 
 SENTENCES = [
     *[("open the file now.", "ouvrir le fichier ici."), ("a file!", "un fichier !")] * 3,

@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from phraseloom.errors import UserError
+from phraseloom.ids.vocabulary import Text, read_text
 from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.selection import most_in_domain
 from phraseloom.lm.settings import LanguageModelSettings, SelectSettings
 from phraseloom.lm.stage import language_model
 from phraseloom.text.lines import read_lines
-from phraseloom.text.vocabulary import Text, read_text
 
 
 def arpa_entries(path):

@@ -4,9 +4,9 @@ import pyarrow as pa
 import pytest
 
 from phraseloom.errors import UserError
-from phraseloom.moses.escape import escape, escape_words, unescape
 from phraseloom.moses.tables import import_table, read_moses_table, write_phrase_table, write_reordering_table
 from phraseloom.phrases.table import SCORE_COLUMNS, write_table
+from phraseloom.text.escape import escape, escape_words, unescape
 from phraseloom.text.lines import read_lines
 
 

@@ -3,12 +3,12 @@ import pyarrow.parquet as pq
 import pytest
 import torch
 
+from phraseloom.analysis import paper as analysis
+from phraseloom.analysis.gates import measure_units
 from phraseloom.files import read_record
-from phraseloom.neural import analysis
-from phraseloom.neural.encoder_decoder import Encoder
-from phraseloom.neural.gates import measure_units
-from phraseloom.neural.rescore import rescore
-from phraseloom.neural.training import train
+from phraseloom.neural.models.encoder_decoder import Encoder
+from phraseloom.neural.train.training import train
+from phraseloom.rescoring.rescore import rescore
 
 
 def analysed(model, table, tmp_path):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from phraseloom.errors import UserError
-from phraseloom.neural.cslm import ngram_dataset
-from phraseloom.neural.training import train
+from phraseloom.neural.models.cslm import ngram_dataset
+from phraseloom.neural.train.training import train
 from phraseloom.scorers import load_scorer
 
 HYPOTHESES = [

@@ -7,10 +7,10 @@ from torch._subclasses import FakeTensorMode
 
 from phraseloom.errors import UserError
 from phraseloom.neural.devices import DeviceExamples, Hardware, choose_hardware
-from phraseloom.neural.gradients import GraphedGradients, ShardedGradients
 from phraseloom.neural.network import Network
-from phraseloom.neural.scoring import Runner
-from phraseloom.neural.training import train
+from phraseloom.neural.run.scoring import Runner
+from phraseloom.neural.train.gradients import GraphedGradients, ShardedGradients
+from phraseloom.neural.train.training import train
 from phraseloom.scorers import SCORERS, load_scorer
 
 CPU = Hardware(torch.device("cpu"))

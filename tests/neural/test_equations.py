@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import torch
 
+from phraseloom.neural.data.vocabulary import Vocabulary
 from phraseloom.neural.devices import DeviceExamples
-from phraseloom.neural.encoder_decoder import EncoderDecoder
 from phraseloom.neural.layers import Dropout, dropout_seed
-from phraseloom.neural.prefixes import shared_prefixes
-from phraseloom.neural.softmax import FactoredSoftmax
-from phraseloom.neural.units import UNITS, GatedUnit, Lstm, TorchGru
-from phraseloom.neural.vocabulary import Vocabulary
+from phraseloom.neural.models.encoder_decoder import EncoderDecoder
+from phraseloom.neural.models.prefixes import shared_prefixes
+from phraseloom.neural.models.softmax import FactoredSoftmax
+from phraseloom.neural.models.units import UNITS, GatedUnit, Lstm, TorchGru
 
 WORDS = list("abcdefghijklmnopq")
 PAIRS = [

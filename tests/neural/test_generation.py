@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 import torch
 
-from phraseloom.neural import search, store
-from phraseloom.neural.encoder_decoder import EncoderDecoder
-from phraseloom.neural.generation import best_targets, sampled_targets
-from phraseloom.neural.training import train
-from phraseloom.neural.vocabulary import Vocabulary
+from phraseloom.neural import store
+from phraseloom.neural.data.vocabulary import Vocabulary
+from phraseloom.neural.models.encoder_decoder import EncoderDecoder
+from phraseloom.neural.run import phrase_search as search
+from phraseloom.neural.run.generation import best_targets, sampled_targets
+from phraseloom.neural.train.training import train
 from phraseloom.scorers import load_scorer
 
 WORDS = list("abcdefg")

@@ -4,12 +4,12 @@ import pyarrow.parquet as pq
 import pytest
 
 from phraseloom.errors import UserError
-from phraseloom.neural.generation import best_targets
-from phraseloom.neural.proposal_columns import complete
-from phraseloom.neural.propose import propose
-from phraseloom.neural.rescore import rescore
+from phraseloom.neural.run.generation import best_targets
 from phraseloom.neural.settings import ProposalSettings
 from phraseloom.phrases.table import SCORE_COLUMNS
+from phraseloom.rescoring.proposal_columns import complete
+from phraseloom.rescoring.propose import propose
+from phraseloom.rescoring.rescore import rescore
 from phraseloom.scorers import load_scorer
 
 SETTINGS = ProposalSettings(max_source_words=2, max_sources=20, beam=3, margin=20)

@@ -6,7 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from phraseloom.errors import UserError
-from phraseloom.neural.rescore import rescore
+from phraseloom.rescoring.rescore import rescore
 from phraseloom.scorers import load_scorer
 
 # `@` marks the place of the new score.

@@ -11,14 +11,14 @@ import numpy as np
 import pytest
 import torch
 
-from phraseloom.neural.beam import best_translations
 from phraseloom.neural.devices import Hardware
-from phraseloom.neural.prefixes import shared_prefixes, unroll
-from phraseloom.neural.recurrence import scan
+from phraseloom.neural.models.prefixes import shared_prefixes, unroll
+from phraseloom.neural.models.recurrence import scan
+from phraseloom.neural.models.units import GatedUnit
 from phraseloom.neural.rivals.socher import Autoencoder
-from phraseloom.neural.training import train
-from phraseloom.neural.translate import own_translations
-from phraseloom.neural.units import GatedUnit
+from phraseloom.neural.run.sentence_search import best_translations
+from phraseloom.neural.run.translate import own_translations
+from phraseloom.neural.train.training import train
 from phraseloom.scorers import SCORERS, load_scorer
 
 NEWER = [name for name in SCORERS if name not in ("rnn", "cslm")]
@@ -116,7 +116,7 @@ def test_sochers_tree_is_the_greedy_one():
 def test_a_budget_of_time_replaces_the_steps(table, tiny, tmp_path, monkeypatch):
     ticks = iter(range(10**6))
     monkeypatch.setattr(
-        "phraseloom.neural.training.time", type("Clock", (), {"monotonic": lambda: next(ticks)})
+        "phraseloom.neural.train.training.time", type("Clock", (), {"monotonic": lambda: next(ticks)})
     )
     train("zou", table, tmp_path / "model", tiny("zou", steps=2, seconds=30))
     assert 20 < json.loads((tmp_path / "model/curve.json").read_bytes())["points"][-1]["step"] < 31
@@ -135,8 +135,8 @@ def test_the_documented_plug_in_works(table, tmp_path):
     script = f"""
 from pathlib import Path
 from phraseloom import PhraseModel
-from phraseloom.neural.training import train
-from phraseloom.pipeline.plan import Plan
+from phraseloom.neural.train.training import train
+from phraseloom.planning.plan import Plan
 
 plan = Plan(dict(corpus=dict(train="builtin:demo"), preset="tiny", systems=["mean"], mean=dict(steps=60)))
 assert plan.phrase_scorers == ["mean"]

@@ -9,13 +9,14 @@ import pyarrow.parquet as pq
 import pytest
 import safetensors.numpy
 
-from phraseloom.neural import analysis, propose
-from phraseloom.neural.dataset import Stream
-from phraseloom.neural.pairs import pair_dataset
-from phraseloom.neural.rescore import rescore
-from phraseloom.neural.shards import sharded
-from phraseloom.neural.training import Trainer, train
+from phraseloom.analysis import paper as analysis
+from phraseloom.neural.data.dataset import Stream
+from phraseloom.neural.data.pairs import pair_dataset
+from phraseloom.neural.data.portions import sharded
+from phraseloom.neural.train.training import Trainer, train
 from phraseloom.phrases import table as tables
+from phraseloom.rescoring import propose
+from phraseloom.rescoring.rescore import rescore
 from phraseloom.shards import Shard
 
 

@@ -11,11 +11,11 @@ import torch
 import yaml
 
 from phraseloom.errors import UserError
-from phraseloom.neural.dataset import Draws
-from phraseloom.neural.encoder_decoder import EncoderDecoder
-from phraseloom.neural.pairs import pair_dataset
+from phraseloom.neural.data.dataset import Draws
+from phraseloom.neural.data.pairs import pair_dataset
+from phraseloom.neural.models.encoder_decoder import EncoderDecoder
 from phraseloom.neural.settings import RnnSettings
-from phraseloom.neural.training import Trainer, make_optimiser, planned_steps, train
+from phraseloom.neural.train.training import Trainer, make_optimiser, planned_steps, train
 from phraseloom.scorers import SCORERS, load_scorer
 from phraseloom.settings import build
 

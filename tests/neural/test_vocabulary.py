@@ -5,14 +5,14 @@ from collections import Counter
 
 import pytest
 
-from phraseloom.neural.sequences import END, RESERVED, UNKNOWN
-from phraseloom.neural.vocabulary import (
+from phraseloom.neural.data.vocabulary import (
     Vocabulary,
     count_unknown,
     count_words,
     load_vocabularies,
     save_vocabularies,
 )
+from phraseloom.neural.sequences import END, RESERVED, UNKNOWN
 
 AWKWARD = [
     "|||",
@@ -85,6 +85,7 @@ def test_the_word_penalty_counts_words_unknown_to_any_network(tmp_path):
 
 
 def test_the_registry_and_the_word_penalty_do_not_import_torch():
-    code = "import sys, phraseloom.cli, phraseloom.scorers, phraseloom.neural.vocabulary; print(*sys.modules)"
+    light = "phraseloom.cli, phraseloom.scorers, phraseloom.neural.data.vocabulary"
+    code = f"import sys, {light}; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "numba"} & set(modules)

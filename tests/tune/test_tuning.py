@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from sacrebleu.metrics import BLEU
 
-from phraseloom.text.vocabulary import Text
+from phraseloom.ids.vocabulary import Text
 from phraseloom.tune.bleu import References, bleu
 from phraseloom.tune.loop import OPTIMIZERS
 from phraseloom.tune.mert import line_search, make_axis

@@ -9,7 +9,7 @@ import sacrebleu
 import yaml
 
 from phraseloom import Translator
-from phraseloom.systems.sets import read_set
+from phraseloom.corpus.folder import read_set
 
 CONFIG = "--configfile", "config.yaml"
 

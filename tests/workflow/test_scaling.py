@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 import yaml
 
-from phraseloom.pipeline.home import ENTER, HOME
+from phraseloom.home import ENTER, HOME
 
 CONFIG = "--configfile", "config.yaml"
 LISTS = "work/lists/rnn/1-best.1.parquet"

@@ -11,7 +11,7 @@ import pytest
 
 import phraseloom as library
 from phraseloom import Translator, UserError
-from phraseloom.moses.escape import unescape
+from phraseloom.text.escape import unescape
 
 
 @pytest.fixture(scope="module", params=["rnn", "best"])

@@ -6,21 +6,25 @@ The names below are imported on first use, so that the command line starts quick
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from phraseloom.moved import answer_to_old_names
+
 if TYPE_CHECKING:
     from phraseloom.align.stage import align_files
     from phraseloom.errors import UserError
+    from phraseloom.formats import read_pairs
     from phraseloom.glossary.export import export_glossary
     from phraseloom.glossary.lookup import lookup
     from phraseloom.lm.stage import language_model
-    from phraseloom.moses.system import export
     from phraseloom.moses.tables import import_table
     from phraseloom.neural.api import PhraseModel
-    from phraseloom.neural.rescore import rescore
     from phraseloom.phrases.extract import extract
     from phraseloom.phrases.prune import prune
+    from phraseloom.rescoring.rescore import rescore
+    from phraseloom.systems.moses import export
     from phraseloom.systems.pack import pack
     from phraseloom.systems.translator import Translation, Translator
-    from phraseloom.text.readers import read_pairs
+
+answer_to_old_names()
 
 __version__ = "0.1.0"
 _HOMES = {
@@ -29,7 +33,7 @@ _HOMES = {
     "Translator": "systems.translator",
     "UserError": "errors",
     "align_files": "align.stage",
-    "export": "moses.system",
+    "export": "systems.moses",
     "export_glossary": "glossary.export",
     "extract": "phrases.extract",
     "import_table": "moses.tables",
@@ -37,8 +41,8 @@ _HOMES = {
     "lookup": "glossary.lookup",
     "prune": "phrases.prune",
     "pack": "systems.pack",
-    "read_pairs": "text.readers",
-    "rescore": "neural.rescore",
+    "read_pairs": "formats",
+    "rescore": "rescoring.rescore",
 }
 __all__ = [
     "PhraseModel",

@@ -25,9 +25,9 @@ from phraseloom.align.trellis import (
     refitted,
 )
 from phraseloom.arrays import Floats, Ints, owners
+from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import inline, kernel, thread_map
 from phraseloom.progress import Progress
-from phraseloom.text.vocabulary import Text
 
 MODEL_ONE_PASSES = 4
 CELLS_PER_TASK = 1 << 18

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseloom.arrays import Ints, offsets_of, owners
+from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import kernel
-from phraseloom.text.vocabulary import Text
 
 
 class Cells(NamedTuple):

@@ -12,9 +12,9 @@ from phraseloom.align.cells import Cells
 from phraseloom.align.links import Links
 from phraseloom.align.settings import AlignSettings
 from phraseloom.arrays import Floats, Ints, offsets_of, owners, ranges, run_sums
+from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import inline, kernel
 from phraseloom.progress import Progress
-from phraseloom.text.vocabulary import Text
 
 PROBABILITY, COUNT = 0, 1  # the two columns of a table, side by side for the cache's sake
 NULL = -1

@@ -5,8 +5,8 @@ from itertools import islice
 
 from phraseloom.align.links import check_inside, link_text, parse_links
 from phraseloom.files import PathLike, write_bytes
+from phraseloom.ids.vocabulary import Text, check_line_counts
 from phraseloom.text.lines import read_lines
-from phraseloom.text.vocabulary import Text, check_line_counts
 
 LINES_AT_ONCE = 30_000
 

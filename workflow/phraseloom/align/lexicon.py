@@ -12,9 +12,9 @@ import numpy as np
 from phraseloom.align.cells import Cells
 from phraseloom.align.settings import AlignSettings
 from phraseloom.arrays import Floats, Ints
+from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import kernel
 from phraseloom.text.marks import JOIN
-from phraseloom.text.vocabulary import Text
 
 BORROWED = 3.0  # a word's stem weighs as much as this many links of its own
 ALIKE = 1.0  # the head start of two words with the same stem, in links

@@ -8,7 +8,7 @@ import numpy as np
 from phraseloom.arrays import Ints, offsets_of, owners, ranges
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, write_text
-from phraseloom.text.vocabulary import Text, read_text
+from phraseloom.ids.vocabulary import Text, read_text
 
 _LINK = re.compile(r"([0-9]{1,6})-([0-9]{1,6})")
 

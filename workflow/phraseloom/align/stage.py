@@ -15,11 +15,11 @@ from phraseloom.align.settings import AlignSettings
 from phraseloom.align.symmetrize import grow_diag_final_and
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic, write_bytes
+from phraseloom.ids.blocks import Blocks, even_bounds
+from phraseloom.ids.vocabulary import Text, check_line_counts
 from phraseloom.kernels import thread_map
 from phraseloom.progress import log
 from phraseloom.shards import WHOLE, Shard
-from phraseloom.text.blocks import Blocks, even_bounds
-from phraseloom.text.vocabulary import Text, check_line_counts
 
 LONGEST_SENTENCE = 5_000
 

@@ -10,9 +10,9 @@ from importlib.abc import MetaPathFinder
 import click
 
 from phraseloom import __version__
-from phraseloom.cli import models, moses, neural, run, systems, text, translate
+from phraseloom.cli import moses, neural, phrase_based, run, systems, text, translate
 from phraseloom.errors import UserError
-from phraseloom.pipeline.locks import join_run
+from phraseloom.planning.locks import join_run
 
 # The commands that users run by hand. The others are the workflow's stages.
 EVERYDAY = [
@@ -54,7 +54,7 @@ def cli() -> None:
         spare_arrow_pandas()
 
 
-for module in (run, text, models, neural, systems, translate, moses):
+for module in (run, text, phrase_based, neural, systems, translate, moses):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)

@@ -15,8 +15,8 @@ from phraseloom.cli.options import (
     settings_option,
     threads_option,
 )
+from phraseloom.formats.settings import ReadSettings
 from phraseloom.settings import build
-from phraseloom.text.settings import ReadSettings
 from phraseloom.tune.settings import TuneSettings
 
 
@@ -30,7 +30,7 @@ def export(table: Path, folder: Path, threads: int) -> None:
     A Parquet table gives phrase-table.gz and reordering-table.gz. A system's folder also gives lm.arpa.gz
     and moses.ini.
     """
-    from phraseloom.moses import system
+    from phraseloom.systems import moses as system
 
     system.export(table, folder, threads)
 
@@ -69,7 +69,7 @@ def import_lm(arpa: Path, output: Path) -> None:
 def import_links(links: Path, source: Path, target: Path, original: dict[str, Any], output: Path) -> None:
     """Keep the links of the pairs that survived cleaning."""
     from phraseloom.align.given import adopt_links
-    from phraseloom.text.readers import read_pairs
+    from phraseloom.formats import read_pairs
 
     settings = build(ReadSettings, original.get("read", {}))
     pairs = read_pairs(original["train"], original["source"], original["target"], settings)
@@ -86,7 +86,7 @@ def optimize(
     nbest: Path, references: tuple[Path, ...], settings: TuneSettings, seed: int, threads: int
 ) -> None:
     """Fit weights to a Moses n-best list, and print them."""
-    from phraseloom.tune import lists
+    from phraseloom.moses import optimize as lists
 
     weights, bleu = lists.optimize(nbest, references, settings, seed, threads)
     click.echo(f"BLEU on the lists: {bleu:.2f}", err=True)

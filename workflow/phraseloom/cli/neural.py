@@ -63,12 +63,12 @@ def train(kind: str, settings: dict[str, Any], processes: int, **arguments: Any)
     """
     built = build(find_scorer(kind).settings, settings)
     if processes > 1:
-        from phraseloom.neural.team import relaunch
+        from phraseloom.neural.train.team import relaunch
 
         relaunch(processes)
         arguments["threads"] = max(arguments["threads"] // processes, 1)
 
-    from phraseloom.neural.training import train
+    from phraseloom.neural.train.training import train
 
     train(kind, settings=built, **arguments)
 
@@ -87,7 +87,7 @@ def rescore(**arguments: Any) -> None:
 
     TABLE is Parquet or Moses text. The output is Parquet if its name ends in .parquet, and Moses text if not.
     """
-    from phraseloom.neural.rescore import rescore
+    from phraseloom.rescoring.rescore import rescore
 
     rescore(**arguments)
 
@@ -103,7 +103,7 @@ def score(model: Path, pairs: Path, **options: Any) -> None:
 
     PAIRS has a source phrase, a tab and a target phrase on each line; - is standard input.
     """
-    from phraseloom.neural.inputs import read_tabbed_pairs
+    from phraseloom.formats.inputs import read_tabbed_pairs
 
     rows = read_tabbed_pairs(Path("/dev/stdin") if str(pairs) == "-" else pairs)
 
@@ -168,8 +168,8 @@ def vectors(model: Path, output: Path, of: str | None, phrases: Path | None, **o
     if phrases and of not in (None, "phrases"):
         raise click.UsageError(f"give either --phrases or --of {of}.")
 
+    from phraseloom.formats.inputs import read_phrases
     from phraseloom.neural.api import PhraseModel
-    from phraseloom.neural.inputs import read_phrases
 
     network = PhraseModel(model, **options)
     if phrases or of == "phrases":
@@ -190,8 +190,8 @@ def vectors(model: Path, output: Path, of: str | None, phrases: Path | None, **o
 @device_option
 def neighbours(model: Path, text: str, n: int, side: Any, phrases: Path | None, **options: Any) -> None:
     """Print the words nearest to a word, or the phrases nearest to a source phrase, with their cosines."""
+    from phraseloom.formats.inputs import read_phrases
     from phraseloom.neural.api import PhraseModel
-    from phraseloom.neural.inputs import read_phrases
 
     among = read_phrases(phrases) if phrases else None
     for found in PhraseModel(model, **options).neighbours(text, n, side=side, among=among):
@@ -214,7 +214,7 @@ def neighbours(model: Path, text: str, n: int, side: Any, phrases: Path | None, 
 @device_option
 def propose(**arguments: Any) -> None:
     """Extend or replace a rescored table with the pairs that the network generates."""
-    from phraseloom.neural.propose import propose
+    from phraseloom.rescoring.propose import propose
 
     propose(**arguments)
 
@@ -229,6 +229,6 @@ def propose(**arguments: Any) -> None:
 @device_option
 def analyse(**arguments: Any) -> None:
     """Write the data of the paper's five analyses as JSON, from a model and the table that it scored."""
-    from phraseloom.neural.analysis import analyse
+    from phraseloom.analysis.paper import analyse
 
     analyse(**arguments)

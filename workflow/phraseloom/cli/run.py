@@ -23,7 +23,7 @@ def run(config: Path, options: tuple[str, ...]) -> None:
 
     OPTIONS go to Snakemake: --cores 4, -n for a dry run, -R rescore, or the name of a rule.
     """
-    from phraseloom.pipeline.launch import run_workflow
+    from phraseloom.planning.launch import run_workflow
 
     run_workflow(config, options)
 
@@ -31,6 +31,6 @@ def run(config: Path, options: tuple[str, ...]) -> None:
 @click.command("compile")
 def compile_kernels() -> None:
     """Compile every kernel now, rather than at its first use."""
-    from phraseloom.pipeline.warmup import warm_up
+    from phraseloom.planning.warmup import warm_up
 
     warm_up()

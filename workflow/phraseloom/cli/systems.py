@@ -36,7 +36,7 @@ search_option = settings_option(DecodeSettings, "--decode")
 @threads_option
 def tune(corpus: Path, index: Path, language_model: Path, decode: DecodeSettings, **arguments: Any) -> None:
     """Tune the decoder's weights on a prepared corpus's dev set."""
-    from phraseloom.systems import runs
+    from phraseloom.systems.build import runs
 
     runs.tune(corpus, runs.parts_of(corpus, index, language_model), search=decode, **arguments)
 
@@ -61,7 +61,7 @@ def decode_sets(
     **arguments: Any,
 ) -> None:
     """Decode the dev and test sets into n-best lists."""
-    from phraseloom.systems import runs
+    from phraseloom.systems.build import runs
 
     parts = runs.parts_of(corpus, index, language_model)
     runs.decode_sets(corpus, parts, search=decode, shard=shard or WHOLE, **arguments)
@@ -77,7 +77,7 @@ def decode_sets(
 @threads_option
 def translate_sets(**arguments: Any) -> None:
     """Translate the dev and test sets with an attention model alone."""
-    from phraseloom.systems import lists
+    from phraseloom.systems.build import lists
 
     lists.translate_sets(**arguments)
 
@@ -90,7 +90,7 @@ def translate_sets(**arguments: Any) -> None:
 @threads_option
 def score_lists(**arguments: Any) -> None:
     """Score n-best lists with a sentence scorer."""
-    from phraseloom.systems import lists
+    from phraseloom.systems.build import lists
 
     lists.score_lists(**arguments)
 
@@ -122,8 +122,8 @@ def assemble(
     **arguments: Any,
 ) -> None:
     """Make a system's folder from its tuning runs."""
-    from phraseloom.systems import assemble as stage
-    from phraseloom.systems.runs import parts_of
+    from phraseloom.systems.build import assemble as stage
+    from phraseloom.systems.build.runs import parts_of
     from phraseloom.systems.store import Description
 
     models = {name: [Path(path) for path in paths] for name, paths in rerankers.items()}

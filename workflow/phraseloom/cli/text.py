@@ -15,10 +15,12 @@ from phraseloom.cli.options import (
     settings_option,
     shard_option,
 )
+from phraseloom.corpus.settings import CleanSettings, TokenizeSettings
 from phraseloom.errors import UserError
+from phraseloom.formats.settings import ReadSettings
+from phraseloom.glossary.settings import GlossarySettings
 from phraseloom.settings import build
 from phraseloom.shards import Shard
-from phraseloom.text.settings import CleanSettings, GlossarySettings, ReadSettings, TokenizeSettings
 
 source_option = click.option("--source", required=True, metavar="LANG", help="Source language, such as en.")
 target_option = click.option("--target", required=True, metavar="LANG", help="Target language, such as fr.")
@@ -35,7 +37,7 @@ def read(corpus: tuple[str, ...], source: str, target: str, settings: ReadSettin
     CORPUS is a file with both languages, a prefix (data/train for data/train.en and data/train.fr),
     a folder or a glob. --settings takes the `read` section, such as '{"columns": ["1", "3"]}'.
     """
-    from phraseloom.text.preview import print_pairs
+    from phraseloom.corpus.preview import print_pairs
 
     print_pairs(corpus, source, target, settings, sys.stdout)
 
@@ -65,7 +67,7 @@ def prepare(
 
     With --shard, only tokenise that share of the training pairs. PARTS are all such shares, in order.
     """
-    from phraseloom.text import prepare as stage
+    from phraseloom.corpus import prepare as stage
 
     kinds = {"read": ReadSettings, "clean": CleanSettings, "tokenize": TokenizeSettings}
     sections = {
@@ -94,8 +96,8 @@ def tokenize(
     output: Path,
 ) -> None:
     """Turn text in one language into tokens, as the corpus with this PIPELINE (pipeline.json) was."""
+    from phraseloom.corpus.prepare import tokenize_files
     from phraseloom.text.pipeline import TextPipeline
-    from phraseloom.text.prepare import tokenize_files
 
     tokenize_files(TextPipeline.load(pipeline), files, side, output, encoding, shard)
 
@@ -106,7 +108,7 @@ def tokenize(
 @output_option
 def demo_corpus(manifest: Path, cache: Path | None, output: Path) -> None:
     """Build the demo corpus (.jsonl or .tsv) from the wheels that MANIFEST pins."""
-    from phraseloom.text.demo import build_demo_corpus
+    from phraseloom.corpus.demo import build_demo_corpus
 
     build_demo_corpus(manifest, output, cache)
 
@@ -127,7 +129,7 @@ def init(
 
     CORPUS is a translation memory, a spreadsheet or anything else that `phraseloom read` takes.
     """
-    from phraseloom.text.starter import write_config
+    from phraseloom.corpus.starter import write_config
 
     if output.exists() and not force:
         raise UserError("already exists. Name another file with -o, or add --force to replace it.", output)

@@ -17,9 +17,9 @@ from phraseloom.decode.features import (
     WORDS_AT,
 )
 from phraseloom.decode.index import PhraseIndex, extend_hashes, hash_words
-from phraseloom.decode.marks import Marks, Protection, last_ordered, mark_words, signatures
-from phraseloom.moses.escape import escape
-from phraseloom.text.vocabulary import Text
+from phraseloom.decode.protection import Marks, Protection, last_ordered, mark_words, signatures
+from phraseloom.ids.vocabulary import Text
+from phraseloom.text.escape import escape
 
 # In place of a table row.
 COPIED, FORCED, NETWORK = -1, -2, -3

@@ -14,16 +14,16 @@ from phraseloom.decode.chart import Options, Rules, Sentence
 from phraseloom.decode.features import DISTORTION_AT, LM_AT, Layout, normalised
 from phraseloom.decode.index import PhraseIndex
 from phraseloom.decode.lattice import Lattice, make_lattice
-from phraseloom.decode.marks import Protection
 from phraseloom.decode.nbest import OUT_OF_ROOM, STEP, Derivations, best_derivations, make_trail
 from phraseloom.decode.options import choose_options
+from phraseloom.decode.protection import Protection
 from phraseloom.decode.search import search
 from phraseloom.decode.settings import DecodeSettings
+from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import thread_map
 from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.query import Automaton
 from phraseloom.progress import Progress
-from phraseloom.text.vocabulary import Text
 
 SENTENCES_PER_TASK = 16
 

@@ -12,9 +12,10 @@ from phraseloom.arrays import ArrayFile, Floats, Ints, offsets_of
 from phraseloom.decode.index import PhraseIndex, TableArrays, extend_hashes, hash_words, write_index_record
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic
-from phraseloom.moses.columns import split_words
-from phraseloom.moses.tables import ESCAPED_KEY, LOG_FLOOR
+from phraseloom.ids.columns import split_words
 from phraseloom.phrases.table import (
+    ESCAPED_KEY,
+    LOG_FLOOR,
     REORDERING_COLUMNS,
     joined,
     open_pairs,

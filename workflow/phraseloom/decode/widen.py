@@ -11,10 +11,10 @@ from phraseloom.decode.chart import NONE
 from phraseloom.decode.decoder import Decoder, NBest
 from phraseloom.decode.derive import LONGEST_SOURCE, Puzzle, derive, make_ways
 from phraseloom.decode.features import DISTORTION_AT, UNKNOWN_AT, normalised
-from phraseloom.decode.marks import mark_words, signatures
 from phraseloom.decode.nbest import STEP
 from phraseloom.decode.options import choose_options
-from phraseloom.text.vocabulary import Text
+from phraseloom.decode.protection import mark_words, signatures
+from phraseloom.ids.vocabulary import Text
 
 TABLE_LIMIT = 100  # explaining costs little, so it may use targets that the search would not
 

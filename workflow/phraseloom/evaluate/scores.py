@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sacrebleu.metrics import BLEU, CHRF
 
+from phraseloom.corpus.folder import CorpusFolder, read_set, set_names
 from phraseloom.evaluate.metrics import (
     bleu_tokenizer,
     gain_of_means,
@@ -18,7 +19,6 @@ from phraseloom.evaluate.metrics import (
 )
 from phraseloom.files import PathLike, write_text
 from phraseloom.progress import log
-from phraseloom.systems.sets import read_set, set_names
 from phraseloom.text.pipeline import TextPipeline
 
 
@@ -27,7 +27,7 @@ def _lines(path: Path) -> list[str]:
 
 
 def _rows(corpus: Path, systems: Sequence[Path], name: str) -> Iterator[dict[str, str]]:
-    pipeline, content = TextPipeline.load(corpus / "pipeline.json"), read_set(corpus, name)
+    pipeline, content = TextPipeline.load(CorpusFolder(corpus).pipeline), read_set(corpus, name)
     # A further reference may be missing for some lines.
     references = [
         content.references[0],

@@ -9,11 +9,11 @@ from typing import IO, Any
 
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, write_bytes
+from phraseloom.formats.cells import tsv_line
 from phraseloom.glossary.resources import locate
 from phraseloom.glossary.selection import Entry, select
+from phraseloom.glossary.settings import GlossarySettings
 from phraseloom.progress import log
-from phraseloom.text.cells import tsv_line
-from phraseloom.text.settings import GlossarySettings
 
 Rows = list[list[Any]]  # a header that starts with the two languages, then the entries
 

@@ -11,13 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
+from phraseloom.corpus.examples import open_examples
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, damaged
 from phraseloom.glossary.matching import matching_rows
 from phraseloom.glossary.resources import direction_columns, locate
 from phraseloom.phrases.sieve import possible_groups
 from phraseloom.phrases.table import open_pairs, scorer_columns
-from phraseloom.text.examples import open_examples
 from phraseloom.text.pipeline import SIDES, TextPipeline
 from phraseloom.text.scripts import normalize
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from phraseloom.corpus.folder import EXAMPLES_FILE
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
 from phraseloom.phrases.table import TABLE_FILE, probability_columns
-from phraseloom.text.examples import EXAMPLES_FILE
 from phraseloom.text.pipeline import TextPipeline
 
 

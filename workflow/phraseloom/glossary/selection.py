@@ -13,13 +13,13 @@ import pyarrow.compute as pc
 from phraseloom.glossary import shape
 from phraseloom.glossary.plausibility import plausibility
 from phraseloom.glossary.resources import Resources, direction_columns
+from phraseloom.glossary.settings import GlossarySettings
 from phraseloom.glossary.significance import significance
 from phraseloom.glossary.usage import PhraseUsage, commonest_short_words, survey
 from phraseloom.phrases.scores import LEXICAL_COLUMNS
 from phraseloom.phrases.table import COUNT_COLUMNS, open_pairs
 from phraseloom.text.languages import clues
 from phraseloom.text.scripts import find_unspaced
-from phraseloom.text.settings import GlossarySettings
 
 _MOST_CANDIDATES = 200_000  # the most significant are kept, which bounds memory
 _ROUNDING = 1e-6  # Johnson et al.'s epsilon: a pair exactly at the threshold is out

@@ -1,11 +1,11 @@
 """A user's own glossary."""
 
-from phraseloom.text.cells import unguard
-from phraseloom.text.readers import read_units
-from phraseloom.text.readers.base import Request
+from phraseloom.formats import read_units
+from phraseloom.formats.base import Request
+from phraseloom.formats.cells import unguard
+from phraseloom.formats.settings import ReadSettings
+from phraseloom.formats.sources import Spec, extension
 from phraseloom.text.scripts import normalize
-from phraseloom.text.settings import ReadSettings
-from phraseloom.text.sources import Spec, extension
 
 
 def read_terms(

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from phraseloom.corpus.examples import COLUMNS, open_examples
 from phraseloom.progress import Progress
-from phraseloom.text.examples import COLUMNS, open_examples
 from phraseloom.text.scripts import find_unspaced
 
 Pair = tuple[str, str]

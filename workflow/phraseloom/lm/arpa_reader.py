@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from phraseloom.arrays import Floats, Ints, offsets_of, ranges
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
+from phraseloom.ids.columns import LineBlock, parse_numbers, split_words
 from phraseloom.lm.ngrams import BEGIN, END, RESERVED, UNKNOWN, Ngrams
-from phraseloom.moses.columns import LineBlock, parse_numbers, split_words
 from phraseloom.progress import log
 from phraseloom.text.lines import read_lines
 

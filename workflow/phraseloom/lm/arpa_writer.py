@@ -7,9 +7,9 @@ import numpy as np
 
 from phraseloom.arrays import Bytes, Ints
 from phraseloom.files import PathLike, write_bytes
+from phraseloom.ids.strings import NEWLINE, SPACE, TAB, Strings, pack, put_string
 from phraseloom.kernels import inline, kernel, thread_map
 from phraseloom.lm.ngrams import RESERVED, Ngrams
-from phraseloom.text.strings import NEWLINE, SPACE, TAB, Strings, pack, put_string
 
 MINUS, POINT, ZERO = b"-.0"
 DECIMALS = 7

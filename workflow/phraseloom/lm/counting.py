@@ -15,12 +15,12 @@ import pyarrow.parquet as pq
 
 from phraseloom.arrays import Allocate, ArrayFile, Ints, offsets_of, owners
 from phraseloom.files import PathLike
+from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import kernel
 from phraseloom.lm.estimate import Order, bracket, unigrams
 from phraseloom.lm.ngrams import BEGIN, RESERVED
 from phraseloom.spill import batches, database, parquet
 from phraseloom.text.lines import read_lines
-from phraseloom.text.vocabulary import Text
 
 BEYOND = -1  # fills a window after the end of its sentence
 LINES_AT_ONCE = 30_000

@@ -6,11 +6,11 @@ import numpy as np
 
 from phraseloom.arrays import Allocate, Bools, Floats, Ints, offsets_of, starts_of
 from phraseloom.errors import UserError
+from phraseloom.ids.ngrams import Sorted, prepend_word
+from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import kernel
 from phraseloom.lm.ngrams import BEGIN, END, RESERVED, Ngrams
 from phraseloom.progress import log
-from phraseloom.text.ngrams import Sorted, prepend_word
-from phraseloom.text.vocabulary import Text
 
 FALLBACK_DISCOUNTS = np.array([0, 0.5, 1, 1.5])
 SHORTEST_PRUNED = 3

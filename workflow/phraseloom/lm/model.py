@@ -9,10 +9,10 @@ import numpy as np
 
 from phraseloom.arrays import Floats, Ints, load_arrays, save_arrays
 from phraseloom.files import PathLike, atomic, read_record, write_record
+from phraseloom.ids.vocabulary import Text
 from phraseloom.lm.ngrams import RESERVED, UNKNOWN, Ngrams
 from phraseloom.lm.query import Automaton, build_automaton, score_spans
-from phraseloom.moses.escape import unescape
-from phraseloom.text.vocabulary import Text
+from phraseloom.text.escape import unescape
 
 KIND, FORMAT_VERSION = "language model", 1
 

@@ -8,12 +8,12 @@ import numpy as np
 from phraseloom.arrays import Floats, Ints
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, write_bytes
+from phraseloom.ids.blocks import Blocks, even_bounds
+from phraseloom.ids.vocabulary import Text
 from phraseloom.lm.estimate import estimate
 from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.settings import SelectSettings
 from phraseloom.progress import log
-from phraseloom.text.blocks import Blocks, even_bounds
-from phraseloom.text.vocabulary import Text
 
 LINES_AT_ONCE = 200_000
 

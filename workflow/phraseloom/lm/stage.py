@@ -9,16 +9,16 @@ import numpy as np
 from phraseloom.arrays import Allocate, on_disk
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
+from phraseloom.ids.vocabulary import read_text
 from phraseloom.lm.arpa_writer import write_arpa
 from phraseloom.lm.estimate import estimate, smooth
 from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.query import build_automaton
 from phraseloom.lm.settings import LanguageModelSettings
-from phraseloom.moses.escape import escape_words
 from phraseloom.shards import MEMORY_MB
 from phraseloom.spill import OWN_MB, scratch_folder
+from phraseloom.text.escape import escape_words
 from phraseloom.text.lines import read_chunks
-from phraseloom.text.vocabulary import read_text
 
 BYTES_PER_NGRAM = 60  # at worst, for each word of the text and each order
 

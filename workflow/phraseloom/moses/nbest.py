@@ -6,7 +6,7 @@ from typing import NamedTuple
 from phraseloom.decode import features
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
-from phraseloom.moses.escape import escape
+from phraseloom.text.escape import escape
 from phraseloom.text.lines import read_lines
 
 _ORDER = (

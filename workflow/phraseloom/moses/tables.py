@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 from phraseloom.arrays import Floats, owners
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, write_bytes
-from phraseloom.moses import escape
-from phraseloom.moses.columns import LineBlock, parse_numbers, split_words
+from phraseloom.ids.columns import LineBlock, parse_numbers, split_words
 from phraseloom.phrases.table import (
+    ESCAPED_KEY,
     EXTRA_FIELDS,
+    LOG_FLOOR,
     REORDERING_COLUMNS,
     ROW_GROUP,
     SCORE_COLUMNS,
@@ -30,11 +31,10 @@ from phraseloom.phrases.table import (
 from phraseloom.progress import log
 from phraseloom.shards import MEMORY_MB
 from phraseloom.spill import batches, database, parquet, scratch_folder
+from phraseloom.text import escape
 from phraseloom.text.lines import read_lines
 
-ESCAPED_KEY = b"phraseloom.escaped"  # marks a table whose words are spelt as a Moses file spelt them
 MOSES_COUNTS = "target_count", "source_count", "count"
-LOG_FLOOR = -100.0
 EXPANSION = 60  # at most, from the size of a compressed table to the memory that reading it takes
 SOURCE, TARGET, SCORES, ALIGNMENT, COUNTS, EXTRA = range(6)
 _PAIR = ["source", "target"]

@@ -11,11 +11,12 @@ import pyarrow.parquet as pq
 
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
-from phraseloom.neural import store, vectors
-from phraseloom.neural.generation import best_targets, sampled_targets
-from phraseloom.neural.scoring import TrainedScorer
+from phraseloom.neural import store
+from phraseloom.neural.data.sources import frequent_sources
+from phraseloom.neural.run import vectors
+from phraseloom.neural.run.generation import best_targets, sampled_targets
+from phraseloom.neural.run.scoring import TrainedScorer
 from phraseloom.neural.sequences import UNKNOWN
-from phraseloom.neural.sources import frequent_sources
 from phraseloom.phrases.table import TABLE_FILE, open_pairs, read_blocks
 from phraseloom.progress import log
 

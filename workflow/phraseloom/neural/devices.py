@@ -11,7 +11,7 @@ from torch import Tensor
 
 from phraseloom.arrays import Ints
 from phraseloom.errors import UserError
-from phraseloom.neural.dataset import Examples
+from phraseloom.neural.data.dataset import Examples
 from phraseloom.neural.sequences import PAD
 from phraseloom.progress import log
 

@@ -11,10 +11,17 @@ import pyarrow.compute as pc
 from torch import Tensor, nn
 
 from phraseloom.arrays import Floats
-from phraseloom.neural.dataset import Dataset, Examples, take
-from phraseloom.neural.pairs import PAIR_ORDER, Counts, Vocabularies, both_sides, pair_dataset, shortlists
-from phraseloom.neural.units import Unit
-from phraseloom.neural.vocabulary import Vocabulary
+from phraseloom.neural.data.dataset import Dataset, Examples, take
+from phraseloom.neural.data.pairs import (
+    PAIR_ORDER,
+    Counts,
+    Vocabularies,
+    both_sides,
+    pair_dataset,
+    shortlists,
+)
+from phraseloom.neural.data.vocabulary import Vocabulary
+from phraseloom.neural.models.units import RecurrentUnit
 
 
 class Network(nn.Module, ABC):
@@ -46,7 +53,7 @@ class Network(nn.Module, ABC):
         """Draw the first weights."""
         initialise_scaled(self)
         for module in self.modules():
-            if isinstance(module, Unit):
+            if isinstance(module, RecurrentUnit):
                 module.initialise()
 
     def observe(self, examples: Examples) -> None:

@@ -11,10 +11,10 @@ from torch import Tensor, nn
 
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, damaged, write_record
+from phraseloom.neural.data.vocabulary import load_vocabularies, save_vocabularies
 from phraseloom.neural.network import Network
 from phraseloom.neural.records import CURVE, MODEL, MODEL_FORMAT, read_model
-from phraseloom.neural.vocabulary import load_vocabularies, save_vocabularies
-from phraseloom.scorers import Scorer, find_scorer
+from phraseloom.neural.registry import Scorer, find_scorer
 from phraseloom.settings import build
 
 __all__ = [

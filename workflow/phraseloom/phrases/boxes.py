@@ -6,9 +6,9 @@ import numpy as np
 
 from phraseloom.align.links import Links
 from phraseloom.arrays import Ints, Records, offsets_of, owners
+from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import inline, kernel
 from phraseloom.phrases.orientations import DISCONTINUOUS, MONOTONE, SWAP
-from phraseloom.text.vocabulary import Text
 
 UNLINKED = -1
 

@@ -15,6 +15,9 @@ from phraseloom.align.links import Links, check_inside, parse_links, take_links
 from phraseloom.arrays import Floats, Ints, Records
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
+from phraseloom.ids.blocks import Blocks, even_bounds
+from phraseloom.ids.ngrams import rank_ngrams
+from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import thread_map
 from phraseloom.phrases import words
 from phraseloom.phrases.boxes import Grid, count_boxes, find_boxes, make_grid
@@ -34,9 +37,6 @@ from phraseloom.phrases.table import ROW_GROUP, table_writer, write_table
 from phraseloom.progress import Progress, log
 from phraseloom.shards import MEMORY_MB, WHOLE, Shard
 from phraseloom.spill import OWN_MB, scratch_folder
-from phraseloom.text.blocks import Blocks, even_bounds
-from phraseloom.text.ngrams import rank_ngrams
-from phraseloom.text.vocabulary import Text
 
 __all__ = ["ORIENTATION_SMOOTHING", "count_words", "extract", "extract_shard", "phrase_table"]
 

@@ -4,11 +4,11 @@ import numpy as np
 
 from phraseloom.arrays import Bytes, Ints
 from phraseloom.files import PathLike, write_bytes
+from phraseloom.ids.arrow import strings_of
+from phraseloom.ids.strings import Strings
 from phraseloom.kernels import inline, kernel
 from phraseloom.phrases.sieve import MULTIPLIER, WORDS, folded, places, sieve_path, stamp
 from phraseloom.phrases.table import open_pairs
-from phraseloom.text.arrow import strings_of
-from phraseloom.text.strings import Strings
 
 AMPERSAND, SEMICOLON, SMALL_A, SMALL_Z = b"&;az"
 

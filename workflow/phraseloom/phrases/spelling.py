@@ -5,10 +5,10 @@ import pyarrow as pa
 
 from phraseloom.align.links import Links, link_text
 from phraseloom.arrays import Ints, Records, offsets_of, ranges
+from phraseloom.ids.strings import Strings, join_spans
+from phraseloom.ids.vocabulary import Text
 from phraseloom.phrases.boxes import Grid
 from phraseloom.phrases.table import ROW_GROUP
-from phraseloom.text.strings import Strings, join_spans
-from phraseloom.text.vocabulary import Text
 
 
 def _arrow(strings: Strings) -> pa.ChunkedArray:

@@ -16,6 +16,8 @@ from phraseloom.phrases import orientations
 TABLE_FILE = "phrase_table.parquet"
 FORMAT_VERSION = 1
 VERSION_KEY = b"phraseloom.version"
+ESCAPED_KEY = b"phraseloom.escaped"  # marks a table whose words are spelt as a Moses file spelt them
+LOG_FLOOR = -100.0
 ROW_GROUP = 65_536
 
 SCORE_COLUMNS = (

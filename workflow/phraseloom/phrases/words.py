@@ -9,11 +9,11 @@ import pyarrow as pa
 from phraseloom.arrays import Floats, Ints
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
+from phraseloom.ids.vocabulary import Text
 from phraseloom.phrases.boxes import Grid
 from phraseloom.phrases.counting import linked_words
 from phraseloom.phrases.table import table_writer
 from phraseloom.spill import batches, database, parquet
-from phraseloom.text.vocabulary import Text
 
 # `side` is the predicted one, 0 for the source. The empty string stands for NULL.
 _KEYS = [("side", pa.int8()), ("given", pa.string()), ("predicted", pa.string())]

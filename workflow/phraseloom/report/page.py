@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from phraseloom import __version__
 from phraseloom.files import PathLike, write_bytes, write_text
-from phraseloom.pipeline.home import CAPTIONS
+from phraseloom.home import CAPTIONS
 from phraseloom.progress import duration
 from phraseloom.report import analyses, figures
 from phraseloom.report.drawing import Drawing, house_style

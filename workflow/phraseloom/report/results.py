@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from phraseloom.corpus.folder import set_names
 from phraseloom.decode.features import Weights
 from phraseloom.files import read_record
 from phraseloom.neural.records import read_curve, read_model
 from phraseloom.phrases.table import open_table
-from phraseloom.systems.sets import set_names
 from phraseloom.systems.store import Description
 from phraseloom.text.pipeline import TextPipeline
 

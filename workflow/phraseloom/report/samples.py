@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from phraseloom.systems.sets import read_set
+from phraseloom.corpus.folder import read_set
 from phraseloom.systems.translator import Translation, Translator
 
 SAMPLES = 12

@@ -4,12 +4,12 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+from phraseloom.corpus.folder import EXAMPLES_FILE
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic
 from phraseloom.phrases.sieve import sieve_path
 from phraseloom.phrases.table import TABLE_FILE, write_table
 from phraseloom.systems.store import FILE, Description, Parts
-from phraseloom.text.examples import EXAMPLES_FILE
 
 TABLE, EXAMPLES = TABLE_FILE, EXAMPLES_FILE
 
@@ -49,7 +49,7 @@ def _pack_folder(system: PathLike, parts: Parts, folder: Path) -> Description:
 
 def _pack_moses(ini: Path, parts: Parts, folder: Path) -> Description:
     from phraseloom.moses.ini import read_ini
-    from phraseloom.moses.system import moses_system, moses_table
+    from phraseloom.systems.moses import moses_system, moses_table
 
     config = read_ini(ini)
     table = moses_table(config)

@@ -24,7 +24,7 @@ class Proposer:
         return load_scorer(self.model, self.threads)
 
     def __call__(self, sources: Sequence[str], width: int) -> list[list[str]]:
-        from phraseloom.neural.translate import own_translations
+        from phraseloom.neural.run.translate import own_translations
 
         return own_translations(self._scorer, sources, width)
 
@@ -43,7 +43,7 @@ class SentenceFeature:
 
     def __call__(self, sources: Sequence[str], hypotheses: Sequence[str]) -> Floats:
         if self.name == UNKNOWN_WORDS:
-            from phraseloom.neural.vocabulary import count_unknown
+            from phraseloom.neural.data.vocabulary import count_unknown
 
             return np.asarray(count_unknown(self.models, hypotheses), np.float32)
         return np.asarray(self._scorer.score_sentences(sources, hypotheses), np.float32)

@@ -8,7 +8,6 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from phraseloom.arrays import Floats
 from phraseloom.decode.decoder import Decoder
@@ -124,20 +123,3 @@ class Description:
         if self.rerank_weights is None:
             return system
         return replace(system, rerank_weights=system.layout.vector(self.rerank_weights))
-
-
-def load_system(path: PathLike, threads: int = 1, settings: Mapping[str, Any] | None = None) -> System:
-    """The system in a folder or a `moses.ini`, with `settings` in place of its own search settings."""
-    place = Path(path)
-    if place.name == FILE:
-        place = place.parent
-    elif not (place / FILE).exists() and (place / "moses.ini").exists():
-        place /= "moses.ini"
-    if place.is_file():
-        from phraseloom.moses.system import load_moses_system
-
-        system = load_moses_system(place)
-    else:
-        system = Description.load(place).system(threads)
-    chosen = build(DecodeSettings, asdict(system.decoder.settings) | dict(settings or {}))
-    return replace(system, decoder=replace(system.decoder, settings=chosen))

@@ -12,10 +12,11 @@ from phraseloom.decode.decoder import NBest
 from phraseloom.decode.features import model_scores
 from phraseloom.decode.widen import widened
 from phraseloom.files import PathLike
+from phraseloom.ids.vocabulary import Text
 from phraseloom.systems.explain import Phrase, phrases_of, score_names
-from phraseloom.systems.store import load_system
+from phraseloom.systems.load import load_system
 from phraseloom.systems.terms import Terms
-from phraseloom.text.vocabulary import Text
+from phraseloom.text.segment import Segment
 
 LONGEST_PIECE = 200  # tokens
 BATCH_HYPOTHESES = 100_000
@@ -29,6 +30,10 @@ class Translation:
     score: float
     features: Floats  # in the order of `Translator.system.layout`
     phrases: list[Phrase]  # empty unless asked for
+    flags: tuple[str, ...] = ()  # what a reviewer should look at, such as "unknown-word"
+    origin: str = "table"  # or "memory", "repaired" or "network"
+    match: int = 0  # how close the memory's nearest source is, from 0 to 100
+    confidence: float | None = None  # from 0 to 1; None from a system that has none fitted
 
 
 class Translator:
@@ -70,6 +75,10 @@ class Translator:
     def explain(self, line: str) -> Translation:
         """The translation of a line, with the phrases that it is made of."""
         return next(self.nbest([line], explain=True))[0]
+
+    def segments(self, segments: Iterable[Segment]) -> Iterator[Translation]:
+        """The translation of each of a document's segments."""
+        return (best for best, *_ in self.nbest(segment.text for segment in segments))
 
     def nbest(
         self, lines: Iterable[str], size: int = 1, explain: bool = False

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from phraseloom.arrays import Floats, Ints
+from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import inline, kernel
-from phraseloom.text.vocabulary import Text
 
 ORDER = 4
 # A row of statistics: matching n-grams by order, all n-grams by order, and the reference's length.

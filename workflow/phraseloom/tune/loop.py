@@ -7,8 +7,8 @@ import numpy as np
 from phraseloom.arrays import Floats, Ints
 from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.features import UNKNOWN_AT
+from phraseloom.ids.vocabulary import Text
 from phraseloom.progress import log
-from phraseloom.text.vocabulary import Text
 from phraseloom.tune.bleu import References, bleu
 from phraseloom.tune.mert import mert
 from phraseloom.tune.mira import mira

@@ -5,11 +5,11 @@ The vector is a learned bag of words. The unit is the gated one, where the paper
 
 from torch import Tensor, nn
 
-from phraseloom.neural.conditioned import ConditionedDecoder
+from phraseloom.neural.data.pairs import Vocabularies
 from phraseloom.neural.layers import bag_of_words, tanh
+from phraseloom.neural.models.conditioned import ConditionedDecoder
+from phraseloom.neural.models.prefixes import distinct_runs
 from phraseloom.neural.network import Network
-from phraseloom.neural.pairs import Vocabularies
-from phraseloom.neural.prefixes import distinct_runs
 from phraseloom.neural.settings import SentenceScorerSettings
 
 

@@ -2,12 +2,12 @@
 
 from torch import Tensor, nn
 
+from phraseloom.neural.data.pairs import Vocabularies
 from phraseloom.neural.layers import Dropout, bag_of_words
+from phraseloom.neural.models.prefixes import distinct_runs
+from phraseloom.neural.models.softmax import output_layer
 from phraseloom.neural.network import Network
-from phraseloom.neural.pairs import Vocabularies
-from phraseloom.neural.prefixes import distinct_runs
 from phraseloom.neural.settings import PhraseScorerSettings
-from phraseloom.neural.softmax import output_layer
 
 
 class Chandar(Network):

@@ -9,13 +9,13 @@ import torch
 from torch import Tensor, nn
 
 from phraseloom.arrays import offsets_of, owners
-from phraseloom.neural.dataset import Examples
+from phraseloom.neural.data.dataset import Examples
+from phraseloom.neural.data.pairs import Vocabularies
 from phraseloom.neural.layers import Dropout, embed
+from phraseloom.neural.models.softmax import output_layer
 from phraseloom.neural.network import Network
-from phraseloom.neural.pairs import Vocabularies
 from phraseloom.neural.sequences import END, PAD
 from phraseloom.neural.settings import SentenceScorerSettings
-from phraseloom.neural.softmax import output_layer
 
 HISTORY, SIDE = 3, 5  # target words before, and source words on each side of the aligned one
 CANDIDATES = 6  # source words kept for a target word
@@ -44,7 +44,7 @@ class Devlin(Network):
     def observe(self, examples: Examples) -> None:
         from phraseloom.align.settings import AlignSettings
         from phraseloom.align.stage import align_text
-        from phraseloom.text.vocabulary import Text
+        from phraseloom.ids.vocabulary import Text
 
         source, target = (
             Text(

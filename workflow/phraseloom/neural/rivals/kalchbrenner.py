@@ -6,11 +6,11 @@ This is their first model, with one vector for the whole source. The decoder's u
 import torch
 from torch import Tensor, nn
 
-from phraseloom.neural.conditioned import ConditionedDecoder
+from phraseloom.neural.data.pairs import Vocabularies
 from phraseloom.neural.layers import embed, tanh
+from phraseloom.neural.models.conditioned import ConditionedDecoder
+from phraseloom.neural.models.prefixes import distinct_runs
 from phraseloom.neural.network import Network
-from phraseloom.neural.pairs import Vocabularies
-from phraseloom.neural.prefixes import distinct_runs
 from phraseloom.neural.sequences import END, PAD
 from phraseloom.neural.settings import PhraseScorerSettings
 

@@ -3,13 +3,13 @@
 import torch
 from torch import Tensor, nn
 
+from phraseloom.neural.data.pairs import Vocabularies
 from phraseloom.neural.layers import Dropout, embed
+from phraseloom.neural.models.prefixes import distinct_runs
+from phraseloom.neural.models.softmax import output_layer
 from phraseloom.neural.network import Network
-from phraseloom.neural.pairs import Vocabularies
-from phraseloom.neural.prefixes import distinct_runs
 from phraseloom.neural.sequences import END
 from phraseloom.neural.settings import PhraseScorerSettings
-from phraseloom.neural.softmax import output_layer
 
 WORDS = 7  # of a longer phrase, the source is cut and the target's last positions share an output
 

@@ -7,10 +7,10 @@ that error, and brings a mapped source nearer to its own target than to the othe
 import torch
 from torch import Tensor, nn
 
+from phraseloom.neural.data.pairs import Vocabularies
 from phraseloom.neural.layers import closeness, embed, matching, tanh
+from phraseloom.neural.models.prefixes import distinct_runs
 from phraseloom.neural.network import Network
-from phraseloom.neural.pairs import Vocabularies
-from phraseloom.neural.prefixes import distinct_runs
 from phraseloom.neural.sequences import END
 from phraseloom.neural.settings import PhraseScorerSettings
 

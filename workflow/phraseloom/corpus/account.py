@@ -1,0 +1,36 @@
+"""The account of cleaning."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+from phraseloom.files import write_record
+from phraseloom.formats import describe_counts
+from phraseloom.formats.cells import tsv_line
+
+
+@dataclass
+class Account:
+    """What became of each pair."""
+
+    rejects: IO[str]
+    read: int = 0
+    kept: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)
+    skipped: Counter[str] = field(default_factory=Counter)
+    held_out: dict[str, int] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+
+    def drop(self, reason: str, file: object, line: object, source: str, target: str) -> None:
+        self.dropped[reason] += 1
+        self.rejects.write(tsv_line((reason, file, line, source, target)))
+
+    def summary(self) -> str:
+        kinds = {"dropped": self.dropped, "skipped": self.skipped, "held out": self.held_out}
+        notes = [f"{kind}: {describe_counts(counts)}" for kind, counts in kinds.items() if counts]
+        return "; ".join([f"Read {self.read:,} pairs and kept {self.kept:,}", *notes]) + "."
+
+    def save(self, path: Path) -> None:
+        content = {name: value for name, value in vars(self).items() if name != "rejects"}
+        write_record(path, "cleaning", 1, content)

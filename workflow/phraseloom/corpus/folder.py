@@ -1,0 +1,50 @@
+"""The folder that the corpus stage writes. Its names are spelt here and nowhere else."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from phraseloom.files import PathLike, read_record, write_record
+
+DEV = "dev"
+PIPELINE_FILE, EXAMPLES_FILE, CLEANING_FILE = "pipeline.json", "examples.parquet", "cleaning.json"
+TRAINING_FILES = "train.source", "train.target"
+_SET = "set", 1
+
+
+class CorpusFolder:
+    """The paths in a corpus's folder. A packed system keeps its pipeline and examples by the same names."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        self.pipeline, self.examples = self.path / PIPELINE_FILE, self.path / EXAMPLES_FILE
+        self.cleaning, self.dropped = self.path / CLEANING_FILE, self.path / "dropped.tsv"
+        self.source, self.target = (self.path / name for name in TRAINING_FILES)
+        self.sets = self.path / "sets"
+
+
+@dataclass(frozen=True)
+class EvaluationSet:
+    source: list[str]
+    source_tokens: list[str]
+    references: list[list[str]]  # a list of lines for each reference
+    reference_tokens: list[list[str]]
+
+
+def read_set(corpus: PathLike, name: str) -> EvaluationSet:
+    record = read_record(CorpusFolder(corpus).sets / f"{name}.json", *_SET)
+    return EvaluationSet(*(record[field] for field in EvaluationSet.__dataclass_fields__))
+
+
+def write_set(corpus: PathLike, name: str, content: EvaluationSet) -> None:
+    write_record(CorpusFolder(corpus).sets / f"{name}.json", *_SET, vars(content))
+
+
+def set_names(corpus: PathLike) -> list[str]:
+    """The corpus's sets, dev first."""
+    names = [path.stem for path in CorpusFolder(corpus).sets.glob("*.json")]
+    return sorted(names, key=lambda name: (name != DEV, name))
+
+
+def all_sources(corpus: PathLike) -> list[str]:
+    """The tokenised sources of every set, one set after the other."""
+    return [line for name in set_names(corpus) for line in read_set(corpus, name).source_tokens]

@@ -1,0 +1,103 @@
+"""A first configuration, written after a look at the user's corpus."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+
+import yaml
+
+from phraseloom.corpus.diagnosis import watch
+from phraseloom.corpus.holdout import MIN_SOURCES
+from phraseloom.errors import UserError
+from phraseloom.files import write_text
+from phraseloom.formats import describe_counts, read_units
+from phraseloom.formats.base import Request
+from phraseloom.formats.settings import ReadSettings
+from phraseloom.formats.sources import prefix_of
+from phraseloom.text.scripts import normalize
+
+_TEMPLATE = """\
+# Run with: {command}
+# Only what differs from the defaults needs to be here. Paths are relative to where you run it.
+source: {source}
+target: {target}
+
+corpus:
+  train: {train}  # {count:,} pairs
+  # dev: data/dev    # for tuning; held out of train when absent
+  # test: data/test  # for scoring; likewise
+  # monolingual: []  # more text in the target language makes translations more fluent
+  tokenized: {tokenized}  # true: split on spaces and change nothing
+{read}
+output: results
+preset: cpu  # demo (quick) | cpu | gpu | paper
+systems: [baseline, rnn]  # without and with the network's score
+seed: 1
+"""
+
+
+def _flow(value: object) -> str:
+    """`value` as YAML on one line, quoted where needed: `no` is a language too."""
+    style = '"' if isinstance(value, str) and not value.isprintable() else None
+    return yaml.safe_dump(
+        [value], default_flow_style=True, default_style=style, allow_unicode=True, width=1e9
+    )[1:-2]
+
+
+def _looks_tokenized(lines: list[str]) -> bool:
+    """Whether the text is in lower case with its full stops set apart, as benchmarks are."""
+    ended = [line for line in lines if line.endswith(".")]
+    apart = sum(line.endswith(" .") for line in ended)
+    return apart > max(10, 0.95 * len(ended), 0.5 * len(lines)) and all(
+        line == line.lower() for line in lines
+    )
+
+
+def _entries(corpus: tuple[str, ...], source: str, target: str) -> Iterator[str]:
+    """The entries, with a prefix in place of a file that holds one language."""
+    for entry in corpus:
+        prefix = prefix_of(Path(entry), source, target) if Path(entry).is_file() else None
+        yield entry if prefix is None else str(prefix)
+
+
+def write_config(
+    corpus: tuple[str, ...], source: str, target: str, output: Path, settings: ReadSettings
+) -> str:
+    """Write a configuration for `corpus`, and return what to tell the user."""
+    train = list(dict.fromkeys(_entries(corpus, source, target)))
+    request = Request(source, target, settings)
+    warnings: list[str] = []
+    sample: list[tuple[str, str]] = []
+    count = 0
+    for unit in watch(read_units(train, request), source, target, warnings):
+        if unit.source.strip() and unit.targets[0].strip():
+            count += 1
+            if len(sample) < 500:
+                sample.append((normalize(unit.source), normalize(unit.targets[0])))
+    if not count:
+        raise UserError("has no pair with text on both sides. Check the file and read.columns.", train[0])
+    if count < MIN_SOURCES:
+        warnings.append(f"{count} pairs are too few to run on: add more, to have at least {MIN_SOURCES}.")
+    changed = {key: value for key, value in asdict(settings).items() if value not in (None, ())}
+    command = f"phraseloom run {shlex.quote(str(output))}"
+    tokenized = _looks_tokenized([text for pair in sample for text in pair])
+    text = _TEMPLATE.format(
+        command=normalize(command),
+        source=_flow(source),
+        target=_flow(target),
+        train=_flow(train if len(train) > 1 else train[0]),
+        count=count,
+        tokenized=_flow(tokenized),
+        read=f"\nread: {_flow(changed)}\n" if changed else "",
+    )
+    write_text(output, text)
+    skipped = f" (skipped: {describe_counts(request.skipped)})" if request.skipped else ""
+    report = [
+        f"Found {count:,} {'tokenised ' * tokenized}pairs{skipped}. The first is:",
+        f"  {source}: {sample[0][0][:100]}",
+        f"  {target}: {sample[0][1][:100]}",
+        *(f"warning: {warning}" for warning in warnings),
+        f"Wrote {output}. Next: {command}",
+    ]
+    return "\n".join(report)

@@ -1,0 +1,61 @@
+"""Parallel text in the formats that people have it in, as one stream of pairs."""
+
+import unicodedata
+from collections.abc import Iterator
+from importlib import import_module
+from typing import NamedTuple
+
+from phraseloom.errors import UserError
+from phraseloom.formats.base import NoPairs, Request, Unit
+from phraseloom.formats.settings import ReadSettings
+from phraseloom.formats.sources import Spec, corpus_parts
+from phraseloom.progress import log
+
+
+class Pair(NamedTuple):
+    source: str
+    target: str
+
+
+def read_units(corpus: Spec, request: Request) -> Iterator[Unit]:
+    """Every unit of every file of `corpus`, in order. Finding none is an error."""
+    parts = corpus_parts(corpus, request.source, request.target)
+    passed_over: list[NoPairs] = []
+    found = False
+    for part in parts:
+        try:
+            for unit in import_module(f"{__name__}.{part.reader}").read(part.files, request):
+                found = True
+                yield unit
+        except NoPairs as error:
+            if not part.optional:
+                raise
+            passed_over.append(error)
+    if not found:
+        if passed_over:
+            raise passed_over[0]
+        skipped = f" (skipped: {describe_counts(request.skipped)})" if request.skipped else ""
+        raise UserError(f"is empty: it holds no pairs{skipped}. Check the file.", parts[0].files[0])
+    if passed_over:
+        request.skipped["file without these languages"] += len(passed_over)
+        log.warning(
+            "Passed over %d of %d files. The first is %s", len(passed_over), len(parts), passed_over[0]
+        )
+
+
+def describe_counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{reason} {count:,}" for reason, count in sorted(counts.items()))
+
+
+def tidy(text: str) -> str:
+    """`text` in NFC, without the spaces around it, which formats do not agree on."""
+    return unicodedata.normalize("NFC", text).strip(" \t\r\n\ufeff")
+
+
+def read_pairs(
+    corpus: Spec, source: str, target: str, settings: ReadSettings | None = None
+) -> Iterator[Pair]:
+    """The pairs of a prefix, file, folder or glob, before cleaning. Each reference gives a pair."""
+    for unit in read_units(corpus, Request(source, target, settings or ReadSettings())):
+        for text in unit.targets:
+            yield Pair(tidy(unit.source), tidy(text))

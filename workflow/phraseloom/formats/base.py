@@ -1,0 +1,59 @@
+"""What every reader takes and gives. A reader is a module with `read(files, request) -> Iterator[Unit]`."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from phraseloom.errors import UserError
+from phraseloom.formats.settings import ReadSettings
+from phraseloom.text.languages import closest
+from phraseloom.text.lines import read_lines
+
+
+class Unit(NamedTuple):
+    """A segment and its translations, as a file has them."""
+
+    source: str
+    targets: tuple[str, ...]  # several when there are several references
+    path: Path
+    line: int
+    context: str = ""  # these two as in `Segment`
+    form: str = ""
+
+
+class NoPairs(UserError):
+    """A file that holds nothing for the wanted languages. In a folder, it is passed over."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """The languages wanted. Readers count in `skipped` what they leave out, by reason."""
+
+    source: str
+    target: str
+    settings: ReadSettings = field(default_factory=ReadSettings)
+    skipped: Counter[str] = field(default_factory=Counter)
+
+    def positions(self, codes: list[str]) -> tuple[list[int], list[int]]:
+        """Which of `codes` best stand for the source, and which others for the target."""
+        sources = closest(self.source, self.target, codes)
+        return sources, [at for at in closest(self.target, self.source, codes) if at not in sources[:1]]
+
+    def no_pairs(self, path: Path, present: Iterable[str]) -> NoPairs:
+        languages = ", ".join(sorted(set(present) - {""})) or "none"
+        return NoPairs(
+            f"has no pair of {self.source} and {self.target}. The languages present are: {languages}. "
+            "Check source and target.",
+            path,
+        )
+
+    def lines(self, path: Path) -> Iterator[str]:
+        """The lines of a corpus file. One with no LF at all and many a CR is from an old Mac."""
+        lines = read_lines(path, self.settings.encoding)
+        head = list(islice(lines, 2))
+        if len(head) == 1 and head[0].count("\r") > 1:
+            return iter(head[0].split("\r"))
+        return chain(head, lines)

@@ -1,0 +1,220 @@
+"""Which columns of a table, or keys of a record, hold the two languages."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from phraseloom.errors import UserError
+from phraseloom.formats.base import NoPairs, Request, Unit
+from phraseloom.text.languages import fold, named_language, primary
+
+HEAD = 50  # rows that decide a table's layout
+_TITLE_ROWS = 10  # the most that may stand above the header
+
+_ROLES = (
+    re.compile(r"(source|src|original|msgid)([ _-]?(text|segment|sentence|string|term|phrase))?"),
+    re.compile(
+        r"(target|tgt|trg|translation|translated|msgstr|reference|ref|cible|traduction)s?"
+        r"([ _-]?(text|segment|sentence|string|term|phrase))?[ _-]?\d?"
+    ),
+)
+_ANY_SOURCE = re.compile(r"text|term|sentence|phrase|string")
+_NUMBERED = re.compile(r"[ _.-]?(ref)?[ _.-]?\d$")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def _by_setting(labels: Sequence[str], wanted: Sequence[str]) -> list[int] | None:
+    folded = [fold(label) for label in labels]
+    columns = []
+    for name in map(str, wanted):
+        if fold(name) in folded:
+            columns.append(folded.index(fold(name)))
+        elif name.isdecimal() and 0 < int(name) <= len(labels):
+            columns.append(int(name) - 1)
+        else:
+            return None
+    return columns
+
+
+def _languages(labels: Sequence[str], request: Request) -> list[str]:
+    spoken = (request.source, request.target)
+    own = {fold(code): code for code in spoken}
+    return [
+        own.get(fold(label)) or named_language(_NUMBERED.sub("", label), spoken) or "" for label in labels
+    ]
+
+
+def _plainest(columns: list[int], labels: Sequence[str]) -> list[int]:
+    """Of `French` and `French comment`, the first."""
+    single = [at for at in columns if len(labels[at].split()) == 1 and "_" not in labels[at]]
+    return single if len(single) == 1 and not _NUMBERED.search(labels[columns[-1]]) else columns
+
+
+def candidates(labels: Sequence[str], request: Request) -> tuple[list[int], list[int]]:
+    """The columns whose label names the source, and those whose label names the target."""
+    languages = _languages(labels, request)
+    sources, targets = request.positions(languages)
+    if not (sources and targets):
+        source_role, target_role = (
+            [at for at, label in enumerate(labels) if role.fullmatch(fold(label))] for role in _ROLES
+        )
+        source_role = source_role or [
+            at for at, text in enumerate(labels) if _ANY_SOURCE.fullmatch(fold(text))
+        ]
+        sources, targets = sources or source_role, targets or target_role
+    return _plainest(sources, labels), _plainest(targets, labels)
+
+
+def find_columns(labels: Sequence[str], request: Request, path: Path, line: int | None) -> list[int] | None:
+    """The source column and then the target columns, or None if `labels` do not name them."""
+    if request.settings.columns:
+        if len(request.settings.columns) < 2:
+            raise UserError("read.columns needs two entries: the source column, then the target column.")
+        return _by_setting(labels, request.settings.columns)
+    sources, targets = candidates(labels, request)
+    if not (sources and targets):
+        return None
+    references = len({_NUMBERED.sub("", labels[at]) for at in targets}) == 1
+    if len(sources) > 1 or not references or len({labels[at] for at in targets}) < len(targets):
+        rivals = ", ".join(repr(labels[at]) for at in (sources if len(sources) > 1 else targets))
+        raise UserError(f"more than one column fits: {rivals}. Choose with read.columns.", path, line)
+    return sources + targets
+
+
+def unknown_columns(labels: Sequence[str], request: Request, path: Path, line: int | None) -> NoPairs:
+    wanted = " and ".join(map(str, request.settings.columns or (request.source, request.target)))
+    shown = ", ".join(repr(label[:40]) for label in labels[:12])
+    return NoPairs(
+        f"cannot tell which columns are {wanted}, among {shown}. Name them in the setting read.columns, "
+        'source first, as in [English, French] or ["1", "2"].',
+        path,
+        line,
+    )
+
+
+def is_header(cells: Sequence[str], request: Request) -> bool:
+    """Whether `cells` name both languages, or the columns that the settings name."""
+    names = [name for name in map(str, request.settings.columns) if not name.isdecimal()]
+    return _by_setting(cells, names) is not None if names else all(candidates(cells, request))
+
+
+def find_header(head: Sequence[Row], request: Request) -> int | None:
+    """The position of the header among the first rows, below any title."""
+    if request.settings.header is False:
+        return None
+    full_rows = 0
+    for position, row in enumerate(head[: _TITLE_ROWS + 1]):
+        filled = sum(1 for cell in row.cells if cell.strip())
+        if filled > 1 and is_header(row.cells, request):
+            return position
+        full_rows += filled > 1
+        if full_rows > 3:
+            break
+    if request.settings.header:
+        return next((at for at, row in enumerate(head) if sum(map(bool, row.cells)) > 1), 0)
+    return None
+
+
+def _unlabelled_columns(head: Sequence[Row], request: Request, path: Path) -> list[int]:
+    """The columns of a table whose first row names no language: its only two, or those of the setting."""
+    first = next((row for row in head if sum(map(bool, row.cells)) > 1), head[0])
+    used = sorted({at for row in head for at, cell in enumerate(row.cells) if cell.strip()})
+    if request.settings.columns:
+        columns = find_columns([""] * max(len(row.cells) for row in head), request, path, first.line)
+    else:
+        columns = used if len(used) == 2 else None
+        if request.settings.header is None and _names_other_languages(first.cells, request):
+            columns = None
+    if columns is None:
+        raise unknown_columns(first.cells, request, path, first.line)
+    return columns
+
+
+def _names_other_languages(cells: Sequence[str], request: Request) -> bool:
+    labels = [cell.strip() for cell in cells if cell.strip()]
+    languages = [
+        label if re.fullmatch(r"[a-zA-Z]{2}([-_][a-zA-Z]{2})?", label) else code
+        for label, code in zip(labels, _languages(labels, request), strict=True)
+        if len(label.split()) <= 2
+    ]
+    named = {primary(code) for code in languages if code}
+    return len(named) == len(labels) > 1 and any(request.positions(languages))
+
+
+def filled_rows(rows: Iterable[Row]) -> Iterator[Row]:
+    return (row for row in rows if any(cell.strip() for cell in row.cells))
+
+
+def table_units(rows: Iterable[Row], request: Request, path: Path, delimiter: str = "") -> Iterator[Unit]:
+    """The units of a table. If a `delimiter` made the cells, a row with too many is an error."""
+    body = filled_rows(rows)
+    head = list(islice(body, HEAD))
+    if not head:
+        return
+    position = find_header(head, request)
+    if position is None:
+        header = None
+        columns = _unlabelled_columns(head, request, path)
+        width = None if request.settings.columns else max(columns) + 1
+    else:
+        header, width = head[position].cells, len(head[position].cells)
+        columns = find_columns(header, request, path, head[position].line) or _unlabelled_columns(
+            head[position:], request, path
+        )
+        head = head[position + 1 :]
+        if position:
+            request.skipped["row above the header"] += position
+    for line, cells in chain(head, body):
+        if delimiter and width and any(cell.strip() for cell in cells[width:]):
+            raise UserError(
+                f"has {len(cells)} cells where the table has {width}. "
+                f"Remove the stray {delimiter!r} or quote its cell, or check read.delimiter.",
+                path,
+                line,
+            )
+        if cells != header:
+            source, *targets = (cells[at] if at < len(cells) else "" for at in columns)
+            yield Unit(source, tuple(targets), path, line)
+
+
+def _flatten(record: dict[str, Any]) -> dict[str, Any]:
+    """A record with the keys of an inner one, as in {"translation": {"en": ..., "fr": ...}}."""
+    flat: dict[str, Any] = {}
+    for key, value in record.items():
+        flat.update(value if isinstance(value, dict) else {key: value})
+    return flat
+
+
+def _texts(value: Any) -> list[str]:
+    values = value if isinstance(value, list) and value else [value]
+    return [
+        "" if item is None else item.decode() if isinstance(item, bytes) else str(item) for item in values
+    ]
+
+
+def record_units(
+    records: Iterable[tuple[int, dict[str, Any]]], request: Request, path: Path
+) -> Iterator[Unit]:
+    """The units of numbered records. A list of targets is several references."""
+    layouts: dict[tuple[str, ...], list[int] | None] = {}
+    for line, nested in records:
+        record = _flatten(nested)
+        keys, values = tuple(record), list(record.values())
+        if keys not in layouts:
+            layouts[keys] = find_columns(keys, request, path, line)
+        columns = layouts[keys]
+        if columns is None:
+            request.skipped["one language missing"] += 1
+            continue
+        source = _texts(values[columns[0]])
+        if len(source) > 1:
+            raise UserError(f"'{keys[columns[0]]}' is a list, but the source must be one text.", path, line)
+        yield Unit(source[0], tuple(text for at in columns[1:] for text in _texts(values[at])), path, line)
+    if layouts and not any(layouts.values()):
+        raise unknown_columns(next(iter(layouts)), request, path, None)

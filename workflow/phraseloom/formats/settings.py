@@ -1,0 +1,30 @@
+"""Settings of reading users' files."""
+
+from dataclasses import dataclass
+
+from phraseloom.settings import setting
+
+
+@dataclass(frozen=True)
+class ReadSettings:
+    """What decides when a file can be read in more than one way."""
+
+    encoding: str | None = setting(
+        None, "Encoding of files with no byte-order mark, such as cp1250. Null: UTF-8, or an announced guess."
+    )
+    columns: tuple[str, ...] = setting(
+        (),
+        'The source and target columns or JSON keys, by name or by number: [Text, French] or ["2", "3"]. '
+        "Further ones are further references. Empty: found from the header.",
+    )
+    header: bool | None = setting(None, "Whether a table has a header row. Null: if it names the languages.")
+    delimiter: str | None = setting(
+        None,
+        "The character between the cells of a CSV or TSV file. Null: detected.",
+        minLength=1,
+        maxLength=1,
+    )
+    quoting: bool | None = setting(
+        None, "Whether double quotes enclose cells, or are text. Null: true for CSV, detected for TSV."
+    )
+    sheet: str | None = setting(None, "The worksheet to read. Null: each whose header names the languages.")

@@ -1,0 +1,73 @@
+"""A file whose name does not give its format: `a ||| b` lines, or another format known by its start."""
+
+import re
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from phraseloom.errors import UserError
+from phraseloom.formats.base import NoPairs, Request, Unit
+from phraseloom.formats.delimited import has_header
+from phraseloom.formats.sources import FORMATS, extension
+from phraseloom.text.lines import open_binary, read_chunks
+
+_SEPARATOR = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
+_OPENINGS = {
+    "tmx": r"\s*<.{0,2000}?(?<=<)tmx\b",
+    "xliff": r"\s*<.{0,2000}?(?<=<)xliff\b",
+    "jsonl": r'\s*(\[\s*)?\{\s*"',
+    "catalog": r"\s*(#[^\n]*\n\s*)*+(msgid|msgctxt) ",
+}
+
+
+def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
+    (path,) = files
+    if not path.is_file():
+        raise UserError("a pipe has no name to tell its format by. Save it as a file first.", path)
+    reader = _recognize(path, request)
+    if reader is None:
+        return _barred_lines(path, request)
+    return import_module(f"{__package__}.{reader}").read(files, request)
+
+
+def _recognize(path: Path, request: Request) -> str | None:
+    """The reader for `path`; None for `a ||| b` lines."""
+    with open_binary(path) as stream:
+        if stream.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
+            remedy = "Unpack it" if extension(path) == ".zip" else "Save it as .xlsx or .csv"
+            raise NoPairs(f"this format cannot be read. {remedy} first.", path)
+    head = next(read_chunks(path, request.settings.encoding), "")
+    for reader, opening in _OPENINGS.items():
+        if re.match(opening, head, re.DOTALL):
+            return reader
+    lines = [line for line in head.split("\n")[:200] if line.strip()]
+    barred, tabbed = (sum(separator in line for line in lines) for separator in ("|||", "\t"))
+    if request.settings.delimiter or (tabbed >= barred and 2 * tabbed > len(lines)):
+        return "delimited"
+    if 2 * barred >= len(lines):
+        return None
+    if has_header([line.rstrip() for line in lines], path, request):
+        return "delimited"
+    raise NoPairs(
+        "cannot find two languages in it. Give lines of 'source ||| target' or 'source<tab>target', "
+        f"a file ending in {', '.join(FORMATS)}, or the prefix of two files such as x.{request.source} and "
+        f"x.{request.target}.",
+        path,
+    )
+
+
+def _barred_lines(path: Path, request: Request) -> Iterator[Unit]:
+    for number, line in enumerate(request.lines(path), 1):
+        if not line.strip():
+            continue
+        sides = _SEPARATOR.split(line)
+        if len(sides) == 1:
+            sides = line.split("|||")
+        if len(sides) != 2:
+            raise UserError(
+                f"has {len(sides) - 1} '|||' where one must separate source from target. "
+                "Mend the line; for text with '|||' as a word, use TSV or two files.",
+                path,
+                number,
+            )
+        yield Unit(sides[0], (sides[1],), path, number)

@@ -1,0 +1,1 @@
+"""Words as integers: vocabularies, packed strings and n-grams, for the kernels."""

@@ -1,0 +1,1 @@
+"""From text to the examples that a network trains on."""

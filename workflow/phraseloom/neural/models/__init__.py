@@ -1,0 +1,1 @@
+"""The networks' architectures, and the parts that they share."""

@@ -1,0 +1,103 @@
+"""The scorers that a system can add to the baseline. Importing this module does not import torch."""
+
+import pkgutil
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Literal
+
+from phraseloom.errors import UserError
+from phraseloom.files import PathLike
+from phraseloom.neural.settings import (
+    AttentionSettings,
+    CslmSettings,
+    NetworkSettings,
+    PhraseScorerSettings,
+    ReverseAttentionSettings,
+    RnnSettings,
+    SentenceScorerSettings,
+    TrainingData,
+)
+from phraseloom.progress import log
+
+if TYPE_CHECKING:
+    from phraseloom.neural.network import Network
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """A kind of network: a phrase scorer adds a column to the table, a sentence scorer reranks."""
+
+    kind: Literal["phrase", "sentence"]
+    settings: type[NetworkSettings]
+    network: str  # `module:Class`, imported when it is needed
+    revision: int = 1  # goes up when the same data and settings start to give another model
+
+    def trains_on(self, settings: NetworkSettings) -> TrainingData:
+        return settings.trains_on()
+
+    def network_class(self) -> "type[Network]":
+        return pkgutil.resolve_name(self.network)
+
+
+SCORERS: dict[str, Scorer] = {
+    "rnn": Scorer("phrase", RnnSettings, "phraseloom.neural.models.encoder_decoder:EncoderDecoder"),
+    "cslm": Scorer("sentence", CslmSettings, "phraseloom.neural.models.cslm:Cslm"),
+    "attention": Scorer("sentence", AttentionSettings, "phraseloom.neural.models.attention:Attention"),
+    "attention_reverse": Scorer(
+        "sentence", ReverseAttentionSettings, "phraseloom.neural.models.attention:Attention"
+    ),
+    "schwenk": Scorer("phrase", PhraseScorerSettings, "phraseloom.neural.rivals.schwenk:Schwenk"),
+    "devlin": Scorer("sentence", SentenceScorerSettings, "phraseloom.neural.rivals.devlin:Devlin"),
+    "zou": Scorer("phrase", PhraseScorerSettings, "phraseloom.neural.rivals.zou:Zou"),
+    "chandar": Scorer("phrase", PhraseScorerSettings, "phraseloom.neural.rivals.chandar:Chandar"),
+    "socher": Scorer("phrase", PhraseScorerSettings, "phraseloom.neural.rivals.socher:Socher"),
+    "auli": Scorer("sentence", SentenceScorerSettings, "phraseloom.neural.rivals.auli:Auli"),
+    "kalchbrenner": Scorer(
+        "phrase", PhraseScorerSettings, "phraseloom.neural.rivals.kalchbrenner:Kalchbrenner"
+    ),
+}
+UNKNOWN_WORDS = "wp"  # the paper's word penalty; not the decoder's WordPenalty0
+ENTRY_POINTS = "phraseloom.scorers"
+
+
+@cache
+def _plugged_in() -> dict[str, Scorer]:
+    """The scorers of other packages. One that cannot be used gets a warning, and stops nothing else."""
+    from importlib.metadata import entry_points
+
+    found = {}
+    for point in sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name):
+        try:
+            scorer = point.load()
+            if not isinstance(scorer, Scorer):
+                raise TypeError("it is not a phraseloom.scorers.Scorer")
+            if (
+                point.name in SCORERS
+                or point.name in found
+                or not re.fullmatch(r"[A-Za-z0-9][\w-]*", point.name)
+            ):
+                raise ValueError("its name is taken, or holds more than letters, digits, - and _")
+        except Exception as error:
+            log.warning(
+                "The scorer '%s' (%s) is left out: %s. Mend or uninstall its package.",
+                point.name,
+                point.value,
+                error,
+            )
+        else:
+            found[point.name] = scorer
+    return found
+
+
+def all_scorers() -> dict[str, Scorer]:
+    """Ours, and those that installed packages register under the entry point `phraseloom.scorers`."""
+    return SCORERS | _plugged_in()
+
+
+def find_scorer(name: str, path: PathLike | None = None) -> Scorer:
+    """The scorer registered as `name`; `path` is the file that asked for it."""
+    if scorer := SCORERS.get(name) or _plugged_in().get(name):
+        return scorer
+    known = ", ".join(all_scorers())
+    raise UserError(f"there is no scorer '{name}'. Install its package, or choose one of: {known}.", path)

@@ -1,0 +1,237 @@
+"""The one training loop, and the `train` stage around it."""
+
+import dataclasses
+import inspect
+import json
+import math
+import shutil
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch.optim import Optimizer
+
+from phraseloom.errors import UserError
+from phraseloom.files import atomic, write_record
+from phraseloom.neural import store
+from phraseloom.neural.data.dataset import Dataset, Stream
+from phraseloom.neural.data.portions import sharded
+from phraseloom.neural.devices import Hardware, choose_hardware, torch_threads
+from phraseloom.neural.network import Network
+from phraseloom.neural.records import CURVE_FORMAT
+from phraseloom.neural.registry import find_scorer
+from phraseloom.neural.run.scoring import Runner
+from phraseloom.neural.sequences import Sequences
+from phraseloom.neural.settings import NetworkSettings
+from phraseloom.neural.train.checkpoint import Checkpoint, History, Point
+from phraseloom.neural.train.gradients import gradients_for, threads_per_shard
+from phraseloom.neural.train.team import Team, launched_team
+from phraseloom.progress import Progress, duration, log
+
+WARM_UP = 0.03  # share of the steps over which Adam's rate rises
+
+
+def make_optimiser(network: Network, settings: NetworkSettings) -> Optimizer:
+    if settings.optimiser == "adadelta":
+        return torch.optim.Adadelta(network.parameters(), lr=1.0, rho=0.95, eps=1e-6)
+    groups = [
+        {"params": [p for p in network.parameters() if p.dim() > 1], "weight_decay": settings.weight_decay},
+        {"params": [p for p in network.parameters() if p.dim() <= 1], "weight_decay": 0.0},
+    ]
+    return torch.optim.AdamW(groups, lr=settings.learning_rate, betas=(0.9, 0.998), fused=True)
+
+
+def planned_steps(settings: NetworkSettings, steps_per_epoch: float) -> int:
+    steps = max(settings.steps, settings.min_epochs * steps_per_epoch)
+    return math.ceil(min(steps, settings.max_epochs * steps_per_epoch))
+
+
+def batch_size(settings: NetworkSettings, dataset: Dataset) -> int:
+    """Fewer examples where they are long, so that a step costs about the same on any corpus."""
+    fitting = settings.batch_symbols / dataset.train[-1].lengths.mean()
+    return min(settings.batch, max(int(fitting), 1)) if settings.batch_symbols else settings.batch
+
+
+def _reseed(seed: int, *stream: int) -> None:
+    torch.manual_seed(int(np.random.SeedSequence(seed, spawn_key=stream).generate_state(1)[0]))
+
+
+class Trainer:
+    """Trains in rounds, each ending in a validation.
+
+    A round depends only on the weights, the optimiser's state, the seed and its first step. That is why a
+    run resumed from a checkpoint ends exactly as an uninterrupted one does.
+    """
+
+    def __init__(
+        self, network: Network, dataset: Dataset, hardware: Hardware, seed: int, threads: int
+    ) -> None:
+        self.settings: NetworkSettings = network.settings
+        self.dataset, self.hardware, self.seed = dataset, hardware, seed
+        _reseed(seed)
+        network.initialise()
+        network.observe(dataset.train)
+        self.network = network.to(hardware.device)
+        self.optimiser = make_optimiser(network, self.settings)
+        self.draws = Stream(dataset, batch_size(self.settings, dataset), seed, network.sorted_batches)
+        self.gradients = gradients_for(network, dataset.train, hardware, threads)
+        self._examples, self._threads = dataset.train, threads
+        self.team, self.started = Team.joined(), time.monotonic()
+        self.share_done = 0.0
+        self.runner = Runner(network, hardware, threads)
+        # Cut loose from the training text, which would otherwise go to the device with them.
+        self.valid = tuple(Sequences.packed(column.flat(), column.lengths) for column in dataset.valid)
+        self.steps_per_epoch = self.draws.size / self.draws.batch
+        self.steps = planned_steps(self.settings, self.steps_per_epoch)
+        self.round_steps = math.ceil(min(self.settings.validate_every or math.inf, self.steps_per_epoch))
+
+    def _goes_on(self, number: int) -> bool:
+        """Whether step `number` is within the budget of steps or of time."""
+        if self.settings.seconds:
+            self.share_done = self.team.leaders((time.monotonic() - self.started) / self.settings.seconds)
+            return self.share_done < 1 or not number
+        return number < self.steps
+
+    def _rate(self, number: int) -> float:
+        if self.settings.seconds:
+            rising, falling = self.share_done / WARM_UP + 0.01, max(1 - self.share_done, 0)
+        else:
+            rising, falling = (number + 1) / (WARM_UP * self.steps), 1 - number / self.steps
+        return self.settings.learning_rate * min(rising, falling)
+
+    def step(self, number: int) -> tuple[torch.Tensor, int]:
+        """Make one update. Returns the batch's summed loss, and how many symbols it predicted."""
+        if self.settings.optimiser == "adam":
+            for group in self.optimiser.param_groups:
+                group["lr"] = self._rate(number)
+        rows = self.draws.rows(number)
+        if self.draws.examples is not self._examples:
+            self._examples = self.draws.examples
+            self.gradients = gradients_for(self.network, self._examples, self.hardware, self._threads)
+        loss = self.team.gradients(self.gradients, self.network, rows)
+        torch.nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip_norm, foreach=True)
+        self.optimiser.step()
+        return loss, int(self._examples[-1].lengths[rows].sum())
+
+    def _round(self, first: int, progress: Progress, note: str) -> tuple[int, float]:
+        """Train from step `first` to the next validation. Returns the step after, and the mean loss."""
+        _reseed(self.seed, first, *([self.team.rank] if self.team.rank else []))
+        self.network.train()
+        total, symbols = torch.zeros((), dtype=torch.float64, device=self.hardware.device), 0
+        number = first
+        while number == first or (number < first + self.round_steps and self._goes_on(number)):
+            loss, predicted = self.step(number)
+            total, symbols, number = total + loss, symbols + predicted, number + 1
+            progress.advance(note=note)
+        return number, total.item() / symbols
+
+    def _validate(self) -> float:
+        self.network.eval()
+        total = self.runner(self.valid, objective=True).sum(dtype=np.float64)
+        return self.team.leaders(-float(total / self.dataset.valid[-1].lengths.sum()))
+
+    def run(self, name: str, checkpoint: Checkpoint | None = None) -> History:
+        """Train until the steps or the patience run out, and leave the best weights in the network."""
+        history = checkpoint.restore(self.network, self.optimiser) if checkpoint else History()
+        progress = Progress(
+            f"train {name}, steps", None if self.settings.seconds else self.steps, history.step
+        )
+        self.started = time.monotonic() - history.seconds
+        while self._goes_on(history.step) and history.validations_since_best < self.settings.patience:
+            note = f"held-out loss {history.points[-1]['valid_loss']:.3f}" if history.points else ""
+            (step, train_loss), valid_loss = self._round(history.step, progress, note), self._validate()
+            if not math.isfinite(train_loss + valid_loss):
+                raise UserError(f"training {name} diverged by step {step}. Lower 'learning_rate'.")
+            point = Point(
+                step=step,
+                epoch=step / self.steps_per_epoch,
+                seconds=time.monotonic() - self.started,
+                train_loss=train_loss,
+                valid_loss=valid_loss,
+            )
+            history.add(point, self.network)
+            if checkpoint and self.team.leads:
+                checkpoint.save(self.network, self.optimiser, history)
+        store.set_weights(self.network, history.best_weights)
+        return history
+
+
+def learning_curve(trainer: Trainer, history: History) -> dict[str, Any]:
+    """The content of `curve.json`.
+
+    `valid_log_likelihood` shares the unknown symbol's probability equally among the words it stands for.
+    Otherwise a shorter shortlist would always look better, and could not be compared with subwords.
+    """
+    dataset = trainer.dataset
+    examples, symbols = dataset.valid[-1].size, int(dataset.valid[-1].lengths.sum())
+    unknown = dataset.valid_unknown()
+    nats = history.best["valid_loss"] * symbols + unknown * math.log(max(dataset.unknown_words, 1))
+    return {
+        "points": history.points,
+        "valid_log_likelihood": -nats / examples,
+        "valid_unknown_rate": unknown / symbols,
+        "seconds": history.seconds,
+        "parameters": sum(parameter.numel() for parameter in trainer.network.parameters()),
+        "device": trainer.hardware.name,
+    }
+
+
+def train(
+    kind: str,
+    data: Path,
+    output: Path,
+    settings: NetworkSettings | None = None,
+    seed: int = 1,
+    threads: int | None = None,
+    checkpoint: Path | None = None,
+    text: Path | None = None,
+) -> None:
+    """Train the scorer `kind` on `data`, and store it in the folder `output`.
+
+    A run that was killed resumes from the folder `checkpoint`. `text` is the corpus's text pipeline, which
+    is kept with the model so that it can take phrases as they are typed.
+    """
+    scorer = find_scorer(kind)
+    settings = settings or scorer.settings()
+    store.check_replaceable(output)
+    network_class, name = scorer.network_class(), output.name
+    threads = threads or torch.get_num_threads()
+    with ExitStack() as stack:
+        team = stack.enter_context(launched_team(settings.device))
+        hardware = choose_hardware(settings.device, settings.precision)
+        if settings.device == "auto" and not hardware.is_gpu:
+            log.info("No GPU was found: training %s on the CPU.", name)
+        if inspect.getattr_static(network_class, "read") is vars(Network)["read"]:
+            scratch = output.with_name(f".partial.{name}.shards.{team.rank}")
+            data = stack.enter_context(sharded(data, settings, seed, scratch))
+        dataset = network_class.read(data, settings, seed)
+        identity = json.dumps([kind, scorer.revision, dataclasses.asdict(settings), seed, dataset.digest()])
+        saved = Checkpoint(checkpoint, identity) if checkpoint else None
+        stack.enter_context(torch_threads(threads_per_shard(threads, settings.shards)))
+        stack.enter_context(torch.random.fork_rng(devices=[]))
+        trainer = Trainer(network_class(settings, dataset.vocabularies), dataset, hardware, seed, threads)
+        budget = duration(settings.seconds) if settings.seconds else f"up to {trainer.steps:,} steps"
+        log.info("Training %s on %s examples, for %s.", name, f"{trainer.draws.size:,}", budget)
+        if team.size > 1:
+            log.info("Each batch is shared out, in %d processes.", team.size)
+        history = trainer.run(name, saved)
+    if not team.leads:
+        return
+    with atomic(output) as folder:
+        store.save_model(folder, kind, trainer.network)
+        write_record(folder / store.CURVE, *CURVE_FORMAT, learning_curve(trainer, history))
+        if text:
+            shutil.copyfile(text, folder / store.TEXT)
+    if saved:
+        saved.remove()
+    best = history.best
+    log.info(
+        "Trained %s in %s: held-out loss %.3f at step %d.",
+        name,
+        duration(history.seconds),
+        best["valid_loss"],
+        best["step"],
+    )

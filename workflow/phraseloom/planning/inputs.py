@@ -1,0 +1,157 @@
+"""What a run reads: its corpus, and any files that the user gives in place of a stage."""
+
+import json
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from phraseloom.errors import UserError
+from phraseloom.formats.sources import corpus_files, monolingual_files
+from phraseloom.planning.config import Config, ConfigError
+from phraseloom.planning.layout import Layout, Unhashed
+from phraseloom.planning.locks import REPLACED
+
+DEMO = "builtin:demo"
+SHARD_BYTES = 100e6  # of training text
+PACKING = 3  # about how much larger text is than its compressed file
+
+
+@contextmanager
+def blaming(*key: str) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise ConfigError(f"'{'.'.join(key)}': {error}", *key) from None
+
+
+class Inputs(Layout):
+    def __init__(self, config: Config) -> None:
+        super().__init__(config["output"])
+        self.config = config
+        self.given = self._given_files()
+        self.corpus = {key: config["corpus"][key] for key in ("train", "dev", "test", "tokenized")}
+        self.demo = self.path("downloads/demo.en-fr.jsonl")
+        if self.corpus["train"] == DEMO:
+            self.corpus["train"] = self.demo
+        self.corpus_files = self._corpus_files()
+        with blaming("corpus", "monolingual"):
+            extra = config["corpus"]["monolingual"]
+            self.monolingual = list(map(str, monolingual_files(extra, config["target"]))) if extra else []
+        self._check_paths()
+        count = self._shard_count()
+        self.shards = [f"{number + 1}-of-{count}" for number in range(count)]
+
+    def _given_files(self) -> dict[str, str]:
+        given = {key: str(Path(path).expanduser()) for key, path in self.config["given"].items() if path}
+        for key, path in given.items():
+            if not Path(path).is_file():
+                raise ConfigError(f"'given.{key}': there is no file {path}. Check the path.", "given", key)
+        if "moses_ini" not in given:
+            return given
+        from phraseloom.decode.features import LANGUAGE_MODEL, REORDERING, TRANSLATION
+        from phraseloom.moses.ini import read_ini
+
+        keys = {TRANSLATION: "phrase_table", REORDERING: "reordering_table", LANGUAGE_MODEL: "language_model"}
+        return {keys[name]: str(path) for name, path in read_ini(given["moses_ini"]).files.items()} | given
+
+    def _corpus_files(self) -> list[str]:
+        tests = self.corpus["test"]
+        specs: dict[tuple[str, ...], Any] = {("train",): self.corpus["train"], ("dev",): self.corpus["dev"]}
+        if isinstance(tests, dict):
+            specs |= {("test", str(name)): spec for name, spec in tests.items()}
+        else:
+            specs["test",] = tests
+        self._roles: dict[tuple[str, ...], list[str]] = {}
+        for key, spec in specs.items():
+            with blaming("corpus", *key):
+                if spec == self.demo:
+                    self._roles[key] = [self.demo]
+                elif spec:
+                    self._roles[key] = list(
+                        map(str, corpus_files(spec, self.config["source"], self.config["target"]))
+                    )
+        return [path for paths in self._roles.values() for path in paths]
+
+    def _check_paths(self) -> None:
+        """Refuse an input that Snakemake would misread or delete."""
+        replaced = [Path(self.path(name)).resolve() for name in REPLACED]
+        for path in (*self.corpus_files, *self.monolingual, *self.given.values()):
+            if "{" in path:
+                raise UserError("Snakemake takes braces in a path for a wildcard. Rename it.", path)
+            if any(map(Path(path).resolve().is_relative_to, replaced)):
+                raise UserError(
+                    "is where the run writes, and would be lost. Move it, or change `output`.", path
+                )
+
+    def _shard_count(self) -> int:
+        files = [Path(path) for path in (*self.corpus_files, *self.given.values()) if path != self.demo]
+        size = sum(
+            file.stat().st_size * (PACKING if file.suffix in (".gz", ".bz2", ".xz") else 1) for file in files
+        )
+        return self.config["shards"] or max(math.ceil(size / SHARD_BYTES), 1)
+
+    @property
+    def table_only(self) -> bool:
+        """Whether there is a Moses table to rescore, and no text to tune and test on."""
+        return "phrase_table" in self.given and not self.corpus_files
+
+    @property
+    def corpus_layout(self) -> str:
+        """Which file has which part, wherever the corpus lies. With their content, it keys `--cache`."""
+        every = [os.path.abspath(path) for path in self.corpus_files]  # noqa: PTH100 (links stay as they are)
+        home = os.path.commonpath([Path(path).parent for path in every]) if every else ""
+        roles = {
+            ".".join(key): [os.path.relpath(path, home) for path in paths]
+            for key, paths in self._roles.items()
+        }
+        # Snakemake hashes the contents without their names, so sizes tell when two files have changed places.
+        sizes = [Path(path).stat().st_size for path in self.corpus_files if path != self.demo]
+        return json.dumps(roles | {"sizes": sizes, "tokenized": self.corpus["tokenized"]})
+
+    @property
+    def corpus_params(self) -> dict[str, Any]:
+        sections = json.dumps({key: self.config[key] for key in ("read", "clean", "tokenize")})
+        plain = {key: self.config[key] for key in ("source", "target", "seed")}
+        return plain | {
+            "corpus": lambda _: Unhashed(json.dumps(self.corpus), self.corpus_layout),
+            "settings": lambda _: sections,
+        }
+
+    @property
+    def token_parts(self) -> list[str]:
+        return self.parts("tokens") if self.sharded and self.corpus["train"] else []
+
+    @property
+    def selects(self) -> bool:
+        return self.config["select"]["method"] != "none"
+
+    @property
+    def training(self) -> str:
+        """The folder with the `train.source` and `train.target` that the models learn from."""
+        return self.path("selection" if self.selects else "corpus")
+
+    @property
+    def target_inputs(self) -> list[str]:
+        monolingual = self.path("work/monolingual.selected" if self.selects else "work/monolingual")
+        return [self.training] * bool(self.corpus["train"]) + [monolingual] * bool(self.monolingual)
+
+    @property
+    def target_files(self) -> list[str]:
+        return [f"{path}/train.target" if path == self.training else path for path in self.target_inputs]
+
+    @property
+    def original_corpus(self) -> str:
+        return json.dumps(
+            {"train": self.corpus["train"]} | {key: self.config[key] for key in ("source", "target", "read")}
+        )
+
+    @property
+    def import_options(self) -> list[str]:
+        """Tokenised text is as Moses saw it, escapes and all. Our tokenisers escape nothing."""
+        reordering = (
+            ["--reordering", self.given["reordering_table"]] if "reordering_table" in self.given else []
+        )
+        return reordering + ([] if self.corpus["tokenized"] or self.table_only else ["--unescape"])

@@ -1,0 +1,1 @@
+"""The stages that tune a system and write its folder."""

@@ -1,0 +1,82 @@
+"""N-best lists of the dev and test sets, stored so that several systems can rerank the same ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from phraseloom.arrays import Floats, Ints, offsets_of, owners
+from phraseloom.corpus.folder import all_sources
+from phraseloom.decode.decoder import NBest
+from phraseloom.files import PathLike
+from phraseloom.phrases.table import open_table, run_starts, write_table
+from phraseloom.progress import Progress
+from phraseloom.systems.rerank import Proposer, SentenceFeature
+
+_PAIR = ["source", "hypothesis"]
+SCORED_AT_ONCE = 100_000
+
+
+@dataclass(frozen=True)
+class Lists:
+    """The hypotheses of every sentence of every set, one set after the other."""
+
+    offsets: Ints
+    sources: list[str]  # tokens, for each hypothesis
+    hypotheses: list[str]
+    features: Floats
+
+
+def write_lists(found: NBest, path: PathLike, first: int = 0) -> None:
+    """Store the lists of the sentences from number `first` on."""
+    sentences = owners(found.lists)
+    features = pa.array(found.features.astype(np.float32).ravel())
+    columns = {
+        "sentence": sentences + first,
+        "source": pa.array(found.batch.source.lines(), pa.string()).take(sentences),
+        "hypothesis": pa.array(found.text.lines(), pa.string()),
+        "features": pa.FixedSizeListArray.from_arrays(features, found.features.shape[1]),
+    }
+    write_table(pa.table(columns), path)
+
+
+def read_lists(path: PathLike) -> Lists:
+    table = open_table(path).read()
+    features = table["features"].combine_chunks().flatten().to_numpy().reshape(table.num_rows, -1)
+    offsets = offsets_of(np.bincount(table["sentence"].to_numpy()))
+    return Lists(offsets, table["source"].to_pylist(), table["hypothesis"].to_pylist(), features)
+
+
+def score_lists(
+    paths: Sequence[PathLike], name: str, models: Sequence[PathLike], output: PathLike, threads: int = 1
+) -> None:
+    """Write a sentence scorer's column for several files of lists, one file after the other.
+
+    They are scored together because the lists of different tuning runs have most n-grams in common.
+    """
+    feature = SentenceFeature(name, [Path(model) for model in models], threads)
+    pairs = pa.concat_tables(open_table(path).read(_PAIR) for path in paths)
+    pairs = pairs.cast(pa.schema((column, pa.large_string()) for column in _PAIR)).combine_chunks()
+    order = pc.sort_indices(pairs, [(column, "ascending") for column in _PAIR]).to_numpy()
+    scores, progress = np.empty(len(order), np.float32), Progress("scoring, hypotheses", len(order))
+    for start in range(0, len(order), SCORED_AT_ONCE):
+        block = pairs.take(rows := order[start : start + SCORED_AT_ONCE])
+        new = run_starts(block["source"]) | run_starts(block["hypothesis"])
+        scores[rows] = feature(*(column.to_pylist() for column in block.filter(new).columns))[
+            np.cumsum(new) - 1
+        ]
+        progress.advance(len(rows))
+    write_table(pa.table({name: scores}), output)
+
+
+def translate_sets(corpus: PathLike, model: PathLike, output: PathLike, size: int, threads: int = 1) -> None:
+    """Write an attention model's own translations: a row for each dev and test sentence."""
+    own = Proposer(Path(model), threads)(all_sources(corpus), size)
+    write_table(pa.table({"translations": pa.array(own, pa.list_(pa.string()))}), output)
+
+
+def read_translations(path: PathLike) -> list[list[str]]:
+    return open_table(path).read()["translations"].to_pylist()

@@ -1,0 +1,84 @@
+"""Whole systems, from Moses's files and to them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+
+from phraseloom.decode.decoder import Decoder
+from phraseloom.decode.features import LANGUAGE_MODEL, REORDERING, TRANSLATION
+from phraseloom.decode.indexing import build_index
+from phraseloom.errors import UserError
+from phraseloom.files import PathLike
+from phraseloom.lm.arpa_writer import write_arpa
+from phraseloom.lm.model import LanguageModel
+from phraseloom.moses.ini import MosesConfig, read_ini, write_ini
+from phraseloom.moses.tables import read_moses_table, table_words, write_phrase_table, write_reordering_table
+from phraseloom.phrases.table import REORDERING_COLUMNS, open_pairs, probability_columns
+from phraseloom.progress import log
+from phraseloom.systems.store import Description, System
+from phraseloom.text.escape import escape_words
+from phraseloom.text.pipeline import TextPipeline
+
+
+def moses_table(config: MosesConfig) -> pa.Table:
+    table = read_moses_table(config.files[TRANSLATION], config.files.get(REORDERING))
+    scores, weights = len(probability_columns(table.column_names)), len(config.weights[TRANSLATION])
+    if scores != weights:
+        raise UserError(
+            f"gives {config.names[TRANSLATION]} {weights} weights, but {config.files[TRANSLATION]} has "
+            f"{scores} scores a line. Correct num-features and the weights.",
+            config.path,
+        )
+    return table
+
+
+def moses_system(config: MosesConfig, table: pa.Table) -> System:
+    arpa = config.files.get(LANGUAGE_MODEL)
+    model = LanguageModel.load(arpa) if arpa else LanguageModel.indifferent()
+    decoder = Decoder(build_index(table), model, settings=config.settings)
+    return System(
+        TextPipeline.pretokenized(), decoder, decoder.layout.vector(config.weights), aliases=config.names
+    )
+
+
+def load_moses_system(path: PathLike) -> System:
+    config = read_ini(path)
+    return moses_system(config, moses_table(config))
+
+
+def _export_tables(
+    table: PathLike, folder: Path, scorers: Sequence[str] | None = None, other_words: Sequence[str] = ()
+) -> dict[str, Path]:
+    files = {TRANSLATION: folder / "phrase-table.gz"}
+    write_phrase_table(table, files[TRANSLATION], scorers, other_words)
+    if set(REORDERING_COLUMNS) <= set(open_pairs(table).schema_arrow.names):
+        files[REORDERING] = folder / "reordering-table.gz"
+        write_reordering_table(table, files[REORDERING], other_words)
+    return files
+
+
+def _export_system(path: Path, folder: Path, threads: int) -> None:
+    description = Description.load(path)
+    if description.rerankers:
+        log.warning("Moses cannot rerank, so the export is without %s.", " and ".join(description.rerankers))
+    _, decoder = description.parts.decoder(description.settings)
+    model = decoder.language_model
+    files = _export_tables(description.table, folder, decoder.columns, model.words)
+    files[LANGUAGE_MODEL] = folder / "lm.arpa.gz"
+    words = escape_words(model.words, table_words(description.table, "target"))
+    write_arpa(model.ngrams, words, files[LANGUAGE_MODEL], threads)
+    weights = {name: list(values) for name, values in description.weights.items()}
+    for column in decoder.columns:
+        weights[TRANSLATION] += weights.pop(column)
+    if REORDERING not in files:
+        del weights[REORDERING]
+    write_ini(folder / "moses.ini", files, weights, description.settings, model.order)
+
+
+def export(path: PathLike, folder: PathLike, threads: int = 1) -> None:
+    """Write a Parquet table as Moses's two tables, or a system as those, an ARPA model and `moses.ini`."""
+    if Path(path).is_dir():
+        _export_system(Path(path), Path(folder), threads)
+    else:
+        _export_tables(path, Path(folder))
