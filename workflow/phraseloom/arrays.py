@@ -5,11 +5,13 @@ import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from phraseloom.checksums import LARGE
 from phraseloom.files import damaged
 
 # The element types are left open: inside a kernel, NumPy's scalars and Python's are the same thing.
@@ -20,6 +22,8 @@ Bytes = NDArray[Any]
 Records = NDArray[Any]
 Record = Any
 Allocate = Callable[[int, DTypeLike], NDArray[Any]]  # as `np.zeros`
+Finding = tuple[str, Any]  # a stored array's name, and whether it passed a check
+SAMPLED_ROWS = 1024
 
 
 def offsets_of(lengths: Ints) -> Ints:
@@ -70,12 +74,49 @@ def _map_array(path: Path) -> NDArray[Any]:
     """Map a `.npy` file. Copy-on-write, because Numba compiles again for read-only arrays."""
     try:
         return np.asarray(np.load(path, mmap_mode="c", allow_pickle=False))
-    except (ValueError, EOFError):
+    except (ValueError, EOFError, FileNotFoundError, SyntaxError, TokenError):
         raise damaged(path) from None
 
 
 def load_arrays(folder: Path, names: Iterable[str]) -> list[NDArray[Any]]:
     return [_map_array(folder / f"{name}.npy") for name in names]
+
+
+def require(folder: Path, findings: Iterable[Finding]) -> None:
+    """Refuse the first of a folder's arrays that is unsound. Later findings may rely on earlier ones."""
+    for name, sound in findings:
+        if not sound:
+            raise damaged(folder / f"{name}.npy")
+
+
+def is_array(array: NDArray[Any], kind: str, *shape: int | None) -> bool:
+    """Whether it has NumPy's `kind` of element and this shape, in which None stands for any length."""
+    fits = array.ndim == len(shape) and all(n in (None, m) for n, m in zip(shape, array.shape, strict=True))
+    return fits and array.dtype.kind == kind and array.dtype.isnative
+
+
+def sampling_step(array: NDArray[Any], thorough: bool) -> int:
+    return 1 if thorough or array.nbytes <= LARGE else len(array) // SAMPLED_ROWS
+
+
+def sample(array: NDArray[Any], thorough: bool) -> NDArray[Any]:
+    """The rows that a check reads: all, or a few evenly spread ones if the array is large."""
+    return array[:: sampling_step(array, thorough)]
+
+
+def within(values: Ints, end: int, lowest: int = 0) -> bool:
+    return not len(values) or bool(lowest <= values.min() and values.max() < end)
+
+
+def has_blank_stretch(array: NDArray[Any]) -> bool:
+    """Whether at least an eighth of the array is all zeros, although rows of zeros are rare in the rest."""
+    if len(array) < 256:
+        return False
+    pieces = np.array_split(array, 16)
+    filled = [piece for piece in pieces if piece.any()]
+    if not 0 < len(filled) <= 14:
+        return False
+    return bool(np.median([piece.reshape(len(piece), -1).any(axis=1).mean() for piece in filled]) > 0.7)
 
 
 def save_arrays(folder: Path, arrays: Mapping[str, NDArray[Any]]) -> None:

@@ -3,8 +3,9 @@
 import gzip
 import json
 import os
+import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, cast
@@ -12,6 +13,9 @@ from typing import IO, Any, cast
 from phraseloom.errors import UserError
 
 PathLike = str | os.PathLike[str]
+SEAL_KIND = "list of checksums"  # a record that folders of any kind may hold
+_RECORD_START = re.compile(rb'{\s*"format": "([ -!#-~]+)",\s*"version"')
+_LITTER = ".snakemake_timestamp", ".DS_Store"
 
 
 def _remove(path: Path) -> None:
@@ -21,27 +25,88 @@ def _remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
+def _kinds(folder: Path) -> set[str]:
+    """The kinds of the records that `write_record` has left in a folder."""
+    kinds = set()
+    for path in filter(Path.is_file, folder.glob("*.json")):
+        with path.open("rb") as stream:
+            if found := _RECORD_START.match(stream.read(100)):
+                kinds.add(found[1].decode())
+    return kinds - {SEAL_KIND}
+
+
+def _check_folder(path: PathLike, kinds: set[str], name: str) -> None:
+    """Refuse to put a folder with these kinds of record in the place of anything else."""
+    place = Path(path)
+    if place.is_dir() and kinds and kinds <= _kinds(place):
+        return
+    if place.is_file() or any(not one.is_dir() and one.name not in _LITTER for one in place.rglob("*")):
+        raise UserError(
+            f"exists and is not a {name}, and its content would be lost. Name a new folder.", path
+        )
+
+
+def check_output(path: PathLike, kind: str | None = None, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse an output that would destroy one of the `inputs` from which it is made.
+
+    With `kind` the output is a folder that holds a record of that kind. It may replace only its like, or
+    an empty folder. `atomic` checks this too, but a long job should ask before it starts.
+    """
+    final = Path(os.path.realpath(path))
+    for one in map(Path, inputs):
+        places = Path(os.path.realpath(one)), Path(os.path.realpath(one.parent), one.name)
+        if any(place.is_relative_to(final) for place in places) and (final.is_file() or final.is_dir()):
+            raise UserError(f"is or holds the input {one}, which would be lost. Name another output.", path)
+    if kind:
+        _check_folder(path, {kind}, "prepared corpus" if kind == "cleaning" else kind)
+
+
+def is_stream(path: PathLike) -> bool:
+    """Whether `path` is a pipe, a device or an open descriptor, which can only be written in place."""
+    place = Path(path).absolute()
+    descriptor = str(place).startswith(("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/"))
+    return descriptor or (place.exists() and not (place.is_file() or place.is_dir()))
+
+
+def _move_folder(scratch: Path, final: Path) -> None:
+    if final.exists() and (final.is_mount() or final.samefile(os.curdir)):  # the folder itself must stay
+        for old in final.iterdir():
+            _remove(old)
+        for new in scratch.iterdir():
+            shutil.move(new, final / new.name)
+    else:
+        _remove(final)
+        scratch.replace(final)
+
+
 @contextmanager
-def atomic(path: PathLike) -> Iterator[Path]:
+def atomic(path: PathLike, kind: str | None = None, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
     """Yield a scratch path, for a file or a folder, that becomes `path` when the block succeeds.
 
-    The scratch name is fixed, so what a killed run left behind is cleared by the next one.
+    A symbolic link is written through. What may be replaced is as for `check_output`; without `kind`, a
+    folder replaces one that holds all its kinds of record. The scratch name is fixed, so what a killed run
+    left behind is cleared by the next one.
     """
-    final = Path(path)
-    if final.exists() and not (final.is_file() or final.is_dir()):  # /dev/stdout, a pipe
-        yield final
+    check_output(path, kind, inputs)
+    if is_stream(path):
+        yield Path(path)
         return
+    final = Path(os.path.realpath(path))
     final.parent.mkdir(parents=True, exist_ok=True)
-    scratch = final.with_name(f".partial.{final.name}")
+    scratch = final.parent / f".partial.{final.name}"
     _remove(scratch)
     try:
         yield scratch
-        if scratch.is_dir() and final.is_dir():
-            shutil.rmtree(final)
-        scratch.replace(final)
+        if scratch.is_dir():
+            _check_folder(path, {kind} if kind else _kinds(scratch), kind or "result of this command")
+            _move_folder(scratch, final)
+        elif final.is_dir():
+            raise UserError("is a folder. Name a file.", path)
+        else:
+            scratch.replace(final)
     except OSError as error:
         if error.errno is not None and error.filename in (None, str(scratch)):
-            error.filename = str(final)
+            error.filename = str(path)
         raise
     finally:
         _remove(scratch)
@@ -51,7 +116,7 @@ def atomic(path: PathLike) -> Iterator[Path]:
 def write_bytes(path: PathLike) -> Iterator[IO[bytes]]:
     """Open `path` for atomic writing, gzipped if its name ends in `.gz`."""
     with atomic(path) as scratch, scratch.open("wb") as stream:
-        if scratch.suffix == ".gz":
+        if Path(path).suffix == ".gz":
             with gzip.GzipFile("", "wb", 3, stream, mtime=0) as packed:
                 yield cast(IO[bytes], packed)
         else:
@@ -76,11 +141,13 @@ def read_record(path: PathLike, kind: str, version: int) -> dict[str, Any]:
         record = json.loads(Path(path).read_bytes())
     except (FileNotFoundError, NotADirectoryError):
         raise UserError(f"not found, so this is not a phraseloom {kind}. Check the path.", path) from None
-    except ValueError:
+    except (ValueError, RecursionError):
         raise damaged(path) from None
     if not isinstance(record, dict) or record.pop("format", None) != kind:
         raise UserError(f"this is not a phraseloom {kind}. Check the path.", path)
-    check_version(path, record.pop("version", 0), version)
+    if not isinstance(found := record.pop("version", 0), int):
+        raise damaged(path)
+    check_version(path, found, version)
     return record
 
 

@@ -72,6 +72,7 @@ MODULES = {
 }
 # Names that were changed, or taken out of their module. Both sides give the module as it is called now.
 NAMES = {
+    "phrases.table:TABLE_FILE": "results:TABLE_FILE",
     "corpus.examples:EXAMPLES_FILE": "corpus.folder:EXAMPLES_FILE",
     "systems.store:load_system": "systems.load:load_system",
     "corpus.settings:GlossarySettings": "glossary.settings:GlossarySettings",

@@ -2,6 +2,7 @@
 
 import errno
 import glob
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike
+from phraseloom.files import PathLike, is_stream
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -22,9 +23,8 @@ MB_PER_THREAD = 400  # DuckDB needs about so much for each
 @contextmanager
 def scratch_folder(output: PathLike) -> Iterator[Path]:
     """An empty folder beside `output`. Its name is fixed, so the next run clears what a killed one left."""
-    final = Path(output)
-    beside = Path.cwd() if final.exists() and not (final.is_file() or final.is_dir()) else final.parent
-    folder = beside / f".partial.{final.name}.scratch"
+    final = Path(Path(output).name).absolute() if is_stream(output) else Path(os.path.realpath(output))
+    folder = final.parent / f".partial.{final.name}.scratch"
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     try:

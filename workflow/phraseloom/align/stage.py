@@ -14,7 +14,7 @@ from phraseloom.align.links import Links, link_text, read_links, take_links, wri
 from phraseloom.align.settings import AlignSettings
 from phraseloom.align.symmetrize import grow_diag_final_and
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike, atomic, write_bytes
+from phraseloom.files import PathLike, atomic, check_output, write_bytes, write_record
 from phraseloom.ids.blocks import Blocks, even_bounds
 from phraseloom.ids.vocabulary import Text, check_line_counts
 from phraseloom.kernels import thread_map
@@ -22,6 +22,8 @@ from phraseloom.progress import log
 from phraseloom.shards import WHOLE, Shard
 
 LONGEST_SENTENCE = 5_000
+
+SHARD_FORMAT = "share of links", 1
 
 
 def align_text(source: Text, target: Text, settings: AlignSettings, threads: int = 1) -> Links:
@@ -82,6 +84,7 @@ def align_files(
     With `gold`, the true links of the first lines, returns how well those lines were aligned.
     """
     truth = read_gold(gold, source, target) if gold else []
+    check_output(output, inputs=[source, target])
     first: list[str] = []
     with write_bytes(output) as stream:
         for _, lines in _aligned_blocks(source, target, settings or AlignSettings(), threads, WHOLE):
@@ -94,8 +97,8 @@ def align_shard(
     source: PathLike, target: PathLike, output: PathLike, settings: AlignSettings, threads: int, shard: Shard
 ) -> None:
     """Write a folder with a file of links for each of the shard's blocks."""
-    with atomic(output) as folder:
-        folder.mkdir()
+    with atomic(output, SHARD_FORMAT[0], [source, target]) as folder:
+        write_record(folder / "shard.json", *SHARD_FORMAT, {})
         for number, lines in _aligned_blocks(source, target, settings, threads, shard):
             (folder / f"{number:06}.links").write_bytes(lines)
 

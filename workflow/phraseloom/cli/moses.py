@@ -53,9 +53,9 @@ def import_table(table: Path, reordering: Path | None, unescape: bool, memory_mb
 @output_option
 def import_lm(arpa: Path, output: Path) -> None:
     """Convert an ARPA model to the folder that the decoder maps."""
-    from phraseloom.lm.model import LanguageModel
+    from phraseloom.lm.stage import import_model
 
-    LanguageModel.load(arpa).save(output)
+    import_model(arpa, output)
 
 
 @click.command("import-links")

@@ -226,13 +226,6 @@ def _encoded_set(segments: Segments, pipeline: TextPipeline) -> EvaluationSet:
     return EvaluationSet(source, encoded(source, "source"), references, tokens)
 
 
-def _check_replaceable(output: Path) -> None:
-    if output.exists() and not CorpusFolder(output).cleaning.exists():
-        holds_files = output.is_file() or any(p.is_file() and p.name[0] != "." for p in output.rglob("*"))
-        if holds_files:
-            raise UserError("holds other files, which would be lost. Name a new folder.", output)
-
-
 def prepare(
     corpus: Corpus,
     source: str,
@@ -246,14 +239,15 @@ def prepare(
 
     `parts` are the files of `tokenize_shard`, if that has done the tokenising.
     """
-    _check_replaceable(Path(output))
     if not (corpus.train or (corpus.dev and corpus.test)):
         raise UserError("the corpus has no training text. Give `train`, or else both `dev` and `test`.")
     given = corpus.given_sets()
     sizes = {} if corpus.dev else {"dev": settings.clean.dev_size}
     sizes |= {} if corpus.test else {"test": settings.clean.test_size}
     pipeline = _pipeline(corpus, source, target, settings)
-    with atomic(output) as unfinished:
+    specs = filter(None, [corpus.train, *given.values()])
+    inputs = [path for spec in specs for path in corpus_files(spec, source, target)]
+    with atomic(output, "cleaning", [*inputs, *parts]) as unfinished:
         unfinished.mkdir()
         folder = CorpusFolder(unfinished)
         with (

@@ -1,17 +1,32 @@
 """A phrase table as the decoder reads it: arrays in the table's row order, found by a hash of the source."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints, load_arrays, save_arrays
-from phraseloom.files import PathLike, atomic, read_record, write_record
+from phraseloom.arrays import (
+    SAMPLED_ROWS,
+    Finding,
+    Floats,
+    Ints,
+    has_blank_stretch,
+    is_array,
+    load_arrays,
+    require,
+    sample,
+    save_arrays,
+    within,
+)
+from phraseloom.checksums import check_seal, is_sealed, seal
+from phraseloom.files import PathLike, atomic, damaged, read_record, write_record
 
 KIND, FORMAT_VERSION = "phrase index", 1
+FILE = "index.json"
+_RECORD = {"columns": list, "longest": int, "escaped": bool, "words": list}
 
 
 def hash_words(words: Sequence[str]) -> Ints:
@@ -46,8 +61,10 @@ class TableArrays(NamedTuple):
 def write_index_record(
     folder: Path, columns: list[str], words: list[str], longest: int, escaped: bool
 ) -> None:
+    """Finish a folder whose arrays are complete."""
     record = {"columns": columns, "longest": longest, "escaped": escaped, "words": words}
-    write_record(folder / "index.json", KIND, FORMAT_VERSION, record)
+    write_record(folder / FILE, KIND, FORMAT_VERSION, record)
+    seal(folder)
 
 
 @dataclass(frozen=True)
@@ -59,16 +76,66 @@ class PhraseIndex:
     escaped: bool  # whether the words are spelt as a Moses file spelt them
 
     @classmethod
-    def load(cls, path: PathLike) -> "PhraseIndex":
+    def load(cls, path: PathLike, thorough: bool = False) -> "PhraseIndex":
+        """Map a folder that `save` wrote. `thorough` checks even large arrays whole."""
         folder = Path(path)
-        record = read_record(folder / "index.json", KIND, FORMAT_VERSION)
+        record = read_record(folder / FILE, KIND, FORMAT_VERSION)
+        if not all(isinstance(record.get(key), kind) for key, kind in _RECORD.items()):
+            raise damaged(folder / FILE)
+        if is_sealed(folder):
+            check_seal(folder, thorough)
         names = record["columns"]
         columns = dict(zip(names, load_arrays(folder, (f"column_{name}" for name in names)), strict=True))
         arrays = TableArrays(*load_arrays(folder, TableArrays._fields))
-        return cls(arrays, columns, record["words"], record["longest"], record["escaped"])
+        index = cls(arrays, columns, record["words"], record["longest"], record["escaped"])
+        require(folder, index._shapes())
+        if not is_sealed(folder):
+            require(folder, index._contents(thorough))
+        return index
+
+    def _shapes(self) -> Iterator[Finding]:
+        """Whether the arrays belong together. The kernels index them unchecked."""
+        hashes, first_rows, row_counts, words, offsets, scores, reordering = self.arrays
+        yield "source_hashes", is_array(hashes, "u", None) and len(hashes)
+        yield "first_rows", is_array(first_rows, "i", len(hashes))
+        yield "row_counts", is_array(row_counts, "i", len(hashes))
+        yield "scores", is_array(scores, "f", None, None)
+        yield "reordering", is_array(reordering, "f", len(scores), 6)
+        yield "target_offsets", is_array(offsets, "i", len(scores) + 1) and offsets[0] == 0
+        yield "target_words", is_array(words, "i", int(offsets[-1]))
+        for name, column in self.columns.items():
+            yield f"column_{name}", is_array(column, "f", len(scores))
+
+    def _contents(self, thorough: bool) -> Iterator[Finding]:
+        """What is true of every index, for those that were stored without checksums."""
+        hashes, first_rows, row_counts, words, offsets, _, reordering = (
+            sample(array, thorough) for array in self.arrays
+        )
+        rows = len(self.arrays.scores)
+        yield "source_hashes", (hashes[1:] > hashes[:-1]).all()
+        yield "row_counts", within(row_counts, rows + 1, lowest=1)
+        yield "first_rows", within(first_rows, rows) and np.count_nonzero(first_rows == 0) <= 1
+        if len(first_rows) == len(self.arrays.first_rows):
+            yield "row_counts", row_counts.sum() == rows == (first_rows + row_counts).max()
+        yield "target_offsets", (offsets[1:] >= offsets[:-1]).all() and not has_blank_stretch(offsets)
+        yield "target_words", within(words, len(self.words)) and not has_blank_stretch(words)
+        logs = {}
+        if not self.escaped:  # a table from Moses may have any scores, and lack some rows' reordering
+            logs["reordering"] = reordering
+            yield "scores", not self._has_rival_certainties()
+        logs |= {f"column_{name}": sample(column, thorough) for name, column in self.columns.items()}
+        for name, values in logs.items():
+            yield name, not has_blank_stretch(values)
+
+    def _has_rival_certainties(self) -> bool:
+        """Whether many source phrases have two targets that both score zero, which is to be certain."""
+        step = len(self.arrays.first_rows) // SAMPLED_ROWS + 1
+        firsts = self.arrays.first_rows[::step][self.arrays.row_counts[::step] > 1]
+        scores = self.arrays.scores.take(np.column_stack([firsts, firsts + 1]), axis=0, mode="clip")
+        return len(firsts) / 10 < int(np.count_nonzero(~scores.any(axis=(1, 2)))) < len(firsts)
 
     def save(self, path: PathLike) -> None:
-        with atomic(path) as folder:
+        with atomic(path, KIND) as folder:
             save_arrays(folder, self.arrays._asdict())
             save_arrays(folder, {f"column_{name}": column for name, column in self.columns.items()})
             write_index_record(folder, list(self.columns), self.words, self.longest, self.escaped)

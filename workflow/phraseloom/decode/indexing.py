@@ -9,7 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from phraseloom.arrays import ArrayFile, Floats, Ints, offsets_of
-from phraseloom.decode.index import PhraseIndex, TableArrays, extend_hashes, hash_words, write_index_record
+from phraseloom.decode.index import (
+    KIND,
+    PhraseIndex,
+    TableArrays,
+    extend_hashes,
+    hash_words,
+    write_index_record,
+)
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic
 from phraseloom.ids.columns import split_words
@@ -132,7 +139,11 @@ def index_table(
     if not open_pairs(path).metadata.num_rows:
         raise UserError("has no rows, so nothing could be translated. Give a larger corpus.", path)
     (schema, blocks), indexer = joined(path, columns), _Indexer()
-    with atomic(output) as folder, scratch_folder(output) as scratch, ExitStack() as stack:
+    with (
+        atomic(output, KIND, [path, *columns]) as folder,
+        scratch_folder(output) as scratch,
+        ExitStack() as stack,
+    ):
         folder.mkdir()
         files: dict[str, ArrayFile] = {}
 
@@ -151,6 +162,7 @@ def index_table(
                 append(arrays)
         for piece in _checked(_by_hash(scratch / "sources.parquet", memory_mb)):
             append(piece)
+        stack.close()
         escaped = ESCAPED_KEY in (schema.metadata or {})
         write_index_record(
             folder, scorer_columns(schema.names), list(indexer.words), indexer.longest, escaped

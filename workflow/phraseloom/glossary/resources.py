@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from phraseloom.corpus.folder import EXAMPLES_FILE
+from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
-from phraseloom.phrases.table import TABLE_FILE, probability_columns
+from phraseloom.phrases.table import probability_columns
+from phraseloom.results import TABLE_FILE, ResultsFolder
 from phraseloom.text.pipeline import TextPipeline
 
 
@@ -17,27 +18,31 @@ class Resources(NamedTuple):
 
 
 def _table_in(folder: Path) -> Path:
-    places = [folder, folder / "table"]
-    if folder.resolve().parent.name == "systems":
-        places.append(folder.resolve().parents[1] / "table")
+    places = [folder / TABLE_FILE, ResultsFolder(folder).table]
+    if results := ResultsFolder.holding(folder):
+        places.append(results.table)
     for place in places:
-        if (place / TABLE_FILE).is_file():
-            return place / TABLE_FILE
+        if place.is_file():
+            return place
     raise UserError(f"holds no {TABLE_FILE}. Give a table, a results folder or a system's folder.", folder)
+
+
+def _corpus_of(table: Path) -> Path | None:
+    """A packed system keeps the corpus's files beside its table."""
+    places = [table.absolute().parent]
+    if results := ResultsFolder.holding(table):
+        places.append(results.corpus)
+    return next((place for place in places if CorpusFolder(place).pipeline.is_file()), None)
 
 
 def locate(path: PathLike, corpus: PathLike | None = None) -> Resources:
     """What a table, a results folder or a system's folder offers. `corpus` is a folder from `prepare`."""
     table = _table_in(Path(path)) if Path(path).is_dir() else Path(path)
-    home = table.absolute().parent
-    if corpus is None:
-        places = [home, home.parent / "corpus"] if home.name == "table" else [home]
-        corpus = next((place for place in places if (place / "pipeline.json").is_file()), None)
-    if corpus is None:
+    if (corpus := corpus or _corpus_of(table)) is None:
         return Resources(table, TextPipeline.pretokenized(), None)
-    examples = Path(corpus, EXAMPLES_FILE)
-    pipeline = TextPipeline.load(Path(corpus, "pipeline.json"))
-    return Resources(table, pipeline, examples if examples.is_file() else None)
+    folder = CorpusFolder(corpus)
+    examples = folder.examples if folder.examples.is_file() else None
+    return Resources(table, TextPipeline.load(folder.pipeline), examples)
 
 
 def direction_columns(names: list[str], table: Path) -> tuple[str, str]:

@@ -7,14 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints, load_arrays, save_arrays
-from phraseloom.files import PathLike, atomic, read_record, write_record
+from phraseloom.arrays import Floats, Ints, load_arrays, require, save_arrays
+from phraseloom.checksums import check_seal, is_sealed, seal
+from phraseloom.files import PathLike, atomic, damaged, read_record, write_record
 from phraseloom.ids.vocabulary import Text
+from phraseloom.lm import soundness
 from phraseloom.lm.ngrams import RESERVED, UNKNOWN, Ngrams
 from phraseloom.lm.query import Automaton, build_automaton, score_spans
 from phraseloom.text.escape import unescape
 
 KIND, FORMAT_VERSION = "language model", 1
+FILE = "model.json"
 
 
 @dataclass(frozen=True)
@@ -39,20 +42,30 @@ class LanguageModel:
         return len(self.ngrams.offsets) - 1
 
     @classmethod
-    def load(cls, path: PathLike) -> "LanguageModel":
-        """Map a folder that `save` wrote, or read an ARPA file."""
+    def load(cls, path: PathLike, thorough: bool = False) -> "LanguageModel":
+        """Map a folder that `save` wrote, or read an ARPA file. `thorough` checks even large arrays whole."""
         if not Path(path).is_dir():
             from phraseloom.lm.arpa_reader import read_arpa
 
             return cls.from_ngrams(*read_arpa(path))
-        record = read_record(Path(path) / "model.json", KIND, FORMAT_VERSION)
-        ngrams = Ngrams(*load_arrays(Path(path), Ngrams._fields))
-        return cls(ngrams, Automaton(*load_arrays(Path(path), Automaton._fields)), record["words"])
+        folder = Path(path)
+        words = read_record(folder / FILE, KIND, FORMAT_VERSION).get("words")
+        if not isinstance(words, list):
+            raise damaged(folder / FILE)
+        if is_sealed(folder):
+            check_seal(folder, thorough)
+        ngrams = Ngrams(*load_arrays(folder, Ngrams._fields))
+        automaton = Automaton(*load_arrays(folder, Automaton._fields))
+        require(folder, soundness.shapes(ngrams, automaton, len(words)))
+        if not is_sealed(folder):
+            require(folder, soundness.contents(ngrams, automaton, thorough))
+        return cls(ngrams, automaton, words)
 
     def save(self, path: PathLike) -> None:
-        with atomic(path) as folder:
+        with atomic(path, KIND) as folder:
             save_arrays(folder, self.ngrams._asdict() | self.automaton._asdict())
-            write_record(folder / "model.json", KIND, FORMAT_VERSION, {"words": self.words})
+            write_record(folder / FILE, KIND, FORMAT_VERSION, {"words": self.words})
+            seal(folder)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

@@ -8,11 +8,11 @@ import numpy as np
 
 from phraseloom.arrays import Allocate, on_disk
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike
+from phraseloom.files import PathLike, check_output
 from phraseloom.ids.vocabulary import read_text
 from phraseloom.lm.arpa_writer import write_arpa
 from phraseloom.lm.estimate import estimate, smooth
-from phraseloom.lm.model import LanguageModel
+from phraseloom.lm.model import KIND, LanguageModel
 from phraseloom.lm.query import build_automaton
 from phraseloom.lm.settings import LanguageModelSettings
 from phraseloom.shards import MEMORY_MB
@@ -51,6 +51,7 @@ def language_model(
     """
     paths = [texts] if isinstance(texts, str) or not isinstance(texts, Sequence) else texts
     settings = settings or LanguageModelSettings()
+    check_output(output, KIND if mapped else None, paths)
     with ExitStack() as stack:
         allocate: Allocate = np.zeros
         if _fits(paths, settings.order, memory_mb):
@@ -72,3 +73,9 @@ def language_model(
             LanguageModel(ngrams, build_automaton(ngrams, allocate), words).save(output)
         else:
             write_arpa(ngrams, escape_words(words), output, threads)
+
+
+def import_model(arpa: PathLike, output: PathLike) -> None:
+    """Convert an ARPA model to the decoder's folder."""
+    check_output(output, KIND, [arpa])
+    LanguageModel.load(arpa).save(output)

@@ -17,8 +17,9 @@ from phraseloom.neural.run import vectors
 from phraseloom.neural.run.generation import best_targets, sampled_targets
 from phraseloom.neural.run.scoring import TrainedScorer
 from phraseloom.neural.sequences import UNKNOWN
-from phraseloom.phrases.table import TABLE_FILE, open_pairs, read_blocks
+from phraseloom.phrases.table import open_pairs, read_blocks
 from phraseloom.progress import log
+from phraseloom.results import ResultsFolder
 
 if TYPE_CHECKING:
     from phraseloom.text.pipeline import TextPipeline
@@ -47,6 +48,11 @@ class Vectors(NamedTuple):
         vectors.write_vectors(Path(path), self.texts, self.matrix)
 
 
+def _table_beside(model: Path) -> Path | None:
+    results = ResultsFolder.holding(model)
+    return results.table if results and results.table.is_file() else None
+
+
 class PhraseModel:
     """A trained encoder-decoder, such as `results/models/rnn`.
 
@@ -63,13 +69,11 @@ class PhraseModel:
         threads: int | None = None,
         device: str = "auto",
     ) -> None:
-        self.folder = Path(folder)
+        self.folder = Path(folder).absolute()
         self._scorer = TrainedScorer(folder, threads, device)
         self._scorer.require("phrase")
         self._vocabularies = self._scorer.network.vocabularies
-        places = self.folder.resolve(), self.folder.absolute()  # under `--cache` the folder is a link
-        beside = (place.parent.parent / "table" / TABLE_FILE for place in places)
-        self.table = Path(table) if table else next((path for path in beside if path.is_file()), None)
+        self.table = Path(table).absolute() if table else _table_beside(self.folder)
         self._pipeline: TextPipeline | None = None
         if not tokenized and (self.folder / store.TEXT).exists():
             from phraseloom.text import pipeline

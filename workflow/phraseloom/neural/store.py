@@ -9,8 +9,7 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from phraseloom.errors import UserError
-from phraseloom.files import PathLike, damaged, write_record
+from phraseloom.files import PathLike, check_output, damaged, write_record
 from phraseloom.neural.data.vocabulary import load_vocabularies, save_vocabularies
 from phraseloom.neural.network import Network
 from phraseloom.neural.records import CURVE, MODEL, MODEL_FORMAT, read_model
@@ -60,8 +59,7 @@ def save_model(folder: Path, kind: str, network: Network) -> None:
 
 def check_replaceable(folder: Path) -> None:
     """Refuse to put a model in the place of anything but an earlier model or an empty folder."""
-    if folder.is_file() or (folder.is_dir() and any(folder.iterdir()) and not (folder / MODEL).exists()):
-        raise UserError("exists and is not a model, so it will not be replaced. Name a new folder.", folder)
+    check_output(folder, MODEL_FORMAT[0])
 
 
 def load_model(folder: PathLike) -> tuple[Scorer, Network]:

@@ -14,7 +14,7 @@ import pyarrow as pa
 from phraseloom.align.links import Links, check_inside, parse_links, take_links
 from phraseloom.arrays import Floats, Ints, Records
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike
+from phraseloom.files import PathLike, check_output
 from phraseloom.ids.blocks import Blocks, even_bounds
 from phraseloom.ids.ngrams import rank_ngrams
 from phraseloom.ids.vocabulary import Text
@@ -173,6 +173,7 @@ def extract(
     memory_mb: int = MEMORY_MB,
 ) -> None:
     """Extract and score the phrase pairs of two tokenised files and their links, into Parquet."""
+    check_output(output, inputs=[source, target, links])
     corpus, longest = _Corpus(source, target, links, memory_mb), (settings or ExtractSettings()).max_length
     if corpus.sizes.sum() <= corpus.room // BOXES_PER_WORD:
         ((_, (sources, targets), linked),) = corpus.blocks(corpus.room)

@@ -13,7 +13,6 @@ from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic, check_version, damaged
 from phraseloom.phrases import orientations
 
-TABLE_FILE = "phrase_table.parquet"
 FORMAT_VERSION = 1
 VERSION_KEY = b"phraseloom.version"
 ESCAPED_KEY = b"phraseloom.escaped"  # marks a table whose words are spelt as a Moses file spelt them

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from phraseloom.corpus.folder import set_names
+from phraseloom.corpus.folder import CorpusFolder, set_names
 from phraseloom.decode.features import Weights
 from phraseloom.files import read_record
 from phraseloom.neural.records import read_curve, read_model
 from phraseloom.phrases.table import open_table
+from phraseloom.results import ResultsFolder
 from phraseloom.systems.store import Description
 from phraseloom.text.pipeline import TextPipeline
 
@@ -47,7 +48,7 @@ class Results:
     models: dict[str, Model]
     cleaning: dict[str, Any]
     jobs: list[Job]
-    analysis: dict[str, Any] | None  # see neural/analysis.py
+    analysis: dict[str, Any] | None  # see analysis/paper.py
 
     def score(self, system: str, set_name: str) -> Row:
         return next(row for row in self.scores if (row["system"], row["set"]) == (system, set_name))
@@ -73,26 +74,26 @@ def _final_weights(system: Path) -> Weights:
     return description.rerank_weights or description.weights
 
 
-def _model(folder: Path, results: Path) -> Model:
+def _model(folder: Path, results: ResultsFolder) -> Model:
     name = folder.name
-    columns = [
-        *results.glob(f"table/columns/{name}.parquet"),
-        *results.glob(f"work/scores/*/{name}.{name}.parquet"),
-    ]
+    patterns = results.column(name), results.list_scores("*", name, name)
+    columns = [path for one in patterns for path in results.path.glob(str(one.relative_to(results.path)))]
     return Model(
         *read_model(folder), read_curve(folder), sum(open_table(path).metadata.num_rows for path in columns)
     )
 
 
 def read_results(folder: Path, models: Sequence[Path], analysis: Path | None) -> Results:
-    scores = _rows(folder / "scores.tsv")
+    results = ResultsFolder(folder)
+    scores, corpus = _rows(results.scores), CorpusFolder(results.corpus)
+    systems = dict.fromkeys(row["system"] for row in scores)
     return Results(
-        pipeline=TextPipeline.load(folder / "corpus" / "pipeline.json"),
-        sets=set_names(folder / "corpus"),
+        pipeline=TextPipeline.load(corpus.pipeline),
+        sets=set_names(corpus.path),
         scores=scores,
-        weights={row["system"]: _final_weights(folder / "systems" / row["system"]) for row in scores},
-        models={model.name: _model(model, folder) for model in models},
-        cleaning=read_record(folder / "corpus" / "cleaning.json", "cleaning", 1),
-        jobs=_jobs(folder / "benchmarks"),
+        weights={name: _final_weights(results.system(name)) for name in systems},
+        models={model.name: _model(model, results) for model in models},
+        cleaning=read_record(corpus.cleaning, "cleaning", 1),
+        jobs=_jobs(results.benchmarks),
         analysis=read_record(analysis, "analysis", 1) if analysis else None,
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from phraseloom.corpus.folder import read_set
+from phraseloom.results import ResultsFolder
 from phraseloom.systems.translator import Translation, Translator
 
 SAMPLES = 12
@@ -20,14 +21,16 @@ class Sample:
 
 def translate_samples(folder: Path, set_name: str, systems: Sequence[str]) -> list[Sample]:
     """Sentences at even steps through the set, so that none is picked for how it comes out."""
-    content = read_set(folder / "corpus", set_name)
+    content = read_set(ResultsFolder(folder).corpus, set_name)
     lengths = [len(tokens.split()) for tokens in content.source_tokens]
     numbers = [n for n, length in enumerate(lengths) if length in READABLE_TOKENS]
     numbers = numbers or [n for n, length in enumerate(lengths) if length]
     numbers = numbers[:: max(len(numbers) // SAMPLES, 1)][:SAMPLES]
     sources = [content.source[n] for n in numbers]
     found = {
-        name: [best for best, *_ in Translator(folder / "systems" / name).nbest(sources, explain=True)]
+        name: [
+            best for best, *_ in Translator(ResultsFolder(folder).system(name)).nbest(sources, explain=True)
+        ]
         for name in systems
     }
     return [

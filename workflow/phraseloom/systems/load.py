@@ -2,22 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 from phraseloom.decode.settings import DecodeSettings
 from phraseloom.files import PathLike
 from phraseloom.settings import build
-from phraseloom.systems.store import FILE, Description, System
+from phraseloom.systems.find import find_system
+from phraseloom.systems.store import Description, System
 
 
 def load_system(path: PathLike, threads: int = 1, settings: Mapping[str, Any] | None = None) -> System:
-    """The system in a folder or a `moses.ini`, with `settings` in place of its own search settings."""
-    place = Path(path)
-    if place.name == FILE:
-        place = place.parent
-    elif not (place / FILE).exists() and (place / "moses.ini").exists():
-        place /= "moses.ini"
+    """The system that `path` stands for, with `settings` in place of its own search settings."""
+    place = find_system(path)
     if place.is_file():
         from phraseloom.systems.moses import load_moses_system
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.features import LANGUAGE_MODEL, REORDERING, TRANSLATION
+from phraseloom.decode.index import PhraseIndex
 from phraseloom.decode.indexing import build_index
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
@@ -16,6 +17,7 @@ from phraseloom.moses.ini import MosesConfig, read_ini, write_ini
 from phraseloom.moses.tables import read_moses_table, table_words, write_phrase_table, write_reordering_table
 from phraseloom.phrases.table import REORDERING_COLUMNS, open_pairs, probability_columns
 from phraseloom.progress import log
+from phraseloom.systems.find import find_system
 from phraseloom.systems.store import Description, System
 from phraseloom.text.escape import escape_words
 from phraseloom.text.pipeline import TextPipeline
@@ -58,11 +60,22 @@ def _export_tables(
     return files
 
 
+def table_complaint(table: Path, index: PhraseIndex) -> str | None:
+    """Why `table` cannot stand for a system's index. The workflow may have made it again since."""
+    if not table.is_file():
+        return "is missing"
+    if open_pairs(table).metadata.num_rows != len(index.arrays.scores):
+        return "is no longer the table that this system was made from"
+    return None
+
+
 def _export_system(path: Path, folder: Path, threads: int) -> None:
     description = Description.load(path)
     if description.rerankers:
         log.warning("Moses cannot rerank, so the export is without %s.", " and ".join(description.rerankers))
     _, decoder = description.parts.decoder(description.settings)
+    if complaint := table_complaint(description.table, decoder.index):
+        raise UserError(f"{complaint}. Make the system again with `phraseloom run`.", description.table)
     model = decoder.language_model
     files = _export_tables(description.table, folder, decoder.columns, model.words)
     files[LANGUAGE_MODEL] = folder / "lm.arpa.gz"
@@ -79,6 +92,6 @@ def _export_system(path: Path, folder: Path, threads: int) -> None:
 def export(path: PathLike, folder: PathLike, threads: int = 1) -> None:
     """Write a Parquet table as Moses's two tables, or a system as those, an ARPA model and `moses.ini`."""
     if Path(path).is_dir():
-        _export_system(Path(path), Path(folder), threads)
+        _export_system(find_system(path), Path(folder), threads)
     else:
         _export_tables(path, Path(folder))

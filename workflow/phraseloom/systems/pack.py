@@ -4,12 +4,22 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
-from phraseloom.corpus.folder import EXAMPLES_FILE
+from phraseloom.checksums import files_in, is_sealed, seal
+from phraseloom.corpus.folder import EXAMPLES_FILE, CorpusFolder
+from phraseloom.decode.index import PhraseIndex
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic
+from phraseloom.lm.model import LanguageModel
+from phraseloom.moses.ini import read_ini
+from phraseloom.neural.records import read_model
 from phraseloom.phrases.sieve import sieve_path
-from phraseloom.phrases.table import TABLE_FILE, write_table
-from phraseloom.systems.store import FILE, Description, Parts
+from phraseloom.phrases.table import write_table
+from phraseloom.progress import log
+from phraseloom.results import TABLE_FILE
+from phraseloom.systems.find import find_system
+from phraseloom.systems.moses import moses_system, moses_table, table_complaint
+from phraseloom.systems.store import Description, Parts
+from phraseloom.text.pipeline import TextPipeline
 
 TABLE, EXAMPLES = TABLE_FILE, EXAMPLES_FILE
 
@@ -17,7 +27,7 @@ TABLE, EXAMPLES = TABLE_FILE, EXAMPLES_FILE
 def _copy(source: Path, destination: Path) -> Path:
     """Copy a file or a flat folder. `shutil.copytree` would bury a full disk in a list of errors."""
     if source.is_dir():
-        for file in source.glob("[!.]*"):
+        for file in files_in(source):
             _copy(file, destination / file.name)
     else:
         destination.parent.mkdir(parents=True, exist_ok=True)
@@ -25,32 +35,55 @@ def _copy(source: Path, destination: Path) -> Path:
     return destination
 
 
-def _pack_folder(system: PathLike, parts: Parts, folder: Path) -> Description:
-    description = Description.load(system)
-    for name in vars(parts):
-        _copy(getattr(description.parts, name), getattr(parts, name))
+def _check_all(description: Description) -> PhraseIndex:
+    """Read every byte of the parts, which loading has no time for."""
+    TextPipeline.load(description.parts.pipeline)
+    LanguageModel.load(description.parts.language_model, thorough=True)
+    for model in description.models:
+        read_model(model)
+    return PhraseIndex.load(description.parts.index, thorough=True)
+
+
+def _pack_table(description: Description, index: PhraseIndex, folder: Path) -> None:
+    """Copy what `lookup` and `export` read. The system translates without it."""
+    if complaint := table_complaint(description.table, index):
+        log.warning(
+            "%s %s, so the packed system translates, but `lookup`, `glossary` and `export` cannot use it.",
+            description.table,
+            complaint,
+        )
+        return
+    _copy(description.table, folder / TABLE)
     extras = {
-        TABLE: description.table,
-        sieve_path(TABLE).name: sieve_path(description.table),
-        EXAMPLES: description.parts.pipeline.with_name(EXAMPLES),
+        sieve_path(description.table): sieve_path(folder / TABLE),
+        CorpusFolder(description.parts.pipeline.parent).examples: CorpusFolder(folder).examples,
     }
-    for name, path in extras.items():
-        if path.exists():
-            _copy(path, folder / name)
-    rerankers = {
-        name: [_copy(model, folder / "models" / model.name) for model in models]
-        for name, models in description.rerankers.items()
+    for source, destination in extras.items():
+        if source.is_file():
+            _copy(source, destination)
+
+
+def _pack_folder(system: Path, places: Parts, folder: Path) -> Description:
+    description = Description.load(system, thorough=True)
+    _pack_table(description, _check_all(description), folder)
+    parts = {
+        name: _copy(path, places.named().get(name, folder / path.name))
+        for name, path in description.parts.named().items()
     }
-    proposer = description.proposer and _copy(
-        description.proposer, folder / "models" / description.proposer.name
+    for arrays in places.index, places.language_model:
+        if arrays.is_dir() and not is_sealed(arrays):
+            seal(arrays)
+    models = {model: _copy(model, folder / "models" / model.name) for model in description.models}
+    return replace(
+        description,
+        parts=Parts(**parts),
+        table=folder / TABLE,
+        rerankers={name: [models[one] for one in own] for name, own in description.rerankers.items()},
+        proposer=description.proposer and models[description.proposer],
     )
-    return replace(description, parts=parts, table=folder / TABLE, rerankers=rerankers, proposer=proposer)
 
 
 def _pack_moses(ini: Path, parts: Parts, folder: Path) -> Description:
-    from phraseloom.moses.ini import read_ini
-    from phraseloom.systems.moses import moses_system, moses_table
-
     config = read_ini(ini)
     table = moses_table(config)
     system = moses_system(config, table)
@@ -62,11 +95,13 @@ def _pack_moses(ini: Path, parts: Parts, folder: Path) -> Description:
 
 
 def pack(system: PathLike, output: PathLike) -> None:
-    """Copy a system's folder and all that it needs, or convert a `moses.ini`, into the folder `output`."""
-    place = Path(output)
+    """Copy a system's folder and all that it needs, or convert a `moses.ini`, into the folder `output`.
+
+    A results folder stands for its best system on the dev set.
+    """
+    place, source = Path(output), find_system(system)
     if place.exists() and not (place.is_dir() and not any(place.iterdir())):
         raise UserError("already exists. Name a new folder, or remove this one first.", output)
     with atomic(output) as folder:
-        parts = Parts(folder / "pipeline.json", folder / "index", folder / "language_model")
-        source = Path(system).parent if Path(system).name == FILE else Path(system)
+        parts = Parts(CorpusFolder(folder).pipeline, folder / "index", folder / "language_model")
         (_pack_moses if source.is_file() else _pack_folder)(source, parts, folder).save(folder)

@@ -1,7 +1,8 @@
 """A system, and the folder that holds it.
 
 `system.json` has the weights and settings, and names the models by paths relative to itself: into the
-results tree, or, once packed, into the same folder. Nothing in any of them is code.
+results tree, or, once packed, into the same folder. Nothing in any of them is code. It also has a
+fingerprint of each model, so that the weights are never used with models that they were not tuned for.
 """
 
 import os
@@ -10,6 +11,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from phraseloom.arrays import Floats
+from phraseloom.checksums import Fingerprint, changed_file, fingerprint, is_fingerprint, is_sealed
 from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.features import UNEXPLAINED, Layout, Weights
 from phraseloom.decode.index import PhraseIndex
@@ -17,12 +19,13 @@ from phraseloom.decode.settings import DecodeSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, damaged, read_record, write_record
 from phraseloom.lm.model import LanguageModel
+from phraseloom.results import SYSTEM_FILE
 from phraseloom.settings import build
 from phraseloom.systems.rerank import Proposer, SentenceFeature
 from phraseloom.text.pipeline import TextPipeline
 
-KIND, FORMAT_VERSION = "system", 2  # version 1 has no `proposer`
-FILE = "system.json"
+KIND, FORMAT_VERSION = "system", 3  # version 2 has no `fingerprints`, and version 1 no `proposer` either
+FILE = SYSTEM_FILE
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,10 @@ class Parts:
     index: Path
     language_model: Path
 
+    def named(self) -> dict[str, Path]:
+        """The parts that this system has. Each is fingerprinted, checked and packed."""
+        return {name: path for name, path in vars(self).items() if path is not None}
+
     def decoder(self, settings: DecodeSettings) -> tuple[TextPipeline, Decoder]:
         pipeline, index = TextPipeline.load(self.pipeline), PhraseIndex.load(self.index)
         protection = None if pipeline.tokenized else pipeline.protected
@@ -70,6 +77,17 @@ class Description:
     rerank_weights: Weights | None = None
     proposer: Path | None = None  # the model whose own translations join the lists
 
+    @property
+    def models(self) -> list[Path]:
+        """The folders of its networks, each once."""
+        models = [model for models in self.rerankers.values() for model in models]
+        return list(dict.fromkeys([*models, self.proposer] if self.proposer else models))
+
+    @property
+    def needs(self) -> list[Path]:
+        """Every file and folder that translating reads."""
+        return [*self.parts.named().values(), *self.models]
+
     def save(self, folder: PathLike, home: PathLike | None = None) -> None:
         """Write `system.json` into `folder`, with paths as seen from `home`, by default that folder."""
 
@@ -80,39 +98,46 @@ class Description:
             ).as_posix()
 
         record = {
-            "parts": {name: relative(path) for name, path in asdict(self.parts).items()},
+            "parts": {name: relative(path) for name, path in self.parts.named().items()},
             "table": relative(self.table),
             "settings": asdict(self.settings),
             "weights": self.weights,
             "rerankers": {name: list(map(relative, models)) for name, models in self.rerankers.items()},
             "rerank_weights": self.rerank_weights,
             "proposer": self.proposer and relative(self.proposer),
+            "fingerprints": {relative(path): fingerprint(path) for path in self.needs},
         }
         write_record(Path(folder) / FILE, KIND, FORMAT_VERSION, record)
 
     @classmethod
-    def load(cls, folder: PathLike) -> "Description":
-        home = Path(folder)
-        record = read_record(home / FILE, KIND, FORMAT_VERSION)
+    def load(cls, folder: PathLike, thorough: bool = False) -> "Description":
+        """Read `system.json`, and check that the parts are its own. The paths come back absolute."""
+        record = read_record(Path(folder, FILE), KIND, FORMAT_VERSION)
+        home = Path(folder).resolve()
+
+        def place(path: str) -> Path:
+            return Path(os.path.normpath(home / path.replace("\0", "")))
+
         try:
             description = cls(
-                Parts(**{name: home / path for name, path in record["parts"].items()}),
-                home / record["table"],
+                Parts(**{name: place(path) for name, path in record["parts"].items()}),
+                place(record["table"]),
                 build(DecodeSettings, record["settings"]),
                 record["weights"],
-                {name: [home / path for path in models] for name, models in record["rerankers"].items()},
+                {name: list(map(place, models)) for name, models in record["rerankers"].items()},
                 record["rerank_weights"],
-                home / record["proposer"] if record.get("proposer") else None,
+                place(record["proposer"]) if record.get("proposer") else None,
             )
+            fingerprints = {place(path): one for path, one in record.get("fingerprints", {}).items()}
         except (KeyError, TypeError, AttributeError):
-            raise damaged(home / FILE) from None
-        for path in asdict(description.parts).values():
-            if not path.exists():
-                raise UserError(
-                    f"needs {os.path.normpath(path)}, which is not there. To move a system out of its "
-                    "results folder, use `phraseloom pack`.",
-                    home,
-                )
+            raise damaged(Path(folder, FILE)) from None
+        if not all(map(is_fingerprint, fingerprints.values())):
+            raise damaged(Path(folder, FILE))
+        packed = any(path.is_relative_to(home) for path in description.needs)
+        if packed:
+            _check_contained(home, [*description.needs, description.table])
+        for path in description.needs:
+            _check_part(Path(folder), path, fingerprints.get(path), packed, thorough)
         return description
 
     def system(self, threads: int = 1) -> System:
@@ -123,3 +148,40 @@ class Description:
         if self.rerank_weights is None:
             return system
         return replace(system, rerank_weights=system.layout.vector(self.rerank_weights))
+
+
+def _check_contained(home: Path, paths: Sequence[Path]) -> None:
+    """A packed system may come from anyone, so neither its paths nor its links may lead to other files."""
+    inside = [file for folder in (home, *paths) if folder.is_dir() for file in folder.iterdir()]
+    for path in (*paths, *inside):
+        if not Path(os.path.realpath(path)).is_relative_to(home):
+            raise UserError(
+                f"is packed, but {os.path.relpath(path, home)} leads out of its folder. Pack it again from "
+                "its results folder, or put the file itself there.",
+                home,
+            )
+
+
+def _check_part(system: Path, part: Path, expected: Fingerprint | None, packed: bool, thorough: bool) -> None:
+    rerun = f"name {system.resolve().name} in the configuration's `systems`, and run `phraseloom run CONFIG`"
+    if not part.exists():
+        if packed:
+            raise UserError(f"needs {part}, which is not there. Copy the whole folder again.", system)
+        raise UserError(
+            f"needs {part}, which is not there. To move a system out of its results folder, use "
+            f"`phraseloom pack`. To make it again, {rerun}.",
+            system,
+        )
+    if expected is None:
+        # The releases that took no fingerprints sealed nothing, so a sealed part is younger than the system.
+        changed = part if is_sealed(part) and not packed else None
+    else:
+        changed = changed_file(part, expected, thorough)
+    if changed and packed:
+        raise damaged(changed)
+    if changed:
+        raise UserError(
+            f"was tuned with another {part}, which has since been made again or damaged. To bring the system "
+            f"up to date, {rerun}.",
+            system,
+        )

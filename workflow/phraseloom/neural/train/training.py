@@ -15,13 +15,13 @@ import torch
 from torch.optim import Optimizer
 
 from phraseloom.errors import UserError
-from phraseloom.files import atomic, write_record
+from phraseloom.files import atomic, check_output, write_record
 from phraseloom.neural import store
 from phraseloom.neural.data.dataset import Dataset, Stream
 from phraseloom.neural.data.portions import sharded
 from phraseloom.neural.devices import Hardware, choose_hardware, torch_threads
 from phraseloom.neural.network import Network
-from phraseloom.neural.records import CURVE_FORMAT
+from phraseloom.neural.records import CURVE_FORMAT, MODEL_FORMAT
 from phraseloom.neural.registry import find_scorer
 from phraseloom.neural.run.scoring import Runner
 from phraseloom.neural.sequences import Sequences
@@ -196,7 +196,7 @@ def train(
     """
     scorer = find_scorer(kind)
     settings = settings or scorer.settings()
-    store.check_replaceable(output)
+    check_output(output, MODEL_FORMAT[0], filter(None, [data, checkpoint]))
     network_class, name = scorer.network_class(), output.name
     threads = threads or torch.get_num_threads()
     with ExitStack() as stack:
@@ -205,7 +205,7 @@ def train(
         if settings.device == "auto" and not hardware.is_gpu:
             log.info("No GPU was found: training %s on the CPU.", name)
         if inspect.getattr_static(network_class, "read") is vars(Network)["read"]:
-            scratch = output.with_name(f".partial.{name}.shards.{team.rank}")
+            scratch = output.resolve().parent / f".partial.{name}.shards.{team.rank}"
             data = stack.enter_context(sharded(data, settings, seed, scratch))
         dataset = network_class.read(data, settings, seed)
         identity = json.dumps([kind, scorer.revision, dataclasses.asdict(settings), seed, dataset.digest()])
@@ -220,7 +220,7 @@ def train(
         history = trainer.run(name, saved)
     if not team.leads:
         return
-    with atomic(output) as folder:
+    with atomic(output, MODEL_FORMAT[0]) as folder:
         store.save_model(folder, kind, trainer.network)
         write_record(folder / store.CURVE, *CURVE_FORMAT, learning_curve(trainer, history))
         if text:

@@ -1,0 +1,80 @@
+"""The folder that a run writes. Other modules ask here for its names."""
+
+import csv
+from pathlib import Path
+
+from phraseloom.errors import UserError
+from phraseloom.files import PathLike, damaged
+
+TABLE_FILE, SYSTEM_FILE = "phrase_table.parquet", "system.json"
+_DEEPEST = 3  # table/pruned/rnn.parquet lies three levels below the results folder
+
+
+class ResultsFolder:
+    """The paths in a results folder. A name that is passed in may be one of Snakemake's wildcards."""
+
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        self.corpus, self.selection = self.path / "corpus", self.path / "selection"
+        self.language_model = self.path / "language_model"
+        self.tables, self.models = self.path / "table", self.path / "models"
+        self.table, self.pairs = self.tables / TABLE_FILE, self.tables / "pairs.parquet"
+        self.systems, self.scores = self.path / "systems", self.path / "scores.tsv"
+        self.glossary, self.report = self.path / "glossary.tsv", self.path / "report.html"
+        self.logs, self.benchmarks = self.path / "logs", self.path / "benchmarks"
+        self.work, self.provenance = self.path / "work", self.path / "provenance"
+        self.run_lock, self.jobs_lock = self.path / ".run.lock", self.path / ".jobs.lock"
+
+    @classmethod
+    def holding(cls, path: PathLike) -> "ResultsFolder | None":
+        """The results folder in which `path` is a table, a model or a system."""
+        # Under `--cache` the path itself is a link that leads out of the folder.
+        for place in Path(path).resolve(), Path(path).absolute().parent.resolve() / Path(path).name:
+            for folder in map(cls, place.parents[:_DEEPEST]):
+                homes = folder.tables, folder.models, folder.systems
+                if any(map(place.is_relative_to, homes)) and folder.exists():
+                    return folder
+        return None
+
+    def exists(self) -> bool:
+        """Whether this looks like a run's folder, even in a copy that has only some of it."""
+        return any(path.exists() for path in (self.run_lock, self.table, self.scores, self.systems))
+
+    @property
+    def replaced(self) -> list[Path]:
+        """What a run deletes and writes again, and a user might also have under that name."""
+        folders = [self.corpus, self.selection, self.language_model, self.models, self.systems]
+        return [*folders, self.glossary, self.scores, self.report, self.provenance]
+
+    def model(self, scorer: str) -> Path:
+        return self.models / scorer
+
+    def system(self, name: str) -> Path:
+        return self.systems / name
+
+    def column(self, scorer: str) -> Path:
+        return self.tables / "columns" / f"{scorer}.parquet"
+
+    def list_scores(self, lists: str, feature: str, networks: str) -> Path:
+        return self.work / "scores" / lists / f"{feature}.{networks}.parquet"
+
+    def best_system(self) -> Path:
+        """The system with the highest BLEU on the dev set; of equals, the first in `scores.tsv`."""
+        made = [path.parent.name for path in sorted(self.systems.glob(f"[!.]*/{SYSTEM_FILE}"))]
+        scored = {name: bleu for name, bleu in self._dev_scores().items() if name in made}
+        if scored:
+            return self.system(max(scored, key=scored.__getitem__))
+        if len(made) == 1:
+            return self.system(made[0])
+        remedy = f", or name one of {', '.join(f'systems/{name}' for name in made)}" if made else ""
+        raise UserError(f"has no scored system yet. Finish it with `phraseloom run`{remedy}.", self.path)
+
+    def _dev_scores(self) -> dict[str, float]:
+        if not self.scores.is_file():
+            return {}
+        try:
+            with self.scores.open(encoding="utf-8-sig", newline="") as stream:
+                rows = csv.DictReader(stream, delimiter="\t")
+                return {row["system"]: float(row["bleu"]) for row in rows if row["set"] == "dev"}
+        except (KeyError, TypeError, ValueError, csv.Error):
+            raise damaged(self.scores) from None
