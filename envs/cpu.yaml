@@ -6,12 +6,12 @@ dependencies:
   - python >=3.11,<3.14
   - pytorch-cpu >=2.5
   - babel >=2.14
-  - charset-normalizer >=3.3
   - click >=8.2
   - python-duckdb >=1.5
   - jinja2 >=3.1
   - jsonschema >=4.18
   - lxml >=5
+  - markdown-it-py >=3
   - matplotlib-base >=3.8
   - numba >=0.61
   - numpy >=2
@@ -28,6 +28,8 @@ dependencies:
   - scipy >=1.13
   - pip
   - pip:
+      - chardet>=7.8
+      - javaproperties>=0.8
       - pyicumessageformat>=1.0
       - snakemake[reports]>=9,<10
       - subword-nmt>=0.3.8

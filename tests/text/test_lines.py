@@ -1,5 +1,6 @@
 import bz2
 import gzip
+import io
 import lzma
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from phraseloom.errors import UserError
 from phraseloom.text import lines
 from phraseloom.text.lines import read_lines
+from phraseloom.text.stream import arriving_lines
 
 LINES = ["L’été à Noël", "", "Un cœur, 5 €"]
 TEXT = "\n".join(LINES) + "\n"
@@ -27,6 +29,7 @@ def read(tmp_path):
 @pytest.mark.parametrize("text", [TEXT, TEXT.replace("\n", "\r\n"), TEXT[:-1]], ids=["lf", "crlf", "unended"])
 def test_encodings_and_line_ends(read, caplog, encoding, text):
     assert read(text.encode(encoding)) == LINES
+    assert [line for batch in arriving_lines(io.BytesIO(text.encode(encoding))) for line in batch] == LINES
     assert ("read.encoding" in caplog.text) == (encoding in ("cp1252", "utf-16-le", "utf-16-be"))
 
 
@@ -76,3 +79,30 @@ def test_limits(read, monkeypatch):
 def test_missing_file(tmp_path):
     with pytest.raises(UserError, match="no such file"):
         list(read_lines(tmp_path / "absent"))
+
+
+def test_a_pipe_is_answered_before_more_is_read():
+    class Pipe:
+        def read1(self, size):
+            return waiting.pop(0)
+
+    waiting = [b"one\ntw", b"o \xc3", b"\xa9\n", b"never asked for"]
+    batches = arriving_lines(Pipe())
+    assert (next(batches), len(waiting)) == (["one"], 3)
+    assert (next(batches), len(waiting)) == (["two é"], 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("café", "cp1252"),
+        ("a\0b", "utf-8"),
+        ('<?xml version="1.0" encoding="ISO-8859-2"?>żółć', "iso8859-2"),
+        ('<?xml version="1.0" encoding="ISO-8859-1"?>l’été', "cp1252"),
+        ('<?xml version="1.0" encoding="windows-1252"?>l’été', "utf-8"),
+        ('"Content-Type: text/plain; charset=KOI8-R\\n" да', "koi8-r"),
+        ("save\tファイルを保存", "cp932"),
+    ],
+)
+def test_short_and_declared_texts(read, text, encoding):
+    assert read(text.encode(encoding)) == [text]

@@ -7,8 +7,10 @@ import io
 import lzma
 import re
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
@@ -26,13 +28,16 @@ _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_DECLARATION = re.compile(rb"""(?:<\?xml[^>]*encoding=["']|"Content-Type:[^\n]*charset=)([\w-]+)""")
+# Latin code pages are too alike to tell apart in a short file, so only the commonest is a candidate.
+_CANDIDATES = (
+    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252"),
+    *("cp1251", "koi8-r", "cp866", "iso8859-5", "cp1253", "cp1255", "cp1256", "cp874"),
+    *("cp932", "euc_jp", "gb18030", "big5", "cp949"),
+)
+_BYTE_ORDER_MARKS = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+_DECLARATION = re.compile(
+    rb"""(?i)(?:<\?xml[^>]*encoding|content-type[^\n]*charset|<meta charset)=["']?([\w-]+)"""
+)
 _REMEDY = "Save it as UTF-8, or name its encoding in the setting read.encoding."
 
 
@@ -86,82 +91,97 @@ def open_binary(path: PathLike) -> Iterator[IO[bytes]]:
         yield stored
 
 
-def _wide_encoding(head: bytes) -> str | None:
-    """UTF-16 or UTF-32, if the file starts with their mark or has the zero bytes of unmarked UTF-16."""
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 100 + 4 * min(even, odd) + 1:
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return None
-
-
-def _narrow_encoding(path: PathLike, head: bytes, sample: bytes) -> str:
-    """The encoding of a file that starts with `head` and whose first non-ASCII bytes are in `sample`."""
-    as_utf8 = codecs.getincrementaldecoder("utf-8")("replace").decode(sample)
-    invalid = as_utf8.count("\ufffd") - sample.count("\ufffd".encode())
-    valid = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - invalid
-    if valid >= invalid or head.startswith(codecs.BOM_UTF8):
-        return "utf-8"
-    if b"\0" in sample:
-        raise UserError("is not a text file. Check the path and the file's extension.", path)
-    declared = _DECLARATION.search(head)
-    if declared and not re.match(rb"(?i)utf|charset|ascii|iso-?8859-1$", declared[1]):
-        return declared[1].decode()
-    encoding = "Windows-1252"
-    # Detectors confuse the Latin code pages, so they are asked only about text that is not Latin.
-    if 2 * sum(map(len, re.findall(rb"[\x80-\xff]{4,}", sample))) > valid + invalid:
-        from charset_normalizer import from_bytes
-
-        guess = from_bytes(sample[: sample.rfind(b"\n") + 1] or sample).best()
-        encoding = guess.encoding if guess else encoding
-    log.warning("%s: not UTF-8, so read as %s. If that is wrong, set read.encoding.", path, encoding)
-    return encoding
-
-
-def _decoder(path: PathLike, encoding: str) -> codecs.IncrementalDecoder:
+def declared_encoding(head: bytes) -> str | None:
+    """The encoding that an XML, HTML or PO file names at its start."""
+    found = _DECLARATION.search(head)
     try:
-        "".encode(encoding)
-    except LookupError:
-        raise UserError(f"unknown encoding '{encoding}'. {_REMEDY}", path) from None
-    return codecs.getincrementaldecoder(encoding)()
+        return codecs.lookup(found[1].decode()).name if found else None
+    except LookupError:  # a template says "CHARSET"
+        return None
+
+
+def _detect(sample: bytes, head: bytes) -> str | None:
+    """The encoding of `sample`, from a file that starts with `head`; None if it is not text."""
+    text = sample.decode("utf-8", "surrogateescape")
+    invalid = len(re.findall(r"[\udc80-\udcff]", text))
+    if "\0" not in text and len(text) - len(text.encode("ascii", "ignore")) >= 2 * invalid:
+        return "utf-8"  # perhaps with a damaged byte, which is reported rather than guessed around
+    declared = declared_encoding(head)
+    if declared and not declared.startswith(("utf", "ascii")) and declared != "iso8859-1":
+        return declared
+    import chardet
+
+    guess = chardet.detect(sample, include_encodings=_CANDIDATES, prefer_superset=True)
+    if guess["encoding"] is None:
+        return None if invalid else "utf-8"  # text with a stray NUL
+    return codecs.lookup(guess["encoding"]).name if guess["confidence"] > 0.025 else "cp1252"
+
+
+class Decoder:
+    """Turns the bytes of one file or stream into text, and remembers how they were encoded.
+
+    The choice of encoding waits for the first byte beyond ASCII, so the input is read only once.
+    """
+
+    def __init__(self, path: PathLike, encoding: str | None = None, remedy: str = _REMEDY) -> None:
+        self.path, self.encoding, self._remedy = path, encoding, remedy
+        self.marked = False  # whether a byte-order mark came first
+        try:
+            "".encode(encoding or "ascii")
+        except LookupError:
+            raise UserError(f"unknown encoding '{encoding}'. {remedy}", path) from None
+
+    def _choose(self, sample: bytes, head: bytes) -> str:
+        encoding = _detect(sample, head)
+        if encoding is None:
+            raise UserError("is not a text file. Check the path and the file's extension.", self.path)
+        if encoding not in ("utf-8", declared_encoding(head)):
+            log.warning(
+                "%s: not UTF-8, so read as %s. If that is wrong: %s", self.path, encoding, self._remedy
+            )
+        return encoding
+
+    def texts(self, blocks: Iterable[bytes]) -> Iterator[str]:
+        """The text of each block, with no byte-order mark and with its line ends unchanged."""
+        blocks = iter(blocks)
+        head = next(blocks, b"")
+        mark = b""
+        for encoding in _BYTE_ORDER_MARKS:
+            if not mark and head.startswith("\ufeff".encode(encoding)):
+                self.encoding, self.marked, mark = encoding, True, "\ufeff".encode(encoding)
+        decoder, line = None, 1
+        for block in chain(filter(None, chain([head.removeprefix(mark)], blocks)), [b""]):
+            if not self.encoding and (not block.isascii() or (block is head and b"\0" in block)):
+                if block[-1] > 127:  # perhaps half a character, which says nothing yet
+                    block += next(blocks, b"")
+                self.encoding = self._choose(block, head)
+            if self.encoding and decoder is None:
+                decoder = codecs.getincrementaldecoder(self.encoding)()
+            try:
+                text = decoder.decode(block, final=not block) if decoder else block.decode("ascii")
+            except UnicodeError as error:
+                line += block.count(b"\n", 0, getattr(error, "start", 0))
+                raise UserError(
+                    f"this is not valid {self.encoding}. {self._remedy}", self.path, line
+                ) from None
+            line += text.count("\n")
+            if text:
+                yield text
+
+    def file_texts(self) -> Iterator[str]:
+        with open_binary(self.path) as stream:
+            yield from self.texts(iter(partial(stream.read, _CHUNK), b""))
 
 
 def read_chunks(path: PathLike, encoding: str | None = None) -> Iterator[str]:
-    """The file's text in blocks, with no byte-order mark and with its line ends unchanged.
-
-    Reads once, so a pipe will do: the choice of encoding waits for the first byte beyond ASCII.
-    """
-    with open_binary(path) as stream:
-        block = head = stream.read(_CHUNK)
-        if wide := _wide_encoding(head):
-            if not encoding and not head.startswith(tuple(_BYTE_ORDER_MARKS)):
-                log.warning("%s: read as %s. If that is wrong, set read.encoding.", path, wide.upper())
-            encoding = wide
-        elif head.startswith(codecs.BOM_UTF8):
-            encoding = "utf-8"
-        decoder = _decoder(path, encoding) if encoding else None
-        line = 1
-        while block:
-            following = stream.read(_CHUNK)
-            if decoder is None and not block.isascii():
-                encoding = _narrow_encoding(path, head, block + following)
-                decoder = _decoder(path, encoding)
-            try:
-                text = decoder.decode(block, final=not following) if decoder else block.decode("ascii")
-            except UnicodeError as error:
-                line += block.count(b"\n", 0, getattr(error, "start", 0))
-                raise UserError(f"this is not valid {encoding}. {_REMEDY}", path, line) from None
-            yield text.removeprefix("\ufeff") if block is head else text
-            line += text.count("\n")
-            block = following
+    """The file's text in blocks, with no byte-order mark and with its line ends unchanged."""
+    return Decoder(path, encoding).file_texts()
 
 
-def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
-    """The file's lines, without their ends. Only LF or CRLF ends a line."""
+def line_batches(texts: Iterable[str], path: PathLike) -> Iterator[list[str]]:
+    """The whole lines that each of `texts` completes, without their ends. Only LF or CRLF ends a line."""
     rest, count = "", 0
-    for chunk in read_chunks(path, encoding):
+    for chunk in texts:
         text = rest + chunk
         lines = (text.replace("\r\n", "\n") if "\r" in text else text).split("\n")
         if len(lines[0]) > MAX_LINE:  # a later line is shorter than its chunk
@@ -172,6 +192,13 @@ def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
             )
         rest = lines.pop()
         count += len(lines)
-        yield from lines
+        if lines:
+            yield lines
     if rest:
-        yield rest.removesuffix("\r")
+        yield [rest.removesuffix("\r")]
+
+
+def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
+    """The file's lines, without their ends."""
+    for lines in line_batches(read_chunks(path, encoding), path):
+        yield from lines
