@@ -318,13 +318,14 @@ msgstr ""
 
 
 def test_po_plurals_follow_the_formula(read):
-    header = (
-        r'msgid ""'
-        + "\n"
-        + r'msgstr "Plural-Forms: nplurals=4; plural=n==0 ? 0 : n==1 ? 1 : n==2 ? 2 : 3;\n"'
-    )
+    header = 'msgid ""\nmsgstr "Plural-Forms: nplurals=4; plural=n==0 ? 0 : n==1 ? 1 : n==2 ? 2 : 3;\\n"'
     forms = "".join(f'msgstr[{at}] "{text}"\n' for at, text in enumerate(["zero", "one", "two", "few"]))
-    assert read("x.po", f'{header}\n\nmsgid "a"\nmsgid_plural "b"\n{forms}') == [("a", "one"), ("b", "few")]
+    assert read("x.po", f'{header}\n\nmsgid "a"\nmsgid_plural "b"\n{forms}', ("en", "ar")) == [
+        ("b", "zero"),
+        ("a", "one"),
+        ("b", "two"),
+        ("b", "few"),
+    ]
 
 
 def test_folders_and_globs(read):

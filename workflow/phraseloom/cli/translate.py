@@ -1,5 +1,6 @@
 """The `translate` command."""
 
+import json
 import sys
 from contextlib import nullcontext
 from pathlib import Path
@@ -23,6 +24,14 @@ def _explanation(translation: "Translation") -> str:
     return "\n".join([*lines, f"  model score {translation.score:.3f}"])
 
 
+def _as_json(translation: "Translation") -> str:
+    names = ("text", "origin", "match", "confidence", "flags")
+    line = json.dumps({name: getattr(translation, name) for name in names}, ensure_ascii=False)
+    return line.translate(
+        {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+    )  # some tools' line ends
+
+
 @click.command()
 @click.argument("system", type=EXISTING)
 @threads_option
@@ -31,6 +40,9 @@ def _explanation(translation: "Translation") -> str:
 @click.option("--explain", is_flag=True, help="Show the phrases used and their log scores, on stderr.")
 @click.option("--glossary", type=EXISTING, help="Terms and their translations, which override the table.")
 @click.option("--settings", default="{}", metavar="JSON", callback=json_object, help="Changes to `decode`.")
+@click.option(
+    "--json", "as_json", is_flag=True, help="Print each line with its origin, confidence and flags."
+)
 def translate(
     system: Path,
     threads: int,
@@ -39,6 +51,7 @@ def translate(
     explain: bool,
     glossary: Path | None,
     settings: dict[str, Any],
+    as_json: bool,
 ) -> None:
     """Translate standard input, a line for a line.
 
@@ -56,7 +69,7 @@ def translate(
     with write_bytes(nbest_file) if nbest_file else nullcontext() as listing:
         for lines in arriving_lines(sys.stdin.buffer):  # type: ignore[arg-type]
             for translations in translator.nbest(lines, nbest or 1, explain):
-                print(translations[0].text, flush=explain)
+                print(_as_json(translations[0]) if as_json else translations[0].text, flush=explain)
                 if explain:
                     click.echo(_explanation(translations[0]), err=True)
                 if listing:

@@ -65,7 +65,8 @@ def _pairs(wheel: Path, request: Request, scratch: Path) -> Iterator[tuple[str, 
             copy.write_bytes(archive.read(name))
             try:
                 for unit in catalog.read([copy], request):
-                    yield normalize(unit.source), normalize(unit.targets[0])
+                    if unit.form != "many":  # French uses it only for whole millions
+                        yield normalize(unit.source), normalize(unit.targets[0])
             except NoPairs:  # filed under the wrong language
                 continue
 

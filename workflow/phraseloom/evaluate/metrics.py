@@ -8,6 +8,7 @@ from sacrebleu.metrics import BLEU
 from sacrebleu.significance import PairedTest
 
 from phraseloom.arrays import Floats
+from phraseloom.text.languages import primary
 
 RESAMPLES = 1000
 _UNSPACED = {"ja", "th", "lo", "km", "my", "bo", "dz", "ko"}
@@ -15,12 +16,12 @@ _UNSPACED = {"ja", "th", "lo", "km", "my", "bo", "dz", "ko"}
 
 def bleu_tokenizer(language: str, references: Sequence[str], tokenized: bool) -> str:
     """`13a` splits off only ASCII punctuation, so other scripts get `intl`, or characters."""
-    code = language.replace("_", "-").split("-")[0].lower()
+    code = primary(language)
     if tokenized:
         return "none"
-    if code in ("zh", "zho", "cmn", "yue"):
+    if code in ("zh", "yue"):
         return "zh"
-    if code in _UNSPACED or code in ("jpn", "tha"):
+    if code in _UNSPACED:
         return "char"
     letters = [character for line in references for character in line if character.isalpha()]
     european = sum(letter <= "\u052f" or "\u1e00" <= letter <= "\u1fff" for letter in letters)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from phraseloom.errors import UserError
 from phraseloom.formats.settings import ReadSettings
-from phraseloom.text.languages import closest
+from phraseloom.text.languages import closeness, closest, same_script
 from phraseloom.text.lines import read_lines
 
 
@@ -36,17 +36,44 @@ class Request:
     target: str
     settings: ReadSettings = field(default_factory=ReadSettings)
     skipped: Counter[str] = field(default_factory=Counter)
+    terms: bool = False  # the corpus is a glossary, whose third column is a comment
+    other_scripts: dict[str, str] = field(default_factory=dict)  # such as {"zh": "zh_TW"}, seen and left out
 
     def positions(self, codes: list[str]) -> tuple[list[int], list[int]]:
         """Which of `codes` best stand for the source, and which others for the target."""
+        codes = [code if self._in_script(code) else "" for code in codes]
         sources = closest(self.source, self.target, codes)
         return sources, [at for at in closest(self.target, self.source, codes) if at not in sources[:1]]
+
+    def _in_script(self, code: str) -> bool:
+        near = [wanted for wanted in (self.source, self.target) if closeness(wanted, code)]
+        if near and not any(same_script(wanted, code) for wanted in near):
+            self.other_scripts.setdefault(near[-1], code)
+            return False
+        return True
+
+    def direction(self, original: str, translated: str) -> int:
+        """1 if text from `original` into `translated` is as wanted, -1 if it is the other way round, else 0.
+
+        A language that is not stated is taken to fit.
+        """
+        sources, targets = self.positions([original, translated])
+        if (0 in sources or not original) and (1 in targets or not translated):
+            return 1
+        return -1 if (0 in targets or not original) and (1 in sources or not translated) else 0
 
     def no_pairs(self, path: Path, present: Iterable[str]) -> NoPairs:
         languages = ", ".join(sorted(set(present) - {""})) or "none"
         return NoPairs(
             f"has no pair of {self.source} and {self.target}. The languages present are: {languages}. "
             "Check source and target.",
+            path,
+        )
+
+    def not_for_target(self, path: Path, language: str) -> NoPairs:
+        return NoPairs(
+            f"is a file for {language}, but the system translates {self.source} into {self.target}. "
+            f"Give the file for {self.target}, or a template.",
             path,
         )
 

@@ -1,103 +1,164 @@
-"""gettext catalogues, PO and MO."""
+"""gettext catalogues: PO, POT and MO."""
 
-import gettext
 import re
-import struct
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
-import polib
-
-from phraseloom.errors import UserError
+from phraseloom.formats import mo, po
 from phraseloom.formats.base import Request, Unit
+from phraseloom.formats.document import (
+    FUZZY,
+    OBSOLETE,
+    SIGNATURE,
+    Document,
+    Draft,
+    Edit,
+    Entry,
+    TextFile,
+    entry_units,
+)
+from phraseloom.formats.names import named
+from phraseloom.formats.plurals import indexed_forms, source_for, usual_declaration, usual_forms
+from phraseloom.formats.po import Message
 from phraseloom.formats.sources import extension
-from phraseloom.text.languages import closeness, is_code
-from phraseloom.text.lines import open_binary
+from phraseloom.text.languages import is_code, named_language, primary, standard_tag, stated_language
+from phraseloom.text.segment import Segment
 
 _DEFAULT_TEXT = re.compile(r'^Default: "(.*)"$', re.MULTILINE | re.DOTALL)  # Zope: the msgid is only a key
 
 
 def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
     (path,) = files
-    catalog = _parse_mo(path) if extension(path) == ".mo" else _parse_po(path, request)
-    backwards = _is_backwards(path, catalog.metadata, request)
-    forms = _plural_forms(catalog.metadata.get("Plural-Forms", ""))
-    for number, entry in enumerate(catalog, 1):
-        if entry.obsolete or "fuzzy" in entry.flags:
-            request.skipped["obsolete" if entry.obsolete else "fuzzy"] += 1
+    messages = list(mo.parse(path) if extension(path) == ".mo" else po.parse(TextFile(path, request)))
+    header = _header(messages)
+    language = _language(path, header, request)
+    direction = request.direction("", language)
+    if direction < 0:
+        direction = request.direction(header.get("X-Source-Language", "en"), language)
+    if not direction:
+        raise request.no_pairs(path, [f"{language} (by its Language header or its name)"])
+    language = request.target if direction > 0 else request.source
+    for entry in _entries(messages, header.get("Plural-Forms", ""), language):
+        if [segment.form for segment in entry.segments] == ["other"]:  # one form, which the singular has too
+            entry.segments.insert(0, entry.segments[0]._replace(text=entry.place.text("msgid"), form="one"))
+            entry.translations *= 2
+        yield from entry_units([entry], path, request, direction)
+
+
+def _is_header(message: Message) -> bool:
+    return not (message.obsolete or message.text("msgid") or "msgctxt" in message.fields)
+
+
+def _header(messages: Iterable[Message]) -> dict[str, str]:
+    text = next((message.text("msgstr") for message in messages if _is_header(message)), "")
+    return {name.strip(): value.strip() for name, value in re.findall(r"(?m)^([^:\n]+):(.*)", text)}
+
+
+def _language(path: Path, header: dict[str, str], request: Request) -> str:
+    """By the header; by the path, where that says more; or by the name of the team."""
+    spoken = request.source, request.target
+    stated, filed = header.get("Language", ""), named(path, spoken).code
+    if not is_code(stated):
+        stated = stated_language(stated, spoken) or named_language(stated, spoken) or ""
+    if filed and (not stated or (primary(stated) == primary(filed) and len(filed) > max(len(stated), 3))):
+        return filed
+    team = header.get("X-Poedit-Language") or header.get("Language-Team", "").partition("<")[0]
+    team = stated_language(team.partition("(")[0], spoken)
+    return stated or ("" if primary(team) in map(primary, spoken) else team)
+
+
+def _entries(messages: Iterable[Message], declaration: str, language: str) -> Iterator[Entry]:
+    for message in messages:
+        if _is_header(message):
             continue
-        for original, translation in _pairs(entry, forms):
-            if not translation:
-                request.skipped["no translation"] += 1
-            elif original:
-                source, target = (translation, original) if backwards else (original, translation)
-                yield Unit(source, (target,), path, getattr(entry, "linenum", None) or number)
+        original, context = message.text("msgid"), message.text("msgctxt")
+        if "msgid_plural" in message.fields:
+            present = [keyword for keyword in message.fields if keyword.startswith("msgstr")]
+            count = len(present) if any(map(message.text, present)) else 0
+            forms = indexed_forms(language, declaration) or usual_forms(language, count)
+            sources = {"one": original, "other": message.text("msgid_plural")}
+            segments = [Segment(source_for(form, sources, language), context, form) for form in forms]
+            translations = [message.text(f"msgstr[{index}]") for index in range(len(forms))]
+        else:
+            extracted = "\n".join(comment.text[2:].strip() for comment in message.comments_of("#."))
+            if default := _DEFAULT_TEXT.search(extracted):
+                original, context = default[1].replace("\n", " ").replace('\\"', '"'), context or original
+            segments, translations = [Segment(original, context)], [message.text("msgstr")]
+        status = OBSOLETE if message.obsolete else FUZZY if message.fuzzy else ""
+        yield Entry(segments, translations, message.line, status, message)
 
 
-def _parse_po(path: Path, request: Request) -> Any:
-    # Given a string, polib also breaks lines at U+2028 and the like; given a file, at a lone CR.
-    with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder, "catalog.po")
-        with copy.open("w", encoding="utf-8") as stream:
-            stream.writelines(line.rstrip().replace("\r", "\\r") + "\n" for line in request.lines(path))
-        try:
-            return polib.pofile(str(copy), encoding="utf-8")
-        except (OSError, ValueError, IndexError) as error:
-            line = re.search(r"\(line (\d+)\)", str(error))
-            message = "this is not valid PO syntax. Check the quotes here, or run msgfmt --check."
-            raise UserError(message, path, int(line[1]) if line else None) from None
+class Catalog(Document):
+    def __init__(self, path: Path, request: Request) -> None:
+        self.file, self.language = TextFile(path, request), request.target
+        self.messages = list(po.parse(self.file))
+        self.header = _header(self.messages)
+        language = "" if extension(path) == ".pot" else _language(path, self.header, request)
+        if request.direction("", language) != 1:
+            raise request.not_for_target(path, language)
+        # A template may carry the plural forms of its source language.
+        translated = any(message.text("msgstr[0]") for message in self.messages)
+        self.declaration = self.header.get("Plural-Forms", "") if language or translated else ""
+        super().__init__(_entries(self.messages, self.declaration, self.language))
+        self.wrap = not re.search(rf'(?m)^(?=[^\r\n]{{{po.WIDTH + 2}}})msg\S+ "\S* \S+ \S', self.file.text)
+
+    def content(self) -> bytes:
+        edits = [edit for entry, draft in self.drafts.items() for edit in self._edits(entry, draft)]
+        if edits:
+            edits[:0] = self._header_edits(self.file.holds("".join(edit.text for edit in edits)))
+        return self.file.encoded(self.file.spliced(edits))
+
+    def _edits(self, entry: Entry, draft: Draft) -> Iterator[Edit]:
+        message: Message = entry.place
+        yield from self._marks(message, draft)
+        keywords = {at: f"msgstr[{at}]" if entry.segments[at].form else "msgstr" for at in draft.texts}
+        end = max(field.end for field in message.fields.values())
+        for at, keyword in keywords.items():
+            text = po.spell(keyword, draft.texts[at], self.wrap)
+            old = message.fields.get(keyword)
+            yield Edit(old.start, old.end, text) if old else Edit(end, end, "\n" + text)
+        last = message.fields.get(f"msgstr[{len(entry.segments) - 1}]")
+        if last and last.end < end:  # more forms than the language has
+            yield Edit(last.end, end, "")
+
+    def _marks(self, message: Message, draft: Draft) -> Iterator[Edit]:
+        """The note among the translator's comments, and the fuzzy flag, each where gettext would put it."""
+        first = min(field.start for field in message.fields.values())
+
+        def before(*kinds: str) -> int:
+            return min([first, *(c.start for c in message.comments if c.text.startswith(kinds))])
+
+        if old := message.comments_of(f"# {SIGNATURE}"):
+            yield Edit(old[0].start, old[0].end, f"# {draft.note}")
+        else:
+            at = before("#.", "#:", "#,", "#|")
+            yield Edit(at, at, f"# {draft.note}\n")
+        if not message.fuzzy and (flags := message.comments_of("#,")):  # msgfmt heeds only the last line
+            yield Edit(flags[-1].start, flags[-1].start + 2, "#, fuzzy,")
+        elif not message.fuzzy:
+            yield Edit(before("#|"), before("#|"), "#, fuzzy\n")
+
+    def _header_edits(self, fits_encoding: bool) -> Iterator[Edit]:
+        """Fills in what a template leaves open, and msgfmt needs."""
+        changes = {}
+        if not self.header.get("Language") or extension(self.file.path) == ".pot":
+            changes["Language"] = standard_tag(self.language, "_")
+        if not fits_encoding or not re.search("charset=(?!CHARSET)", self.header.get("Content-Type", "")):
+            charset = self.file.encoding.upper() if fits_encoding else "UTF-8"
+            changes["Content-Type"] = f"text/plain; charset={charset}"
+        has_plurals = "Plural-Forms" in self.header or any(entry.segments[0].form for entry in self.drafts)
+        if has_plurals and not indexed_forms(self.language, self.declaration):
+            changes["Plural-Forms"] = usual_declaration(self.language)
+        old = next((message.fields["msgstr"] for message in self.messages if _is_header(message)), None)
+        text = old.text.removesuffix("\n") + "\n" if old and old.text else ""
+        for name, value in changes.items():
+            text, found = re.subn(f"(?m)^{name}:.*", f"{name}: {value}", text)
+            text += "" if found else f"{name}: {value}\n"
+        spelt = po.spell("msgstr", text, wrap=False)
+        if old is None:
+            yield Edit(0, 0, f'msgid ""\n{spelt}\n\n')
+        elif changes:
+            yield Edit(old.start, old.end, spelt)
 
 
-def _parse_mo(path: Path) -> Any:
-    with open_binary(path) as stream:
-        content = stream.read()
-    try:
-        catalog = polib.mofile(content)
-        _check_complete(content)
-    except (OSError, ValueError, LookupError, struct.error):
-        raise UserError("is truncated, or not an MO file. Compile it again, or give the PO.", path) from None
-    for entry in catalog:
-        entry.flags, entry.comment = [], ""
-    return catalog
-
-
-def _check_complete(content: bytes) -> None:
-    """polib takes a string that the end of the file cuts short for a whole one."""
-    order = "<" if content.startswith(b"\xde") else ">"
-    count, _, table = struct.unpack_from(f"{order}3I", content, 8)
-    spans = struct.iter_unpack(f"{order}2I", content[table : table + 8 * count])
-    if any(length + offset > len(content) for length, offset in spans):
-        raise ValueError
-
-
-def _is_backwards(path: Path, header: dict[str, str], request: Request) -> bool:
-    """Whether the catalogue translates into the source language. Refuses one for another language."""
-    language = header.get("Language", "").partition("@")[0].partition(".")[0]
-    if not language and path.parent.name == "LC_MESSAGES":
-        language = path.parent.parent.name
-    if not is_code(language) or request.positions([language])[1]:
-        return False
-    original = header.get("X-Source-Language", "en")
-    if closeness(request.source, language) and closeness(request.target, original):
-        return True
-    raise request.no_pairs(path, [f"{language} (by its Language header)"])
-
-
-def _plural_forms(declaration: str) -> tuple[int, int]:
-    """Which forms translate the singular and the plural: in Arabic, not the first two."""
-    try:
-        form = gettext.c2py(declaration.partition("plural=")[2].partition(";")[0])
-        return form(1), form(3)
-    except (ValueError, ArithmeticError, SyntaxError):
-        return 0, 1
-
-
-def _pairs(entry: Any, forms: tuple[int, int]) -> list[tuple[str, str]]:
-    if entry.msgid_plural:
-        translations = entry.msgstr_plural
-        originals = zip((entry.msgid, entry.msgid_plural), forms, strict=True)
-        return [(text, translations.get(min(form, len(translations) - 1), "")) for text, form in originals]
-    default = _DEFAULT_TEXT.search(entry.comment)
-    return [(default[1].replace("\n", " ").replace('\\"', '"') if default else entry.msgid, entry.msgstr)]
+load = Catalog

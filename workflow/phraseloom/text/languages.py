@@ -7,11 +7,18 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-_CODE = re.compile(r"[a-z]{2,3}(?:-(?:[a-z]{4}|[a-z]{2}|\d{3})){0,2}")
+_CODE = re.compile(r"[a-z]{2,3}(?:-(?:[a-z]{4}|[a-z]{2}|\d{3})){0,2}(?:@[a-z]+)?")
+_SCRIPT_MODIFIERS = {"latin": "latn", "latn": "latn", "cyrillic": "cyrl", "cyrl": "cyrl"}
 
 
 def _tidy(code: str) -> str:
-    return code.strip().lower().replace("_", "-")
+    """`code` in lower case with hyphens, from BCP 47, gettext (`sr_RS.UTF-8@latin`) or Android (`pt-rBR`)."""
+    code = re.sub(r"^b\+|\.utf-?8|(?<=-)r(?=[a-z]{2}$)", "", code.strip().lower())
+    code, _, modifier = re.sub("[_+]", "-", code).partition("@")
+    if modifier in _SCRIPT_MODIFIERS:
+        language, *region = code.split("-")
+        return "-".join([language, _SCRIPT_MODIFIERS[modifier], *region])
+    return f"{code}@{modifier}" if modifier else code
 
 
 def is_code(text: str) -> bool:
@@ -35,9 +42,9 @@ def _in_full(code: str) -> tuple[str, str]:
     """The script and the region that `code` states or implies."""
     from babel.core import get_global
 
-    subtags = _tidy(code).split("-")[1:]
+    subtags = _tidy(code).partition("@")[0].split("-")[1:]
     script = next((tag.title() for tag in subtags if len(tag) == 4), "")
-    region = next((tag.upper() for tag in subtags if len(tag) != 4), "")
+    region = next((tag.upper() for tag in subtags if len(tag) in (2, 3)), "")
     likely, language = get_global("likely_subtags"), primary(code)
     usual = likely.get(f"{language}_{script or region}") or likely.get(language) or "__"
     return script or usual.split("_")[1], region or usual.split("_")[-1]
@@ -51,9 +58,47 @@ def closeness(wanted: str, found: str) -> int:
         return 3
     if primary(wanted) != primary(found):
         return 0
+    if "@" in wanted + found:  # a variant, such as ca@valencia
+        return 1
     if _in_full(wanted) == _in_full(found):
         return 2
-    return int("-" not in wanted or "-" not in found)
+    if _region(wanted) and _region(found):
+        return int(_region(wanted) == _region(found) and same_script(wanted, found))
+    return int("-" not in wanted or "-" not in found or same_script(wanted, found))
+
+
+def _region(code: str) -> str:
+    return next((tag for tag in code.split("-")[1:] if len(tag) in (2, 3)), "")
+
+
+@lru_cache(maxsize=4096)
+def same_script(wanted: str, found: str) -> bool:
+    """Whether two codes of one language imply the same script, as `zh_TW` and `zh-Hant` do, but not `zh`."""
+    return _tidy(wanted) == _tidy(found) or _in_full(wanted)[0] == _in_full(found)[0]
+
+
+@lru_cache(maxsize=4096)
+def is_language(text: str) -> bool:
+    """Whether `text` is the code of a language that CLDR has data for: `pt_BR` and `fra`, but not `app`."""
+    if not is_code(text):
+        return False
+    from babel import localedata
+    from babel.core import get_global
+
+    likely = get_global("likely_subtags")
+    language, *subtags = _tidy(text).partition("@")[0].split("-")
+    language = primary(language)
+    known = language in likely if len(language) == 2 else localedata.exists(language)
+    return known and all(len(tag) != 4 or f"und_{tag.title()}" in likely or tag == "hans" for tag in subtags)
+
+
+def standard_tag(code: str, separator: str = "-") -> str:
+    """`code` as BCP 47 spells it, or with "_" as gettext, Qt and Java do: `fra_Latn` is `fr`."""
+    language, *subtags = _tidy(code).partition("@")[0].split("-")
+    language = primary(language) if len(language) == 3 else language
+    if len(subtags) == 1 and len(subtags[0]) == 4 and language != "zh" and same_script(language, code):
+        subtags = []
+    return separator.join([language, *(tag.title() if len(tag) == 4 else tag.upper() for tag in subtags)])
 
 
 def closest(wanted: str, other: str, codes: Sequence[str]) -> list[int]:
@@ -79,6 +124,15 @@ def _names(spoken: str) -> dict[str, str]:
     except (UnknownLocaleError, ValueError):
         return {}
     return {fold(name): code for code, name in sorted(names.items(), reverse=True)}
+
+
+def stated_language(text: str, spoken: Sequence[str]) -> str:
+    """The code for a field that holds only a language, by code or by name; "" if it holds something else."""
+    text = text.strip()
+    if is_language(text) or (is_code(text) and primary(text) in map(primary, spoken)):
+        return text
+    names = (_names(language).get(fold(text)) for language in ("en", *spoken) if 3 < len(text) < 40)
+    return next(filter(None, names), "")
 
 
 def named_language(label: str, spoken: Sequence[str]) -> str | None:

@@ -1,0 +1,105 @@
+"""A format's inline codes as the tags and placeholders that a translator keeps, and back again."""
+
+import re
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Sequence
+from itertools import count
+from typing import NamedTuple
+
+
+class Code(NamedTuple):
+    raw: str  # as the file has it
+    shown: str = ""  # what it stands for, if a translator would know that: "%s" or "<b>"
+    opens: str = ""  # the name that an opening code shares with its closing one
+    closes: str = ""
+
+
+def _partners(codes: Sequence[Code]) -> dict[int, int]:
+    """For each closing code that ends a well-nested pair, the position of the opening one."""
+    partners: dict[int, int] = {}
+    stack: list[int] = []
+    waiting: Counter[str] = Counter()
+    for at, code in enumerate(codes):
+        if code.opens:
+            stack.append(at)
+            waiting[code.opens] += 1
+        while waiting[code.closes] and at not in partners:
+            opening = stack.pop()
+            waiting[codes[opening].opens] -= 1
+            if codes[opening].opens == code.closes:
+                partners[at] = opening
+    return partners
+
+
+class Coded:
+    """A text with codes. In `text` a pair of codes is `<g1>` and `</g1>`, and a single one is `<x2/>`.
+
+    `escape` spells plain text as the format does.
+    """
+
+    def __init__(self, pieces: Sequence[str | Code], escape: Callable[[str], str]) -> None:
+        self._pieces, self._escape = pieces, escape
+        self._codes = [piece for piece in pieces if isinstance(piece, Code)]
+        self._partners = _partners(self._codes)
+        self._names = self._choose_names("".join(piece for piece in pieces if isinstance(piece, str)))
+        names = iter(self._names)
+        self.text = "".join(piece if isinstance(piece, str) else next(names) for piece in pieces)
+
+    def _choose_names(self, words: str) -> list[str]:
+        numbers = (n for n in count(1) if f"g{n}>" not in words and f"<x{n}/>" not in words)
+        closers = {opening: closing for closing, opening in self._partners.items()}
+        names: dict[int, str] = {}
+        for at, code in enumerate(self._codes):
+            if at in closers:
+                pair = code.shown, self._codes[closers[at]].shown
+                if not all(shown and shown not in words for shown in pair):
+                    number = next(numbers)
+                    pair = f"<g{number}>", f"</g{number}>"
+                names[at], names[closers[at]] = pair
+            elif at not in names:
+                usable = code.shown and code.shown not in words and not (code.opens or code.closes)
+                names[at] = code.shown if usable else f"<x{next(numbers)}/>"
+        return [names[at] for at in range(len(names))]
+
+    def restore(self, translation: str) -> tuple[str, bool]:
+        """`translation` as the format spells it, and whether its codes came back whole.
+
+        If they did not, the codes that open the source go first and the others last, which is well formed.
+        """
+        if not self._codes:
+            return self._escape(translation), True
+        names = "|".join(map(re.escape, sorted(set(self._names), key=len, reverse=True)))
+        parts = re.split(f"({names})", translation)
+        order = self._order(parts[1::2])
+        if order is None:
+            leading = next(
+                (at for at, piece in enumerate(self._pieces) if isinstance(piece, str) and piece), 0
+            )
+            leading = sum(isinstance(piece, Code) for piece in self._pieces[:leading])
+            raws = [code.raw for code in self._codes]
+            return "".join([*raws[:leading], self._escape("".join(parts[::2])), *raws[leading:]]), False
+        parts[::2] = map(self._escape, parts[::2])
+        parts[1::2] = (self._codes[at].raw for at in order)
+        return "".join(parts), True
+
+    def _order(self, names: list[str]) -> list[int] | None:
+        """Which code each of `names` stands for; None unless each comes once, and pairs are nested."""
+        if Counter(names) != Counter(self._names):
+            return None
+        closers = {opening: closing for closing, opening in self._partners.items()}
+        unused: dict[str, deque[int]] = defaultdict(deque)
+        for at, name in enumerate(self._names):
+            if at not in self._partners:
+                unused[name].append(at)
+        order: list[int] = []
+        expected: list[int] = []
+        for name in names:
+            if expected and self._names[expected[-1]] == name:
+                order.append(expected.pop())
+            elif unused[name]:
+                order.append(unused[name].popleft())
+                if order[-1] in closers:
+                    expected.append(closers[order[-1]])
+            else:
+                return None
+        return order

@@ -1,0 +1,146 @@
+"""What every format that can be translated offers: a document lists its entries, takes drafts, and saves.
+
+A format's module has `load(path, request) -> Document`. A text format is saved by splicing the drafts
+into the text that was read, so nothing else in the file can change.
+"""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from phraseloom.formats.base import Request, Unit
+from phraseloom.formats.codes import Coded
+from phraseloom.progress import log
+from phraseloom.text.lines import Decoder, declared_encoding
+from phraseloom.text.segment import Segment
+
+SIGNATURE = "phraseloom:"  # starts each comment on a draft
+FUZZY, OBSOLETE, LOCKED = "fuzzy", "obsolete", "not to be translated"
+
+
+@dataclass(eq=False)
+class Entry:
+    """A message: one segment, or one for each plural form."""
+
+    segments: list[Segment]
+    translations: list[str]  # what the file has for each; "" if nothing
+    line: int
+    status: str = ""  # FUZZY, OBSOLETE or LOCKED, if the translations are not to be learnt from
+    place: Any = None  # where the format finds the entry again
+    coded: list[Coded] = field(default_factory=list)  # for each segment, if the format has inline codes
+
+
+@dataclass
+class Draft:
+    """The machine's translation of an entry, by the positions of its segments."""
+
+    texts: dict[int, str]
+    flags: list[str] = field(default_factory=list)
+    origin: str = "table"
+    match: int = 0
+    confidence: float | None = None
+
+    @property
+    def note(self) -> str:
+        """Such as `phraseloom: origin=table match=62 confidence=0.41 flags=unknown-word`."""
+        parts = [SIGNATURE, f"origin={self.origin}", f"match={self.match}"]
+        if self.confidence is not None:
+            parts.append(f"confidence={self.confidence:.2f}")
+        if self.flags:
+            parts.append("flags=" + ",".join(self.flags))
+        return " ".join(parts)
+
+
+class Document(ABC):
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self.entries = list(entries)
+        self.drafts: dict[Entry, Draft] = {}
+
+    def fill(self, entry: Entry, draft: Draft) -> None:
+        """Take `draft` for `entry`, putting the entry's inline codes back into it."""
+        for at, coded in enumerate(entry.coded):
+            if at in draft.texts:
+                draft.texts[at], whole = coded.restore(draft.texts[at])
+                if not whole and "inline-codes" not in draft.flags:
+                    draft.flags.append("inline-codes")
+        self.drafts[entry] = draft
+
+    @abstractmethod
+    def content(self) -> bytes:
+        """The file with its drafts."""
+
+
+def entry_units(entries: Iterable[Entry], path: Path, request: Request, direction: int = 1) -> Iterator[Unit]:
+    """The finished translations of `entries`, to learn from. The rest are counted."""
+    for entry in entries:
+        if entry.status:
+            request.skipped[entry.status] += 1
+            continue
+        for (text, context, form), translation in zip(entry.segments, entry.translations, strict=True):
+            if not translation.strip():
+                request.skipped["no translation"] += 1
+            elif text and direction > 0:
+                yield Unit(text, (translation,), path, entry.line, context, form)
+            elif text:
+                yield Unit(translation, (text,), path, entry.line, context, form and _original_form(form))
+
+
+def _original_form(form: str) -> str:
+    return "one" if form == "one" else "other"
+
+
+class Edit(NamedTuple):
+    """Put `text` in place of what stands from `start` to `end`. Its line ends are LF."""
+
+    start: int
+    end: int
+    text: str
+
+
+class TextFile:
+    """A file's text, and how to store a changed text in the same way."""
+
+    def __init__(self, path: Path, request: Request) -> None:
+        decoder = Decoder(path, request.settings.encoding)
+        self.path, self.text = path, "".join(decoder.file_texts())
+        self.marked = decoder.marked
+        declared = declared_encoding(self.text[:4096].encode()) or "utf-8"
+        self.encoding = decoder.encoding or ("utf-8" if declared.startswith("utf") else declared)
+        self._old_mac = "\n" not in self.text and self.text.count("\r") > 1
+        if self._old_mac:
+            self.text = self.text.replace("\r", "\n")
+        self.newline = "\r\n" if 2 * self.text.count("\r\n") > self.text.count("\n") else "\n"
+
+    def with_line_ends(self, text: str) -> str:
+        return re.sub(r"\r?\n", self.newline, text)
+
+    def spliced(self, edits: Iterable[Edit]) -> str:
+        pieces: list[str] = []
+        position = 0
+        for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
+            pieces += self.text[position:start], self.with_line_ends(text)
+            position = max(position, end)
+        return "".join([*pieces, self.text[position:]])
+
+    def holds(self, text: str) -> bool:
+        """Whether the file's encoding has every character of `text`."""
+        return text.encode(self.encoding, "ignore").decode(self.encoding) == text
+
+    def encoded(self, text: str, errors: str = "strict") -> bytes:
+        """`text` as bytes. With no `errors` to escape a character that the encoding lacks, in UTF-8."""
+        text = ("\ufeff" if self.marked else "") + (text.replace("\n", "\r") if self._old_mac else text)
+        try:
+            return text.encode(self.encoding, errors)
+        except UnicodeEncodeError:
+            log.warning(
+                "%s: %s cannot hold the translation, which is saved as UTF-8.", self.path, self.encoding
+            )
+            return text.encode()
+
+    def indent(self, position: int) -> str:
+        """The line break and spaces that stand before `position`; "" if there is other text on its line."""
+        before = re.search(r"\n[ \t]*\Z", self.text[max(position - 200, 0) : position])
+        return before[0] if before else ""
