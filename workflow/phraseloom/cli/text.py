@@ -175,7 +175,7 @@ def lookup(table: Path, phrase: tuple[str, ...], reverse: bool, limit: int, exam
     required=True,
     multiple=True,
     type=PATH,
-    help="A .tsv, .xlsx or .tmx file; repeatable.",
+    help="A .tsv, .xlsx, .tmx or .tbx file; repeatable.",
 )
 @click.option("--corpus", type=EXISTING, help="The folder from `prepare`.  [default: found beside the table]")
 @click.option("--source", metavar="LANG", help="The source language of a table that comes alone.")

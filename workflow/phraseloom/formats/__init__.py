@@ -1,14 +1,14 @@
 """Parallel text in the formats that people have it in, as one stream of pairs."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib import import_module
 from typing import NamedTuple
 
-from phraseloom.errors import UserError
 from phraseloom.formats.base import NoPairs, Request, Unit
 from phraseloom.formats.settings import ReadSettings
-from phraseloom.formats.sources import Spec, corpus_parts
+from phraseloom.formats.sources import Part, Spec, corpus_parts
 from phraseloom.progress import log
 
 
@@ -18,8 +18,29 @@ class Pair(NamedTuple):
 
 
 def read_units(corpus: Spec, request: Request) -> Iterator[Unit]:
-    """Every unit of every file of `corpus`, in order. Finding none is an error."""
+    """Every unit of every file of `corpus`, in order. Finding none is an error.
+
+    A corpus is read in one script: the usual one of each language, or failing that the first one found.
+    """
     parts = corpus_parts(corpus, request.source, request.target)
+    before, found = request.skipped.copy(), False
+    try:
+        for unit in read_parts(parts, request):
+            found = True
+            yield unit
+    except NoPairs:
+        others = {code: other for code, other in request.other_scripts.items() if code.isalpha()}
+        if found or not others:
+            raise
+        for code, other in others.items():
+            log.warning("The corpus has no %s in its usual script, so %s is read.", code, other)
+        request.skipped.clear()
+        request.skipped.update(before)
+        source, target = (others.get(code, code) for code in (request.source, request.target))
+        yield from read_parts(parts, replace(request, source=source, target=target))
+
+
+def read_parts(parts: Sequence[Part], request: Request) -> Iterator[Unit]:
     passed_over: list[NoPairs] = []
     found = False
     for part in parts:
@@ -32,10 +53,10 @@ def read_units(corpus: Spec, request: Request) -> Iterator[Unit]:
                 raise
             passed_over.append(error)
     if not found:
-        if passed_over:
-            raise passed_over[0]
+        if passed_over:  # a stray README says less than a file for other languages
+            raise next((error for error in passed_over if "present are" in str(error)), passed_over[0])
         skipped = f" (skipped: {describe_counts(request.skipped)})" if request.skipped else ""
-        raise UserError(f"is empty: it holds no pairs{skipped}. Check the file.", parts[0].files[0])
+        raise NoPairs(f"is empty: it holds no pairs{skipped}. Check the file.", parts[0].files[0])
     if passed_over:
         request.skipped["file without these languages"] += len(passed_over)
         log.warning(

@@ -17,7 +17,7 @@ from phraseloom.formats.document import (
     TextFile,
     entry_units,
 )
-from phraseloom.formats.names import named
+from phraseloom.formats.names import parse_name
 from phraseloom.formats.plurals import indexed_forms, source_for, usual_declaration, usual_forms
 from phraseloom.formats.po import Message
 from phraseloom.formats.sources import extension
@@ -36,7 +36,8 @@ def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
     if direction < 0:
         direction = request.direction(header.get("X-Source-Language", "en"), language)
     if not direction:
-        raise request.no_pairs(path, [f"{language} (by its Language header or its name)"])
+        clue = f"its header says Language: {header['Language']}" if header.get("Language") else "by its name"
+        raise request.no_pairs(path, [f"{language} ({clue})"])
     language = request.target if direction > 0 else request.source
     for entry in _entries(messages, header.get("Plural-Forms", ""), language):
         if [segment.form for segment in entry.segments] == ["other"]:  # one form, which the singular has too
@@ -57,7 +58,7 @@ def _header(messages: Iterable[Message]) -> dict[str, str]:
 def _language(path: Path, header: dict[str, str], request: Request) -> str:
     """By the header; by the path, where that says more; or by the name of the team."""
     spoken = request.source, request.target
-    stated, filed = header.get("Language", ""), named(path, spoken).code
+    stated, filed = header.get("Language", ""), parse_name(path, spoken).code
     if not is_code(stated):
         stated = stated_language(stated, spoken) or named_language(stated, spoken) or ""
     if filed and (not stated or (primary(stated) == primary(filed) and len(filed) > max(len(stated), 3))):

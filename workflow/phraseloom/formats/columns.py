@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from phraseloom.errors import UserError
 from phraseloom.formats.base import NoPairs, Request, Unit
+from phraseloom.formats.headerless import columns_before_notes, labelled_columns, used_columns
+from phraseloom.formats.labels import Labels
+from phraseloom.progress import log
 from phraseloom.text.languages import fold, named_language, primary
 
 HEAD = 50  # rows that decide a table's layout
@@ -21,6 +24,8 @@ _ROLES = (
     ),
 )
 _ANY_SOURCE = re.compile(r"text|term|sentence|phrase|string")
+# What stands above the rows of OmegaT's glossaries and Wordfast's memories.
+_PREAMBLE = re.compile(r"#[^\t,;|]*$|#.*-\*-|%\d{8}~\d")
 _NUMBERED = re.compile(r"[ _.-]?(ref)?[ _.-]?\d$")
 
 
@@ -91,7 +96,8 @@ def unknown_columns(labels: Sequence[str], request: Request, path: Path, line: i
     wanted = " and ".join(map(str, request.settings.columns or (request.source, request.target)))
     shown = ", ".join(repr(label[:40]) for label in labels[:12])
     return NoPairs(
-        f"cannot tell which columns are {wanted}, among {shown}. Name them in the setting read.columns, "
+        f"cannot tell which columns are {wanted}, among {shown}. Head them {request.source} and "
+        f"{request.target}, or name them in the setting read.columns, "
         'source first, as in [English, French] or ["1", "2"].',
         path,
         line,
@@ -104,9 +110,20 @@ def is_header(cells: Sequence[str], request: Request) -> bool:
     return _by_setting(cells, names) is not None if names else all(candidates(cells, request))
 
 
+def _is_labelled(head: Sequence[Row], request: Request) -> bool:
+    """Whether the languages stand in every row, so that the first is no header."""
+    rows = [row.cells for row in head if not _PREAMBLE.match("\t".join(row.cells))]
+    labelled = None if request.settings.columns or not rows else labelled_columns(rows, request)
+    if labelled is None or len(labelled[1]) < 2:
+        return False
+    return len(rows) > 1 or not any(role.fullmatch(fold(cell)) for role in _ROLES for cell in rows[0])
+
+
 def find_header(head: Sequence[Row], request: Request) -> int | None:
     """The position of the header among the first rows, below any title."""
     if request.settings.header is False:
+        return None
+    if not request.settings.header and _is_labelled(head, request):
         return None
     full_rows = 0
     for position, row in enumerate(head[: _TITLE_ROWS + 1]):
@@ -121,19 +138,57 @@ def find_header(head: Sequence[Row], request: Request) -> int | None:
     return None
 
 
-def _unlabelled_columns(head: Sequence[Row], request: Request, path: Path) -> list[int]:
-    """The columns of a table whose first row names no language: its only two, or those of the setting."""
-    first = next((row for row in head if sum(map(bool, row.cells)) > 1), head[0])
-    used = sorted({at for row in head for at, cell in enumerate(row.cells) if cell.strip()})
+class Layout(NamedTuple):
+    columns: list[int]  # the source's, then each target's
+    labels: Labels
+    start: int  # how many rows stand before the first pair
+    header: list[str] | None
+    width: int | None  # a row with more cells is an error
+
+    def texts(self, row: Row, path: Path, delimiter: str) -> list[str]:
+        line, cells = row
+        if delimiter and self.width and any(cell.strip() for cell in cells[self.width :]):
+            raise UserError(
+                f"has {len(cells)} cells where the table has {self.width}. "
+                f"Remove the stray {delimiter!r} or quote its cell, or check read.delimiter.",
+                path,
+                line,
+            )
+        return [cells[at] if at < len(cells) else "" for at in self.columns]
+
+
+def _headerless_layout(head: Sequence[Row], request: Request, path: Path, delimiter: str) -> Layout:
+    """The layout of a table whose first row names no language."""
+    start = len(list(takewhile(lambda row: _PREAMBLE.match(delimiter.join(row.cells)), head[:-1])))
+    first = next((row for row in head[start:] if sum(map(bool, row.cells)) > 1), head[start])
+    rows, no_labels = [row.cells for row in head[start:]], Labels(request, {})
     if request.settings.columns:
-        columns = find_columns([""] * max(len(row.cells) for row in head), request, path, first.line)
-    else:
-        columns = used if len(used) == 2 else None
-        if request.settings.header is None and _names_other_languages(first.cells, request):
-            columns = None
+        if columns := find_columns([""] * max(map(len, rows)), request, path, first.line):
+            return Layout(columns, no_labels, start, None, None)
+    elif labelled := labelled_columns(rows, request):
+        return Layout(labelled[0], Labels(request, labelled[1]), start, None, None)
+    elif request.settings.header is None and _names_other_languages(first.cells, request):
+        pass
+    elif len(used := used_columns(rows)) == 2:
+        return Layout(used, no_labels, start, None, None if start or request.terms else used[-1] + 1)
+    elif columns := columns_before_notes(rows, request, delimiter):
+        if not (start or request.terms):
+            message = "%s: has no header, so columns %d and %d are read. If that is wrong, add a header."
+            log.warning(message, path, columns[0] + 1, columns[1] + 1)
+        return Layout(columns, no_labels, start, None, None)
+    raise unknown_columns(first.cells, request, path, first.line)
+
+
+def table_layout(head: Sequence[Row], request: Request, path: Path, delimiter: str = "") -> Layout:
+    position = find_header(head, request)
+    if position is None:
+        return _headerless_layout(head, request, path, delimiter)
+    line, header = head[position]
+    columns = find_columns(header, request, path, line)
     if columns is None:
-        raise unknown_columns(first.cells, request, path, first.line)
-    return columns
+        columns = _headerless_layout(head[position:], request, path, delimiter).columns
+    labels = Labels.by_heading(request, [*header, *[""] * max(columns)], columns)
+    return Layout(columns, labels, position + 1, header, len(header))
 
 
 def _names_other_languages(cells: Sequence[str], request: Request) -> bool:
@@ -157,33 +212,17 @@ def table_units(rows: Iterable[Row], request: Request, path: Path, delimiter: st
     head = list(islice(body, HEAD))
     if not head:
         return
-    position = find_header(head, request)
-    if position is None:
-        header = None
-        columns = _unlabelled_columns(head, request, path)
-        width = None if request.settings.columns else max(columns) + 1
-    else:
-        header, width = head[position].cells, len(head[position].cells)
-        columns = find_columns(header, request, path, head[position].line) or _unlabelled_columns(
-            head[position:], request, path
-        )
-        head = head[position + 1 :]
-        if position:
-            request.skipped["row above the header"] += position
-    for line, cells in chain(head, body):
-        if delimiter and width and any(cell.strip() for cell in cells[width:]):
-            raise UserError(
-                f"has {len(cells)} cells where the table has {width}. "
-                f"Remove the stray {delimiter!r} or quote its cell, or check read.delimiter.",
-                path,
-                line,
-            )
-        if cells != header:
-            source, *targets = (cells[at] if at < len(cells) else "" for at in columns)
-            yield Unit(source, tuple(targets), path, line)
+    layout = table_layout(head, request, path, delimiter)
+    if above := layout.start - (layout.header is not None):
+        request.skipped["row above the header"] += above
+    for row in chain(head[layout.start :], body):
+        source, *targets = layout.texts(row, path, delimiter)
+        if row.cells != layout.header:
+            yield from layout.labels.screen(Unit(source, tuple(targets), path, row.line), row.cells)
+    layout.labels.check_found(path)
 
 
-def _flatten(record: dict[str, Any]) -> dict[str, Any]:
+def flatten(record: dict[str, Any]) -> dict[str, Any]:
     """A record with the keys of an inner one, as in {"translation": {"en": ..., "fr": ...}}."""
     flat: dict[str, Any] = {}
     for key, value in record.items():
@@ -192,9 +231,11 @@ def _flatten(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _texts(value: Any) -> list[str]:
+    """NaN, the one value that differs from itself, is how pandas writes a missing one."""
     values = value if isinstance(value, list) and value else [value]
     return [
-        "" if item is None else item.decode() if isinstance(item, bytes) else str(item) for item in values
+        "" if item is None or item != item else item.decode() if isinstance(item, bytes) else str(item)
+        for item in values
     ]
 
 
@@ -203,8 +244,9 @@ def record_units(
 ) -> Iterator[Unit]:
     """The units of numbered records. A list of targets is several references."""
     layouts: dict[tuple[str, ...], list[int] | None] = {}
+    labels: dict[tuple[str, ...], Labels] = {}
     for line, nested in records:
-        record = _flatten(nested)
+        record = flatten(nested)
         keys, values = tuple(record), list(record.values())
         if keys not in layouts:
             layouts[keys] = find_columns(keys, request, path, line)
@@ -215,6 +257,12 @@ def record_units(
         source = _texts(values[columns[0]])
         if len(source) > 1:
             raise UserError(f"'{keys[columns[0]]}' is a list, but the source must be one text.", path, line)
-        yield Unit(source[0], tuple(text for at in columns[1:] for text in _texts(values[at])), path, line)
+        if keys not in labels:
+            labels[keys] = Labels.by_heading(request, keys, columns)
+        unit = Unit(source[0], tuple(text for at in columns[1:] for text in _texts(values[at])), path, line)
+        cells = ["" if value is None else str(value) for value in values] if labels[keys].positions else []
+        yield from labels[keys].screen(unit, cells)
+    if labels and all(one.present and not one.found for one in labels.values()):
+        raise request.no_pairs(path, [code for one in labels.values() for code in one.present])
     if layouts and not any(layouts.values()):
         raise unknown_columns(next(iter(layouts)), request, path, None)

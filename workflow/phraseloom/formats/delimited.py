@@ -5,45 +5,60 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 
 from phraseloom.errors import UserError
 from phraseloom.formats.base import Request, Unit
+from phraseloom.formats.cells import guard
 from phraseloom.formats.columns import HEAD, Row, filled_rows, find_header, table_units
+from phraseloom.formats.document import Document, Edit, TextFile
+from phraseloom.formats.quoting import QUOTED, is_mostly_quoted, is_quoted, loose_rows
 from phraseloom.formats.sources import extension
+from phraseloom.formats.tables import open_table
 from phraseloom.text.lines import MAX_LINE
 
 _DELIMITERS = "\t,;|"
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?')
-_QUOTED = r'"(?:[^"]++|"")*+"'
-_TSV_CELL = re.compile(rf'\t({_QUOTED}|[^"\t\n]*+)')
 _LONE_CR = "\ud800"  # stands in for a CR, at which the csv module would end the row
+_WORDFAST = re.compile(r"%\d{8}~\d")
+_WORDFAST_CODE = re.compile(r"&t[A-Z\d]{1,3};|&'([0-9A-F]{2});")  # a tag, or a character of Windows-1252
 
 
 def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
     (path,) = files
-    lines = request.lines(path)
-    head = list(islice(lines, 4 * HEAD))
-    delimiter = request.settings.delimiter
+    rows, delimiter, _ = _open(path, request)
+    return table_units(rows, request, path, delimiter)
+
+
+def _open(path: Path, request: Request) -> tuple[Iterator[Row], str, bool]:
+    """The rows, the delimiter, and whether quotes enclose cells."""
+    rest = request.lines(path)
+    head = list(islice(rest, 4 * HEAD))
+    lines: Iterator[str] = chain(head, rest)
+    delimiter, quoting = request.settings.delimiter, request.settings.quoting
+    if head and _WORDFAST.match(head[0]):
+        return _rows(map(_without_wordfast_codes, lines), "\t", False, path), "\t", False
     if head and (hint := _EXCEL_HINT.fullmatch(head[0])):
         delimiter, head[0] = delimiter or hint[1], ""
     delimiter = delimiter or _choose_delimiter(head, path, request)
-    quoting = request.settings.quoting
     if quoting is None:
-        quoting = (
-            delimiter != "\t"
-            or extension(path) == ".csv"
-            or (path.is_file() and _is_quoted(request.lines(path)))
-        )
-    rows = _rows(chain(head, lines), delimiter, quoting, path)
-    return table_units(rows, request, path, delimiter)
+        quoting = delimiter != "\t" or extension(path) == ".csv"
+        if not quoting and path.is_file():
+            quoting = is_quoted(request.lines(path))
+            if not quoting and is_mostly_quoted(islice(request.lines(path), 100_000)):
+                return loose_rows(lines), delimiter, True
+    return _rows(lines, delimiter, quoting, path), delimiter, quoting
+
+
+def _without_wordfast_codes(line: str) -> str:
+    return _WORDFAST_CODE.sub(lambda code: bytes.fromhex(code[1] or "").decode("cp1252", "replace"), line)
 
 
 def _unpadded(lines: Iterable[str], delimiter: str) -> Iterator[str]:
     """`lines` without spaces after a closing quote, which the csv module would refuse."""
     mark = re.escape(delimiter)
-    cell = re.compile(rf'({_QUOTED}) *+|[^{mark}" ][^{mark}]*+')
+    cell = re.compile(rf'({QUOTED}) *+|[^{mark}" ][^{mark}]*+')
     for line in lines:
         padded = f'" {delimiter}' in line or line.endswith(" ")
         yield cell.sub(lambda found: found[1] or found[0], line) if padded else line
@@ -92,7 +107,7 @@ def _choose_delimiter(head: list[str], path: Path, request: Request) -> str:
     """The one that reveals a header; else tabs, if they are there; else the one that gives even rows."""
     samples = {delimiter: _sample(head, delimiter, path) for delimiter in _DELIMITERS}
     regularity = {delimiter: _regularity(rows) for delimiter, rows in samples.items()}
-    if regularity["\t"] > 0.5:
+    if regularity["\t"] > 0.5 or (regularity["\t"] and head[0].startswith("#")):
         return "\t"
     headers = {
         delimiter: find_header(rows, request) for delimiter, rows in samples.items() if regularity[delimiter]
@@ -110,40 +125,65 @@ def _choose_delimiter(head: list[str], path: Path, request: Request) -> str:
     return best
 
 
-def _records(lines: Iterable[str]) -> Iterator[str]:
-    """Lines, joined while a quote is open."""
-    pending: list[str] = []
-    quotes = 0
-    for line in lines:
-        pending.append(line)
-        quotes += line.count('"')
-        if quotes % 2 == 0 or len(pending) > 1000:
-            yield "\n".join(pending)
-            pending, quotes = [], 0
-    if pending:
-        yield "\n".join(pending)
+class Delimited(Document):
+    def __init__(self, path: Path, request: Request) -> None:
+        self.file, self.language = TextFile(path, request), request.target
+        rows, self.delimiter, self.quoting = _open(path, request)
+        every = list(rows)
+        if self.delimiter == "\t" and extension(path) == ".csv" and "\t" not in self.file.text:
+            self.delimiter = ","  # a single column
+        starts = [0, *accumulate(len(line) + 1 for line in self.file.text.split("\n"))]
+        ends = [*(starts[row.line - 1] for row in every[1:]), len(self.file.text)]
+        self.spans = {row.line: (starts[row.line - 1], end) for row, end in zip(every, ends, strict=False)}
+        filled = list(filled_rows(every))
+        self.table = open_table(filled, request, path, self.delimiter) if filled else None
+        super().__init__(self.table.entries if self.table else ())
+
+    def _spelt(self, text: str, like: str) -> str:
+        """`text` as a cell, quoted if it needs to be, or if the cell `like` is quoted with no need."""
+        if not self.quoting:
+            return re.sub(f"[\r\n{re.escape(self.delimiter)}]", " ", text)
+        special = re.compile(f'["\r\n{re.escape(self.delimiter)}]|^ ')
+        always = like.startswith('"') and not special.search(like[1:-1])
+        return '"' + text.replace('"', '""') + '"' if always or special.search(text) else text
+
+    def _edits(self, row: Row, source: int, cells: dict[int, str]) -> Iterator[Edit]:
+        start, end = self.spans[row.line]
+        record = self.delimiter + self.file.text[start:end].removesuffix("\n").removesuffix("\r")
+        mark = re.escape(self.delimiter)
+        quoted = rf" *{QUOTED} *(?={mark}|\Z)|" if self.quoting else ""
+        found = list(re.finditer(f"{mark}({quoted}[^{mark}]*)", record))
+        like = found[source][1].strip() if source < len(found) else ""
+        for at, text in cells.items():
+            if at < len(found):
+                yield Edit(
+                    start - 1 + found[at].start(1), start - 1 + found[at].end(1), self._spelt(text, like)
+                )
+        added = (
+            self._spelt(cells[at], like) if at in cells else "" for at in range(len(found), max(cells) + 1)
+        )
+        yield Edit(
+            start - 1 + len(record), start - 1 + len(record), "".join(self.delimiter + text for text in added)
+        )
+
+    def content(self) -> bytes:
+        edits: list[Edit] = []
+        if table := self.table:
+            source, fuzzy = table.layout.columns[0], table.layout.labels.positions.get("fuzzy")
+            if table.new_heading:
+                edits += self._edits(table.new_heading, source, {table.target: self.language})
+            for entry in self.entries:
+                if entry in self.drafts:
+                    text = self.drafts[entry].texts[0]
+                    # A sign that the source starts with is the text's own, as in "+ Add".
+                    is_own = text[:1] == entry.segments[0].text[:1] != "="
+                    cells = {table.target: text if is_own else guard(text)}
+                    edits += self._edits(
+                        entry.place, source, cells if fuzzy is None else cells | {fuzzy: "True"}
+                    )
+                elif table.new_heading:
+                    edits += self._edits(entry.place, source, {table.target: ""})
+        return self.file.encoded(self.file.spliced(edits))
 
 
-def _is_quoted(lines: Iterable[str]) -> bool:
-    """Whether a TSV file quotes as spreadsheets do: nothing goes against it, and something needs it."""
-    needed, all_quoted, commas_quoted = False, True, True
-    quoted_cells = 0
-    widths: set[int] = set()
-    for record in _records(lines):
-        if '"' not in record:
-            widths.add(record.count("\t") + 1)
-            all_quoted = all_quoted and "\t" not in record.strip("\t")
-            commas_quoted = commas_quoted and "," not in record
-            continue
-        cells = _TSV_CELL.findall("\t" + record)
-        if "\t".join(cells) != record:
-            return False
-        for cell in filter(None, cells):
-            quoted = cell.startswith('"')
-            quoted_cells += quoted
-            all_quoted = all_quoted and (quoted or cell.isdecimal())
-            commas_quoted = commas_quoted and quoted == ("," in cell)
-            needed = needed or '"' in cell[1:-1]
-        raw_widths = {line.count("\t") + 1 for line in record.split("\n")}
-        needed = needed or (raw_widths != {len(cells)} and (not widths or len(cells) in widths))
-    return needed or (quoted_cells > 2 and (all_quoted or commas_quoted))
+load = Delimited

@@ -117,13 +117,14 @@ class TextFile:
     def with_line_ends(self, text: str) -> str:
         return re.sub(r"\r?\n", self.newline, text)
 
-    def spliced(self, edits: Iterable[Edit]) -> str:
+    def spliced(self, edits: Iterable[Edit], first: int = 0, last: int | None = None) -> str:
+        """The text, or the part from `first` to `last`, with `edits` made."""
         pieces: list[str] = []
-        position = 0
+        position = first
         for start, end, text in sorted(edits, key=lambda edit: edit[:2]):
             pieces += self.text[position:start], self.with_line_ends(text)
             position = max(position, end)
-        return "".join([*pieces, self.text[position:]])
+        return "".join([*pieces, self.text[position:last]])
 
     def holds(self, text: str) -> bool:
         """Whether the file's encoding has every character of `text`."""
@@ -142,5 +143,5 @@ class TextFile:
 
     def indent(self, position: int) -> str:
         """The line break and spaces that stand before `position`; "" if there is other text on its line."""
-        before = re.search(r"\n[ \t]*\Z", self.text[max(position - 200, 0) : position])
+        before = re.search(r"\r?\n[ \t]*\Z", self.text[max(position - 200, 0) : position])
         return before[0] if before else ""

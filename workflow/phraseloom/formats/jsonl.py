@@ -1,19 +1,19 @@
-"""JSON Lines with an object for each pair, or a JSON list of such objects."""
+"""JSON Lines with an object for each pair, or one JSON document that holds a table."""
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from phraseloom.errors import UserError
 from phraseloom.formats.base import NoPairs, Request, Unit
-from phraseloom.formats.columns import record_units
+from phraseloom.formats.columns import find_columns, flatten, record_units
 from phraseloom.text.lines import read_chunks
 
 # Numbers stay as they were written, and a raw tab inside a string is let through.
 _decode = json.JSONDecoder(parse_int=str, parse_float=str, strict=False).decode
-_DOCUMENT = re.compile(r"\s*(\[\s*[{\[\]]|\{\s*\n)")
+_DOCUMENT = re.compile(r"\s*(\[\s*[{\[\]]|\{\s*\n|\{[^\n]*[,\[{:] *\r?\n(?![{\n]))")
 _find_surrogate = re.compile("[\ud800-\udfff]").search
 
 
@@ -39,13 +39,67 @@ def _parse(text: str, path: Path, line: int) -> Any:
 
 def _values(path: Path, request: Request) -> Iterator[tuple[int, Any]]:
     """Each line's value, or each item of a file that is one JSON document."""
-    if _DOCUMENT.match(next(read_chunks(path, request.settings.encoding), "")):
+    head = next(read_chunks(path, request.settings.encoding), "")
+    if _DOCUMENT.match(head):
         document = _parse("".join(read_chunks(path, request.settings.encoding)), path, 1)
-        yield from enumerate(document if isinstance(document, list) else [document], 1)
+        yield from enumerate(_rows(document, path, request), 1)
         return
     for number, line in enumerate(request.lines(path), 1):
         if line.strip():
-            yield number, _parse(line.lstrip("\ufeff"), path, number)
+            value = _parse(line.lstrip("\ufeff"), path, number)
+            for row in _rows(value, path, request) if number == 1 and isinstance(value, dict) else [value]:
+                yield number, row
+
+
+def _rows(document: Any, path: Path, request: Request) -> Iterable[Any]:
+    """The records of a value, in any of the shapes that pandas and data sets give a table."""
+    if not isinstance(document, dict):
+        return document if isinstance(document, list) else [document]
+    tables = {key: value for key, value in document.items() if isinstance(value, list | dict)}
+    if not tables or "translation" in tables:
+        return [document]
+    if isinstance(tables.get("columns"), list) and isinstance(tables.get("data"), list):
+        labels = list(map(str, tables["columns"]))
+        return [
+            dict(zip(labels, row, strict=False)) if isinstance(row, list) else row for row in tables["data"]
+        ]
+    if _names_both(tuple(tables), path, request):
+        return _transposed(tables, path, request)
+    if _names_both(tuple(document), path, request):
+        return [document]
+    records: list[Any] = list(tables.values())
+    if len(records) == 1 and isinstance(records[0], list):  # {"data": [...]}
+        records = records[0]
+    elif len(records) < len(document):
+        return [document]
+    is_table = records and all(isinstance(record, dict) for record in records)
+    return records if is_table and _names_both(tuple(flatten(records[0])), path, request) else [document]
+
+
+def _names_both(keys: tuple[str, ...], path: Path, request: Request) -> bool:
+    return len(keys) > 1 and find_columns(keys, request, path, None) is not None
+
+
+def _leaves(value: Any, steps: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], Any]]:
+    if not isinstance(value, dict):
+        yield steps, value
+        return
+    for key, inner in value.items():
+        yield from _leaves(inner, (*steps, key))
+
+
+def _transposed(tables: dict[str, Any], path: Path, request: Request) -> list[dict[str, Any]]:
+    """The rows of `{"en": [...], "fr": [...]}`, or of `{"en": {key: text}, "fr": {key: text}}`."""
+    columns = {
+        label: dict(_leaves(column) if isinstance(column, dict) else enumerate(column))
+        for label, column in tables.items()
+    }
+    source, *targets = (list(tables)[at] for at in find_columns(list(tables), request, path, None) or ())
+    for target in targets:
+        if isinstance(tables[source], list) and len(tables[source]) != len(tables[target]):
+            sizes = f"'{source}' has {len(tables[source])} texts but '{target}' has {len(tables[target])}"
+            raise UserError(f"{sizes}. Each must be the translation of the one in the same place.", path)
+    return [{label: column.get(key) for label, column in columns.items()} for key in columns[source]]
 
 
 def _records(path: Path, request: Request) -> Iterator[tuple[int, dict[str, Any]]]:

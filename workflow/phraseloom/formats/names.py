@@ -45,7 +45,16 @@ def _code_in(name: str, languages: Sequence[str]) -> int | None:
     return None
 
 
-def named(path: Path, languages: Sequence[str]) -> Named:
+def named_pair(path: Path) -> tuple[str, str] | None:
+    """The two languages in a name such as `news.en-de.tsv`, or in its folder's."""
+    for name in path.name, path.parent.name:
+        for found in re.finditer(r"(?<![a-zA-Z])(?=([a-z]{2,3})[-_2]([a-z]{2,3})(?![a-zA-Z]))", name):
+            if is_language(found[1]) and is_language(found[2]):
+                return found[1], found[2]
+    return None
+
+
+def parse_name(path: Path, languages: Sequence[str]) -> Named:
     """Looks at the file's name, then at its folder; and further up for one of `languages` or LC_MESSAGES.
 
     The default file of Android or Java has no code, but a place for one.

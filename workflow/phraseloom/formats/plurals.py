@@ -85,3 +85,10 @@ def source_for(form: str, sources: Mapping[str, str], language: str) -> str:
     text = sources.get(form) or plural
     lacks_number = len(re.findall("[%{]", text)) < len(re.findall("[%{]", plural))
     return plural if form == "one" and lacks_number and _rule(language)(21) == "one" else text
+
+
+def counting_forms(language: str) -> list[str]:
+    """The categories that everyday whole numbers need, in the order in which Qt lists them."""
+    used = {_rule(language)(number) for number in range(200)}
+    order = ("one", "other", "zero") if primary(language) == "lv" else CATEGORIES
+    return [name for name in order if name in used]

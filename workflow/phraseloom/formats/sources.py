@@ -9,11 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phraseloom.errors import UserError
-from phraseloom.text.languages import closeness, is_code
+from phraseloom.formats.names import named_pair, parse_name
+from phraseloom.text.languages import closeness, is_code, is_language, same_script
 
 Spec = str | PathLike[str] | Sequence[str | PathLike[str]]
 
-# The module in `readers` for each extension of a file that holds both languages.
+# The module for each extension of a file that holds both languages.
 FORMATS = {
     ".csv": "delimited",
     ".tsv": "delimited",
@@ -32,7 +33,15 @@ FORMATS = {
     ".mxliff": "xliff",
     ".po": "catalog",
     ".mo": "catalog",
+    ".tbx": "tbx",
+    ".zip": "archive",
+    ".tar": "archive",
+    ".tgz": "archive",
 }
+# The same for files that hold one language under keys.
+KEYED = {".json": "keyed_json", ".arb": "keyed_json", ".properties": "properties", ".xml": "android"}
+_KNOWN_BY_CONTENT = (".txt", ".xml", ".ts", ".utf8")
+_SPLIT = re.compile(r"(.+)\.(dev|devtest|test|train|valid)")  # FLORES puts the language first
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
 _SIDE_EXTENSION = re.compile(r"\.(txt|sgml?)$", re.IGNORECASE)
 _REFERENCE_NUMBER = re.compile(r"(?:\.?ref|\.)?(\d{1,2})$")
@@ -54,6 +63,7 @@ class _Side(NamedTuple):
     closeness: int
     number: int  # of the reference; -1 if it has none
     path: Path
+    in_script: bool  # False for `x.zh_TW` when `zh` is wanted
 
 
 def _plain_name(path: Path) -> str:
@@ -66,10 +76,12 @@ def extension(path: Path) -> str:
 
 
 def _side(path: Path, languages: Sequence[str]) -> _Side | None:
-    """Reads names such as `train.en`, `test.fr.1.gz`, `news_en-US.txt` and `news-ref.fr.sgm`."""
+    """Reads names such as `train.en`, `test.fr.1.gz`, `x_en-US.txt`, `eng_Latn.dev` and `x-ref.fr.sgm`."""
     if extension(path) in FORMATS:
         return None
     name = _SIDE_EXTENSION.sub("", _plain_name(path))
+    if (split := _SPLIT.fullmatch(name)) and is_code(split[1]):
+        name = f"{split[2]}.{split[1]}"
     numbered = _REFERENCE_NUMBER.search(name)
     if numbered and not name.endswith(tuple(languages)):
         name, number = name[: numbered.start()], int(numbered[1])
@@ -82,20 +94,21 @@ def _side(path: Path, languages: Sequence[str]) -> _Side | None:
         scores = [closeness(wanted, code) if is_code(code) or code == wanted else 0 for wanted in languages]
         if any(scores):
             stem = re.sub(r"[._-](src|ref)$", "", name[: max(start - 1, 0)])
-            return _Side(stem, scores.index(max(scores)), max(scores), number, path)
+            language = scores.index(max(scores))
+            return _Side(stem, language, max(scores), number, path, same_script(languages[language], code))
     return None
 
 
 def prefix_of(path: Path, source: str, target: str) -> Path | None:
     """The prefix that stands for `path` and its translation, if `path` holds one language."""
     side = _side(path, (source, target))
-    return path.parent / side.stem if side else None
+    return path.parent / side.stem if side and not _is_lone_table(side) else None
 
 
 def _with_prefix(prefix: Path, languages: Sequence[str]) -> list[Path]:
     if not prefix.name or not prefix.parent.is_dir():
         return []
-    near = (path for path in prefix.parent.iterdir() if path.name.startswith(prefix.name))
+    near = (path for path in prefix.parent.iterdir() if prefix.name in path.name)
     return sorted(
         p for p in near if (side := _side(p, languages)) and side.stem == prefix.name and p.is_file()
     )
@@ -141,22 +154,113 @@ def _aligned(sides: Sequence[_Side], languages: Sequence[str]) -> Part:
     return Part("sgml" if extension(files[0]) in (".sgm", ".sgml") else "aligned", tuple(files))
 
 
+def _is_lone_table(side: _Side) -> bool:
+    """Whether a file such as Tatoeba's `fra.txt` holds both languages, though it is named for one."""
+    if side.path.suffix != ".txt" or not side.path.is_file():
+        return False
+    with side.path.open("rb") as stream:
+        lines = stream.read(4096).splitlines()
+    return 2 * sum(b"\t" in line for line in lines) > len(lines)
+
+
+def _has_other_partner(side: _Side, files: Sequence[Path], languages: Sequence[str]) -> bool:
+    """Whether a file that lacks its translation belongs to another pair, as `x.en` beside `x.de` does."""
+    for path in files:
+        if path.parent == side.path.parent and path != side.path and side.stem in path.name:
+            codes = filter(is_language, re.split(r"[._-]", path.name))
+            others = (_side(path, [code]) for code in codes if not closeness(languages[side.language], code))
+            if any(other and other.stem == side.stem for other in others):
+                return True
+    return False
+
+
+def _keyed(files: Sequence[Path], languages: Sequence[str]) -> dict[Path, Part | None]:
+    """The pairs of files with one language each, by the source's file; None for others of their families."""
+    families: dict[tuple[str, str], dict[str, Path]] = {}
+    for path in files:
+        if extension(path) in KEYED:
+            name = parse_name(path, languages)
+            if name.code or extension(path) != ".json":
+                families.setdefault(name.family, {})[name.code] = path
+    parts: dict[Path, Part | None] = {}
+    for family in families.values():
+        source, target = (best_code(wanted, list(family)) for wanted in languages)
+        if target and source != target and (source or "") in family:
+            pair = family[source or ""], family[target]
+            parts |= dict.fromkeys(family.values()) | {pair[0]: Part(KEYED[extension(pair[0])], pair)}
+    return parts
+
+
+def best_code(wanted: str, codes: Sequence[str]) -> str | None:
+    """Of `codes`, the one that answers best to `wanted`, if any does."""
+    near = [code for code in codes if closeness(wanted, code)]
+    return max(near, key=lambda code: (same_script(wanted, code), closeness(wanted, code)), default=None)
+
+
+def _without_rivals(files: Sequence[Path], languages: Sequence[str]) -> list[Path]:
+    """`files` without those that the name of another rules out.
+
+    That is `pt_PT.po` beside `pt.po`, `x.zh_TW` beside any `y.zh`, and `en-de.tsv` beside `en-fr.tsv`.
+    """
+    names = {path: parse_name(path, languages) for path in files if extension(path) in (*FORMATS, ".ts")}
+    families: dict[tuple[str, str], list[str]] = {}
+    for name in names.values():
+        families.setdefault(name.family, []).append(name.code)
+    sides = {path: side for path in files if (side := _side(path, languages))}
+    in_script = {side.language for side in sides.values() if side.in_script}
+    pairs = {path: pair for path in names if (pair := named_pair(path))}
+    wanted = {path for path, pair in pairs.items() if all(best_code(code, pair) for code in languages)}
+
+    def is_ruled_out(path: Path) -> bool:
+        if path in sides:
+            return sides[path].language in in_script and not sides[path].in_script
+        if wanted and path in pairs:
+            return path not in wanted and any(best_code(code, pairs[path]) for code in languages)
+        if (
+            path not in names
+            or closeness(languages[0], names[path].code)
+            or not closeness(languages[1], names[path].code)
+        ):
+            return False
+        return names[path].code != best_code(languages[1], families[names[path].family])
+
+    return [path for path in files if not is_ruled_out(path)]
+
+
 def _group(files: Sequence[Path], languages: Sequence[str], named: bool) -> list[Part]:
     """`files` as parts, in order. Unless they were `named` one by one, strangers are passed over."""
     groups: dict[Path | tuple[Path, str], list[_Side]] = {}
-    present = set(files)
-    for path in files:
+    present, keyed = set(files), _keyed(files, languages)
+    for path in files if named else _without_rivals(files, languages):
         if side := _side(path, languages):
             groups.setdefault((path.parent, side.stem), []).append(side)
         elif named or not (extension(path) == ".mo" and path.with_suffix(".po") in present):
             groups[path] = []
-    parts = []
+    parts: list[Part] = []
+    unmatched = []
     for key, sides in groups.items():
-        if not isinstance(key, Path):
+        if key in keyed:
+            parts += filter(None, [keyed[key]])
+        elif isinstance(key, Path):
+            kind = extension(key)
+            if named or kind in (*FORMATS, *_KNOWN_BY_CONTENT, "." + "-".join(languages)):
+                reader = FORMATS.get(kind) or (kind != ".xml" and KEYED.get(kind)) or "unlabelled"
+                parts.append(Part(reader, (key,), optional=not named))
+        elif len(sides) == 1 and _is_lone_table(sides[0]):
+            parts.append(Part("unlabelled", (sides[0].path,), optional=not named))
+        elif (
+            not named
+            and len({side.language for side in sides}) == 1
+            and _has_other_partner(sides[0], files, languages)
+        ):
+            unmatched.append(sides)
+        else:
             parts.append(_aligned(sides, languages))
-        elif named or extension(key) in FORMATS or extension(key) in (".txt", "." + "-".join(languages)):
-            parts.append(Part(FORMATS.get(extension(key), "unlabelled"), (key,), optional=not named))
-    return parts
+    if unmatched and not parts:
+        _aligned(unmatched[0], languages)  # names the missing file
+    # An archive beside other corpora is most likely the download that they came from.
+    unpacked = [part for part in parts if named or part.reader != "archive"]
+    return unpacked if any(part.reader != "unlabelled" for part in unpacked) else parts
 
 
 def _entries(spec: Spec) -> list[Path]:

@@ -13,11 +13,29 @@ from phraseloom.text.lines import open_binary, read_chunks
 
 _SEPARATOR = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")
 _OPENINGS = {
-    "tmx": r"\s*<.{0,2000}?(?<=<)tmx\b",
-    "xliff": r"\s*<.{0,2000}?(?<=<)xliff\b",
     "jsonl": r'\s*(\[\s*)?\{\s*"',
     "catalog": r"\s*(#[^\n]*\n\s*)*+(msgid|msgctxt) ",
+    "delimited": r"%\d{8}~\d|#[^\n]*tab-separated",  # Wordfast and OmegaT
 }
+_ROOT = re.compile(
+    r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+<(?:\w+:)?(\w+)", re.DOTALL
+)
+_ROOTS = {
+    "tmx": "tmx",
+    "xliff": "xliff",
+    "martif": "tbx",
+    "tbx": "tbx",
+    "TS": "qt",
+    "dataset": "wmt",
+    "resources": "android",
+}
+
+
+def format_by_start(head: str) -> str | None:
+    """The module for a text that starts with `head`, if that shows its format."""
+    if (root := _ROOT.match(head)) and root[1] in _ROOTS:
+        return _ROOTS[root[1]]
+    return next((module for module, opening in _OPENINGS.items() if re.match(opening, head)), None)
 
 
 def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
@@ -34,14 +52,14 @@ def _recognize(path: Path, request: Request) -> str | None:
     """The reader for `path`; None for `a ||| b` lines."""
     with open_binary(path) as stream:
         if stream.read(4) in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-            remedy = "Unpack it" if extension(path) == ".zip" else "Save it as .xlsx or .csv"
-            raise NoPairs(f"this format cannot be read. {remedy} first.", path)
+            raise NoPairs("this format cannot be read. Save it as .xlsx or .csv, or name it .zip.", path)
     head = next(read_chunks(path, request.settings.encoding), "")
-    for reader, opening in _OPENINGS.items():
-        if re.match(opening, head, re.DOTALL):
-            return reader
+    if reader := format_by_start(head):
+        return reader
     lines = [line for line in head.split("\n")[:200] if line.strip()]
     barred, tabbed = (sum(separator in line for line in lines) for separator in ("|||", "\t"))
+    if extension(path) in (".xml", ".ts") and not barred:
+        raise NoPairs("is not TMX, XLIFF, TBX, a Qt catalogue or a WMT test set. Check the file.", path)
     if request.settings.delimiter or (tabbed >= barred and 2 * tabbed > len(lines)):
         return "delimited"
     if 2 * barred >= len(lines):

@@ -1,10 +1,35 @@
 """XLIFF 1.2 and 2."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from phraseloom.formats.base import Request, Unit
-from phraseloom.formats.markup import Element, elements, segment_text
+from phraseloom.formats.document import FUZZY, LOCKED, SIGNATURE, Document, Edit, Entry, entry_units
+from phraseloom.formats.markup import Element, coded_text, elements, segment_text
+from phraseloom.formats.plurals import CATEGORIES, usual_forms
+from phraseloom.formats.xmltree import XmlFile, xml_text
+from phraseloom.text.languages import standard_tag
+from phraseloom.text.segment import Segment
+
+_UNTRANSLATED = ("new", "needs-translation", "initial")
+_FINISHED = ("translated", "reviewed", "final", "signed-off")
+_SUGGESTED = ("mt-suggestion", "tm-suggestion", "fuzzy-match", "leveraged-mt")
+# How Trados, memoQ and Phrase say that no translator has confirmed a segment.
+_UNCONFIRMED = {
+    "conf": ("Draft", "RejectedTranslation", "RejectedSignOff"),
+    "mq:status": ("NotStarted", "PreTranslated", "MachineTranslated", "AssembledFromFragments", "Rejected"),
+    "m:confirmed": ("0",),
+}
+_APPLE_PLURAL = re.compile(rf"(?:/|plural\.)({'|'.join(CATEGORIES)})(?::dict/:string)?$")
+
+
+class _Place(NamedTuple):
+    unit: Element
+    source: Element
+    target: Element | None
 
 
 def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
@@ -14,22 +39,12 @@ def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
     for unit in elements(path, request, "trans-unit", "unit"):
         languages = _languages(unit)
         present.update(languages)
-        order = _order(languages, request)
-        if order is None:
+        if direction := request.direction(*languages):
+            found = True
+            language = request.target if direction > 0 else request.source
+            yield from entry_units(_entries(unit, language), path, request, direction)
+        else:
             request.skipped["one language missing"] += 1
-            continue
-        found = True
-        for sides in _segments(unit):
-            texts = [segment_text(side) for side in sides]
-            if _inherited(unit, "translate") == "no":
-                request.skipped["not to be translated"] += 1
-            elif not texts[1].strip() or _is_stand_in(sides[1], texts):
-                request.skipped["no translation"] += 1
-            else:
-                source, target = texts[::order]
-                yield Unit(
-                    source, (target,), path, unit.sourceline if sides[0] is None else sides[0].sourceline
-                )
     if not found:
         raise request.no_pairs(path, present)
 
@@ -41,37 +56,191 @@ def _inherited(element: Element, *attributes: str) -> str:
 
 
 def _languages(unit: Element) -> list[str]:
-    target = unit.find("{*}target")
-    own = "" if target is None else target.get("{http://www.w3.org/XML/1998/namespace}lang", "")
+    target = unit.find("target")
+    own = "" if target is None else target.get("xml:lang", "")
     return [
         _inherited(unit, "source-language", "srcLang"),
         _inherited(unit, "target-language", "trgLang") or own,
     ]
 
 
-def _order(languages: list[str], request: Request) -> int | None:
-    """1 if the file translates as wanted, -1 if the other way. A language not stated is taken to fit."""
-    sources, targets = request.positions(languages)
-    if (0 in sources or not languages[0]) and (1 in targets or not languages[1]):
-        return 1
-    if 0 in targets and (1 in sources or not languages[1]):
-        return -1
-    return None
-
-
-def _is_stand_in(target: Element, texts: list[str]) -> bool:
-    """Whether the target is only a copy of the source, waiting for a translator."""
-    return texts[0] == texts[1] and target.get("state") in ("new", "needs-translation")
-
-
 def _marked(element: Element | None) -> dict[str, Element]:
-    marks = () if element is None else element.iter("{*}mrk")
+    marks = () if element is None else element.iter("mrk")
     return {mark.get("mid"): mark for mark in marks if mark.get("mtype") == "seg"}
 
 
-def _segments(unit: Element) -> list[tuple[Element | None, Element | None]]:
+def _places(unit: Element) -> list[_Place]:
     """Source and target of each sentence: version 2's segments, 1.2's marks, or the whole unit."""
-    sources, targets = _marked(unit.find("{*}seg-source")), _marked(unit.find("{*}target"))
-    if sources and targets:
-        return [(mark, targets.get(key)) for key, mark in sources.items()]
-    return [(part.find("{*}source"), part.find("{*}target")) for part in unit.findall("{*}segment") or [unit]]
+    target = unit.find("target")
+    sources, targets = _marked(unit.find("seg-source")), _marked(target)
+    if sources and (targets or not segment_text(target).strip()):
+        return [_Place(unit, mark, targets.get(key)) for key, mark in sources.items()]
+    parts = [part for part in unit.findall("segment") or [unit] if part.find("source") is not None]
+    return [_Place(unit, part.find("source"), part.find("target")) for part in parts]
+
+
+def _original_data(unit: Element) -> dict[str, str]:
+    return {data.get("id"): data.text or "" for data in unit.iter("data")}
+
+
+def _definition(place: _Place) -> Element | None:
+    """Trados's record of a segment."""
+    records = place.unit.find("seg-defs")
+    return next(
+        (seg for seg in ([] if records is None else records) if seg.get("id") == place.source.get("mid")),
+        None,
+    )
+
+
+def _status(place: _Place) -> str:
+    record = _definition(place)
+    marks = {**place.unit.attrib, **({} if record is None else record.attrib)}
+    locks = marks.get("locked"), marks.get("m:locked"), marks.get("mq:locked")
+    if _inherited(place.source, "translate") == "no" or (
+        place.target is None and {"true", "locked"} & {*locks}
+    ):
+        return LOCKED
+    if place.target is None:
+        return ""
+    state = _inherited(place.target, "state")
+    if state.startswith("needs-") or state in _UNTRANSLATED:
+        return FUZZY
+    if any(marks.get(name) in values for name, values in _UNCONFIRMED.items()):
+        return FUZZY
+    suggested = _inherited(place.target, "state-qualifier") in _SUGGESTED or marks.get("approved") == "no"
+    return FUZZY if suggested and state not in _FINISHED and marks.get("approved") != "yes" else ""
+
+
+def _form(unit: Element, language: str) -> str:
+    """The plural category of a unit that was made from gettext's or Apple's plurals."""
+    key = unit.get("id", "")
+    if unit.parent.get("restype") == "x-gettext-plurals" and (index := re.search(r"\[(\d)\]$", key)):
+        return (*usual_forms(language), *["other"] * 10)[int(index[1])]
+    return found[1] if (found := _APPLE_PLURAL.search(key)) else ""
+
+
+def _entries(unit: Element, language: str) -> Iterator[Entry]:
+    data, context = _original_data(unit), unit.get("resname") or unit.get("name") or ""
+    for place in _places(unit):
+        numbers: dict[str, int] = {}
+        source, target = (segment_text(side, data, numbers) for side in (place.source, place.target))
+        if (
+            source == target
+            and _inherited(place.source if place.target is None else place.target, "state") in _UNTRANSLATED
+        ):
+            target = ""  # only a copy of the source, waiting for a translator
+        status = _status(place)
+        status = "" if status == FUZZY and not target.strip() else status
+        segment = Segment(source, context, _form(unit, language))
+        yield Entry([segment], [target], place.source.sourceline, status, place)
+
+
+class Xliff(Document):
+    def __init__(self, path: Path, request: Request) -> None:
+        self.file, self.language = XmlFile(path, request), request.target
+        units = [node for node in self.file.root.iter() if node.tag in ("trans-unit", "unit")]
+        wanted = [unit for unit in units if request.direction(*_languages(unit)) == 1]
+        if units and not wanted:
+            raise request.not_for_target(path, " into ".join(filter(None, _languages(units[0]))))
+        super().__init__(entry for unit in wanted for entry in _entries(unit, self.language))
+        for entry in self.entries:
+            entry.coded = [coded_text(entry.place.source, self.file, _original_data(entry.place.unit))]
+            entry.segments = [entry.segments[0]._replace(text=entry.coded[0].text)]
+
+    def content(self) -> bytes:
+        edits: list[Edit] = []
+        for unit, group in groupby(filter(self.drafts.get, self.entries), lambda entry: entry.place.unit):
+            edits += (self._version_2 if unit.tag == "unit" else self._version_1)(unit, list(group))
+        return self.file.saved([*edits, *self._language_edits()])
+
+    def _language_edits(self) -> Iterator[Edit]:
+        """A file with targets must say what their language is."""
+        holders = {
+            node: "trgLang" if node.tag == "xliff" else "target-language"
+            for entry in self.drafts
+            for node in entry.place.unit.iterancestors()
+            if node.tag == ("xliff" if entry.place.unit.tag == "unit" else "file")
+        }
+        for node, attribute in holders.items():
+            if not node.get(attribute):
+                yield self.file.with_attributes(node, {attribute: standard_tag(self.language)})
+
+    def _element(self, unit: Element, tag: str, content: str, attributes: str = "") -> str:
+        name = self.file.prefix(unit) + tag
+        return f"<{name}{attributes}>{content}</{name}>"
+
+    def _note(self, entries: list[Entry]) -> str:
+        return xml_text("; ".join(self.drafts[entry].note for entry in entries))
+
+    def _version_1(self, unit: Element, entries: list[Entry]) -> Iterator[Edit]:
+        file, target = self.file, unit.find("target")
+        machine = all(self.drafts[entry].origin != "memory" for entry in entries)
+        marks = {
+            "state": "needs-review-translation",
+            "state-qualifier": "mt-suggestion" if machine else "tm-suggestion",
+        }
+        last = next(
+            node for node in (target, unit.find("seg-source"), unit.find("source")) if node is not None
+        )
+        content = (
+            self._segmented(unit, entries)
+            if entries[0].place.source.tag == "mrk"
+            else self.drafts[entries[0]].texts[0]
+        )
+        if target is None:
+            attributes = "".join(f' {name}="{value}"' for name, value in marks.items())
+            yield file.after(last, self._element(unit, "target", content, attributes))
+        else:
+            yield file.with_content(target, content, marks)
+        if unit.get("approved") == "yes":
+            yield file.with_attributes(unit, {"approved": "no"})
+        for record in (_definition(entry.place) for entry in entries):
+            if record is not None:
+                yield file.with_attributes(record, {"conf": "Draft", "origin": "mt"})
+        if (old := _old_note(unit)) is not None:
+            yield file.with_content(old, self._note(entries))
+        else:
+            yield file.after(last, self._element(unit, "note", self._note(entries), ' from="phraseloom"'))
+
+    def _segmented(self, unit: Element, entries: list[Entry]) -> str:
+        """The target of a unit whose sentences are marked: its own marks if it has all, else the source's."""
+        texts = {entry.place.source.get("mid"): self.drafts[entry].texts[0] for entry in entries}
+        frame, present = unit.find("target"), _marked(unit.find("target"))
+        if texts.keys() - present.keys():
+            frame = unit.find("seg-source")
+        pieces, position = [], frame.start + len(self.file.start_tag(frame))
+        for key, mark in _marked(frame).items():
+            kept = self.file.inner(present[key]) if key in present else ""
+            pieces += [self.file.text[position : mark.start], texts.get(key, kept).join(self.file.tags(mark))]
+            position = self.file.end(mark)
+        return "".join(pieces) + self.file.text[position : frame.closing]
+
+    def _version_2(self, unit: Element, entries: list[Entry]) -> Iterator[Edit]:
+        file, notes = self.file, unit.find("notes")
+        note = self._element(unit, "note", self._note(entries), ' category="phraseloom"')
+        if (old := _old_note(unit)) is not None:
+            yield file.with_content(old, self._note(entries))
+        elif notes is not None and len(notes):
+            yield file.after(notes[-1], note)
+        elif notes is not None:
+            yield file.with_content(notes, note)
+        else:
+            first = next(child for child in unit if child.tag in ("originalData", "segment", "ignorable"))
+            yield file.before(first, self._element(unit, "notes", note))
+        for entry in entries:
+            (_, source, target), text = entry.place, self.drafts[entry].texts[0]
+            yield file.with_attributes(
+                source.parent, {"state": "initial", "subState": "phraseloom:needs-review"}
+            )
+            if target is None:
+                space = ' xml:space="preserve"' if source.get("xml:space") == "preserve" else ""
+                yield file.after(source, self._element(unit, "target", text, space))
+            else:
+                yield file.with_content(target, text)
+
+
+def _old_note(unit: Element) -> Element | None:
+    return next((note for note in unit.iter("note") if (note.text or "").startswith(SIGNATURE)), None)
+
+
+load = Xliff

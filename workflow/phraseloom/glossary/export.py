@@ -1,4 +1,4 @@
-"""The glossary as TSV, an Excel workbook or TMX."""
+"""The glossary as TSV, an Excel workbook, TMX or TBX."""
 
 import re
 from collections.abc import Sequence
@@ -17,6 +17,7 @@ from phraseloom.progress import log
 
 Rows = list[list[Any]]  # a header that starts with the two languages, then the entries
 
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -57,15 +58,18 @@ def _write_xlsx(rows: Rows, stream: IO[bytes]) -> None:
     book.save(stream)
 
 
+def _language_tags(header: list[str]) -> list[str]:
+    if header[:2] == ["source", "target"]:
+        log.warning("The table does not say what its languages are. Give --source and --target.")
+        return ["x-source", "x-target"]
+    return [code.replace("_", "-") for code in header[:2]]
+
+
 def _write_tmx(rows: Rows, stream: IO[bytes]) -> None:
     from lxml import etree
 
     header, *body = rows
-    languages = header[:2]
-    if languages == ["source", "target"]:
-        log.warning("The table does not say what its languages are. Give --source and --target.")
-        languages = ["x-source", "x-target"]
-    languages = [code.replace("_", "-") for code in languages]
+    languages = _language_tags(header)
     root = etree.Element("tmx", version="1.4")
     about = {
         "creationtool": "phraseloom",
@@ -82,12 +86,33 @@ def _write_tmx(rows: Rows, stream: IO[bytes]) -> None:
             if value is not None:
                 etree.SubElement(unit, "prop", type=f"x-{name}").text = str(value)
         for language, text in zip(languages, row[:2], strict=True):
-            variant = etree.SubElement(unit, "tuv", {"{http://www.w3.org/XML/1998/namespace}lang": language})
+            variant = etree.SubElement(unit, "tuv", {_XML_LANG: language})
             etree.SubElement(variant, "seg").text = text
     stream.write(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
 
 
-_WRITERS = {".tsv": _write_tsv, ".xlsx": _write_xlsx, ".tmx": _write_tmx}
+def _write_tbx(rows: Rows, stream: IO[bytes]) -> None:
+    """TBX-Basic of 2008, which more tools import than its successor."""
+    from lxml.builder import E
+    from lxml.etree import tostring
+
+    header, *body = rows
+    languages, concepts = _language_tags(header), E.body()
+    for number, row in enumerate(body, 1):
+        facts = (
+            f"{name}: {value}" for name, value in zip(header[2:], row[2:], strict=True) if value is not None
+        )
+        terms = (
+            E.langSet({_XML_LANG: code}, E.tig(E.term(text)))
+            for code, text in zip(languages, row, strict=False)
+        )
+        concepts.append(E.termEntry(E.note("; ".join(facts)), *terms, id=f"c{number}"))
+    about = E.martifHeader(E.fileDesc(E.sourceDesc(E.p(f"phraseloom {version('phraseloom')}"))))
+    root = E.martif({"type": "TBX-Basic", _XML_LANG: languages[0]}, about, E.text(concepts))
+    stream.write(tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
+
+
+_WRITERS = {".tsv": _write_tsv, ".xlsx": _write_xlsx, ".tmx": _write_tmx, ".tbx": _write_tbx}
 
 
 def _check_format(output: PathLike) -> None:

@@ -15,8 +15,9 @@ def read_terms(
     if source == target:  # a system that does not know its languages
         source, target = "source", "target"
     terms: dict[tuple[str, str], None] = {}
-    for unit in read_units(path, Request(source, target, settings or ReadSettings())):
-        term, translation = normalize(unit.source), normalize(unit.targets[0])
+    for unit in read_units(path, Request(source, target, settings or ReadSettings(), terms=True)):
+        # A no-break space in a term came with a paste, and is not meant to stop it from matching.
+        term, translation = " ".join(normalize(unit.source).split()), normalize(unit.targets[0])
         if extension(unit.path) == ".tsv":
             term, translation = unguard(term), unguard(translation)
         if term and translation:

@@ -1,0 +1,167 @@
+"""JSON in one language: flat or nested keys, i18next's plurals, Flutter's ARB, browsers' messages."""
+
+import json
+import re
+from bisect import bisect
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from phraseloom.errors import UserError
+from phraseloom.formats.base import NoPairs, Request
+from phraseloom.formats.codes import Coded
+from phraseloom.formats.document import Edit, TextFile
+from phraseloom.formats.jsontree import Array, Object, String, parse
+from phraseloom.formats.keyed import Changes, KeyedDocument, KeyedFile, Resource, keyed_units
+from phraseloom.formats.plurals import CATEGORIES
+from phraseloom.text.languages import standard_tag
+
+Steps = tuple[str | int, ...]  # the way from the root to a value
+_PLURAL_KEY = re.compile(rf"(|.+[_.])({'|'.join(CATEGORIES)})")
+_ABOUT_A_MESSAGE = {"description", "placeholders", "meaning", "context", "comment", "developer_comment", "id"}
+_MESSAGE = ("message", "defaultMessage", "string")
+
+
+def _members(value: Any) -> dict[Any, Any]:
+    return dict(enumerate(value)) if isinstance(value, list) else value
+
+
+def _strings(container: Any, steps: Steps = ()) -> Iterator[tuple[Steps, str, String]]:
+    """Each text, with the steps that stand for its entry, and its plural category."""
+    members = _members(container)
+    only = [key for key in _MESSAGE if members.keys() - _ABOUT_A_MESSAGE == {key}] if steps else []
+    only = [key for key in only if isinstance(members[key], str)]
+    all_forms = all(key in CATEGORIES for key in members)
+    for key, value in members.items():
+        if str(key).startswith(("@", "$schema")) or (only and key not in only):
+            continue
+        if isinstance(value, Object | Array):
+            yield from _strings(value, (*steps, key))
+        elif isinstance(value, String):
+            plural = _PLURAL_KEY.fullmatch(str(key))
+            stem = plural[1] if plural else ""
+            siblings = sum(stem + form in members for form in CATEGORIES) if plural else 0
+            # "gender_other" alone is no plural.
+            if (
+                plural
+                and f"{stem}other" in members
+                and (stem or all_forms)
+                and (siblings > 1 or "count" in value)
+            ):
+                yield (*steps, stem, "plural"), plural[2], value
+            else:
+                yield (*steps, key), "", value
+
+
+def _blank(value: Any) -> Any:
+    """What to copy from the source for a key that the target lacks, before it is filled."""
+    if isinstance(value, list):
+        return list(map(_blank, value))
+    if not isinstance(value, dict):
+        return "" if isinstance(value, str) else value
+    is_message = any(value.keys() - _ABOUT_A_MESSAGE == {key} for key in _MESSAGE)
+    return {key: item if key in _ABOUT_A_MESSAGE else "" for key, item in value.items()} if is_message else {}
+
+
+class Messages(KeyedFile):
+    def __init__(self, path: Path, request: Request) -> None:
+        self.file, self.resources, self.language = TextFile(path, request), {}, request.target
+        self.root = parse(self.file)
+        if not isinstance(self.root, Object):
+            raise NoPairs('has no keys. Write an object such as {"open": "Open the door"}.', path)
+        breaks = [found.start() for found in re.finditer("\n", self.file.text)]
+        for steps, form, text in _strings(self.root):
+            line = bisect(breaks, text.start) + 1
+            if re.search(r"[\ud800-\udfff]", text):
+                raise UserError("has half of a character, such as \\ud83d. Remove it.", path, line)
+            name = ".".join(map(str, steps[:-1] if form else steps)).rstrip("._")
+            self.resources.setdefault(steps, Resource(name, line, None)).texts[form] = Coded([str(text)], str)
+        self._escapes = self.file.text.isascii() and bool(re.search(r"\\u(?!00[0-7])", self.file.text))
+        unit = re.search(r"\n([ \t]+)", self.file.text)
+        self._unit = unit[1] if unit else "  " if len(self.root) == 0 else None
+
+    def _spelt(self, value: Any, indent: str = "") -> str:
+        text = json.dumps(value, ensure_ascii=False, indent=self._unit if indent else None)
+        if self._escapes or not self.file.holds(text):
+            text = json.dumps(value, indent=self._unit if indent else None)
+        return text.replace("\n", indent)
+
+    def _find(self, steps: Steps) -> tuple[Any, int]:
+        """The deepest value on the way, and how many steps lead to it."""
+        value = self.root
+        for depth, step in enumerate(steps):
+            fits = isinstance(value, list) and isinstance(step, int) and step < len(value)
+            if not fits and not (isinstance(value, dict) and step in value):
+                return value, depth
+            value = value[step]
+        return value, len(steps)
+
+    def changed(self, changes: Changes, source: "Messages") -> bytes:
+        edits = []
+        additions: dict[int, tuple[Any, dict[Any, Any]]] = {}  # by where the container starts
+        for key, change in changes.items():
+            texts = change[0] if change else dict.fromkeys(source.resources[key].texts, "")
+            for form, text in texts.items():
+                assert isinstance(key, tuple)
+                steps = (*key[:-2], key[-2] + form) if form else key
+                value, depth = self._find(steps)
+                if isinstance(value, String) and depth == len(steps):
+                    edits.append(Edit(value.start, value.end, self._spelt(text)))
+                elif depth < len(steps) and isinstance(
+                    value, Array if isinstance(steps[depth], int) else Object
+                ):
+                    new = additions.setdefault(value.start, (value, {}))[1]
+                    if isinstance(value, Array):
+                        items = source._find(steps[:depth])[0]
+                        new |= {at: _blank(items[at]) for at in range(len(value) + len(new), len(items))}
+                    for end in range(depth + 1, len(steps)):
+                        if isinstance(new, dict) and steps[end - 1] not in new:
+                            new[steps[end - 1]] = _blank(source._find(steps[:end])[0])
+                        new = new[steps[end - 1]]
+                    new[steps[-1]] = text
+                else:
+                    name = source.resources[key].name
+                    raise UserError(f"'{name}' is not shaped as in the source. Remove it.", self.file.path)
+        edits += [edit for container, new in additions.values() for edit in self._additions(container, new)]
+        locale = self._find(("@@locale",))[0]
+        if source is self and isinstance(locale, String):
+            edits.append(Edit(locale.start, locale.end, json.dumps(standard_tag(self.language, "_"))))
+        return self.file.encoded(self.file.spliced(edits))
+
+    def _additions(self, container: Object | Array, new: dict[Any, Any]) -> Iterator[Edit]:
+        """New members go last, but a plural form goes before its "other"."""
+        text = self.file.text
+        line = text[text.rfind("\n", max(container.start - 500, 0), container.start) + 1 : container.start][
+            :500
+        ]
+        outer = "\n" + line[: len(line) - len(line.lstrip())]
+        first = re.compile(r"\s*").match(text, container.start + 1)[0]  # type: ignore[index]
+        indent = "\n" + first.rpartition("\n")[2] if "\n" in first else ""
+        if not container:
+            indent = outer + self._unit if self._unit else ""
+        members = []
+        for key, value in new.items():
+            member = self._spelt(value, indent)
+            member = member if isinstance(container, Array) else f"{self._spelt(key)}: {member}"
+            plural = _PLURAL_KEY.fullmatch(str(key))
+            other = _members(container).get(f"{plural[1]}other") if plural else None
+            at = (
+                text.rfind(self._spelt(f"{plural[1]}other"), container.start, other.start)
+                if plural and isinstance(other, String)
+                else -1
+            )
+            if at >= 0:
+                yield Edit(at, at, f"{member},{indent or ' '}")
+            else:
+                members.append(member)
+        joined = f",{indent or ' '}".join(members)
+        if members and container:
+            end = container.start + len(text[container.start : container.end - 1].rstrip())
+            yield Edit(end, end, f",{indent or ' '}{joined}")
+        elif members:
+            yield Edit(container.start + 1, container.end - 1, indent + joined + (indent and outer))
+
+
+read = partial(keyed_units, Messages)
+load = partial(KeyedDocument, Messages)

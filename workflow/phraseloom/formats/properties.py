@@ -1,0 +1,86 @@
+"""Java's `.properties` files."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import javaproperties
+
+from phraseloom.errors import UserError
+from phraseloom.formats.base import Request
+from phraseloom.formats.codes import Coded
+from phraseloom.formats.document import FUZZY, SIGNATURE, Edit, TextFile
+from phraseloom.formats.keyed import Changes, KeyedDocument, KeyedFile, Resource, keyed_units
+
+_KEY = re.compile(r"[ \t\f]*(?:\\.|[^\s:=\\])*[ \t\f]*[:=]?[ \t\f]*")
+_ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\f": "\\f"})
+
+
+class _Place(NamedTuple):
+    start: int  # of the note on a draft, if there is one
+    end: int  # before the line end
+    key: str  # as written, up to the value
+
+
+def _coded(value: str) -> Coded:
+    """In a text with `{0}`, Java's MessageFormat wants each apostrophe doubled."""
+    doubled = bool(re.search(r"\{\d", value) or "''" in value) and "'" not in value.replace("''", "")
+
+    def escape(text: str) -> str:
+        return re.sub("^ ", r"\\ ", (text.replace("'", "''") if doubled else text).translate(_ESCAPES))
+
+    return Coded([value.replace("''", "'") if doubled else value], escape)
+
+
+class Properties(KeyedFile):
+    def __init__(self, path: Path, request: Request) -> None:
+        self.file, self.resources = TextFile(path, request), {}
+        position, line, note = 0, 1, None
+        try:
+            for part in javaproperties.parse(self.file.text):
+                if isinstance(part, javaproperties.KeyValue):
+                    key = _KEY.match(part.source)[0]  # type: ignore[index]
+                    key += "" if key[-1:] in " \t:=" else "="
+                    end = position + len(part.source.rstrip("\r\n"))
+                    place = _Place(position if note is None else note, end, key)
+                    status = "" if note is None else FUZZY
+                    self.resources[part.key] = Resource(
+                        part.key, line, place, {"": _coded(part.value)}, status
+                    )
+                note = position if part.source.startswith(f"# {SIGNATURE}") else None
+                position, line = position + len(part.source), line + part.source.count("\n")
+        except javaproperties.InvalidUEscapeError:
+            raise UserError(
+                "\\u needs four hexadecimal digits. Write a backslash as \\\\.", path, line
+            ) from None
+
+    def _spelt(self, text: str) -> str:
+        """Before version 9, Java reads only Latin-1, so a file in ASCII stays in ASCII."""
+        if self.file.holds(text) and not self._is_ascii:
+            return text
+        return re.sub(r"[^\0-\x7f]+", lambda found: javaproperties.escape(found[0]), text)
+
+    def _edits(self, changes: Changes, source: "Properties") -> Iterator[Edit]:
+        text = self.file.text
+        gap = "\n" if text and not text.endswith("\n") else ""
+        for key, change in changes.items():
+            start, end, written = (self.resources.get(key) or source.resources[key]).place
+            if change is None:
+                yield Edit(start, text.find("\n", end) + 1 or end, "")
+                continue
+            lines = f"# {change[1]}\n{self._spelt(written + change[0][''])}"
+            if key in self.resources:
+                yield Edit(start, end, lines)
+            else:
+                yield Edit(len(text), len(text), f"{gap}{lines}\n")
+                gap = ""
+
+    def changed(self, changes: Changes, source: "Properties") -> bytes:
+        self._is_ascii = self.file.text.isascii() and not self.file.marked
+        return self.file.encoded(self.file.spliced(self._edits(changes, source)))
+
+
+read = partial(keyed_units, Properties)
+load = partial(KeyedDocument, Properties)

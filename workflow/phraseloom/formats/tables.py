@@ -1,0 +1,62 @@
+"""A table as a document: rows with a source, whose target cells are to be filled."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from phraseloom.formats.base import Request
+from phraseloom.formats.columns import HEAD, Layout, Row, candidates, find_header, table_layout
+from phraseloom.formats.document import FUZZY, Entry
+from phraseloom.formats.headerless import text_columns, used_columns
+from phraseloom.formats.labels import Labels
+from phraseloom.text.segment import Segment
+
+
+class Table(NamedTuple):
+    layout: Layout
+    entries: list[Entry]  # each with its `Row` as its place
+    new_heading: Row | None  # the header, if the target's column has to be added to it
+
+    @property
+    def target(self) -> int:
+        return self.layout.columns[1]
+
+
+def source_header(head: Sequence[Row], request: Request) -> int | None:
+    """The position of a header that names the source, though not the target."""
+    if request.settings.header is False or request.settings.columns:
+        return None
+    widest = max(sum(map(bool, row.cells)) for row in head)
+    position = next(at for at, row in enumerate(head) if sum(map(bool, row.cells)) >= min(widest, 2))
+    return position if len(candidates(head[position].cells, request)[0]) == 1 else None
+
+
+def open_table(rows: Sequence[Row], request: Request, path: Path, delimiter: str = "") -> Table:
+    """`rows` are those that are not blank. A table with no column for the target gets one."""
+    head, new_heading = rows[:HEAD], None
+    cells = [row.cells for row in head]
+    is_bare = find_header(head, request) is None and not request.settings.columns
+    if is_bare and (position := source_header(head, request)) is not None:
+        new_heading = head[position]
+        width = len(new_heading.cells) if delimiter else max(len(row.cells) for row in rows)
+        columns = [candidates(new_heading.cells, request)[0][0], width]
+        labels = Labels.by_heading(request, [*new_heading.cells, *[""] * (width + 1)], columns)
+        layout = Layout(columns, labels, position + 1, new_heading.cells, width)
+    elif is_bare and len(texts := text_columns(cells) or used_columns(cells)) == 1:
+        target = used_columns(cells)[-1] + 1
+        layout = Layout(
+            [texts[0], target], Labels(request, {}), int(bool(request.settings.header)), None, target + 1
+        )
+    else:
+        layout = table_layout(head, request, path, delimiter)
+    return Table(layout, list(_entries(rows[layout.start :], layout, path, delimiter)), new_heading)
+
+
+def _entries(rows: Sequence[Row], layout: Layout, path: Path, delimiter: str) -> Iterator[Entry]:
+    for row in rows:
+        source, target, *_ = layout.texts(row, path, delimiter)
+        if row.cells != layout.header and layout.labels.direction(row.cells) == 1:
+            segment = Segment(source, layout.labels.cell("context", row.cells))
+            yield Entry(
+                [segment], [target], row.line, FUZZY if layout.labels.is_fuzzy(row.cells) else "", row
+            )

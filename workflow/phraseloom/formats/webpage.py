@@ -1,0 +1,210 @@
+"""HTML: the runs of text and inline tags between block tags, and the attributes that a reader sees."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from html.parser import HTMLParser
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from phraseloom.formats.base import Request
+from phraseloom.formats.codes import Code, Coded
+from phraseloom.formats.document import Edit, TextFile
+from phraseloom.formats.prose import Passage, Prose, has_words
+from phraseloom.text.languages import standard_tag
+
+_VERBATIM_INLINE = {"code", "kbd", "samp", "var", "tt", "math", "svg"}
+_VERBATIM = {*_VERBATIM_INLINE, "script", "style", "pre", "textarea"}
+_INLINE = {
+    *("a", "abbr", "b", "bdi", "bdo", "big", "br", "cite", "data", "del", "dfn", "em", "font", "i", "img"),
+    *(
+        "input",
+        "ins",
+        "mark",
+        "q",
+        "s",
+        "small",
+        "span",
+        "strike",
+        "strong",
+        "sub",
+        "sup",
+        "time",
+        "u",
+        "wbr",
+    ),
+    *_VERBATIM_INLINE,
+}
+_VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
+_SEEN = {"alt", "title", "placeholder", "aria-label", "label"}
+_SEEN_META = re.compile(r"((og|twitter):)?(description|title)|keywords")
+_ATTRIBUTE = re.compile(r"""(?<=\s)([^\s=<>"']+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""")
+
+
+class _Token(NamedTuple):
+    start: int
+    kind: str  # "text", "open", "close", "single", or "other" for a comment or a declaration
+    tag: str = ""
+    attributes: Sequence[tuple[str, str | None]] = ()
+    end: int = 0
+
+
+class _Tokenizer(HTMLParser):
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self._lines = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
+        self._found: list[_Token] = []
+        self.feed(text)
+        self.close()
+        ends = [*(token.start for token in self._found[1:]), len(text)]
+        self.tokens = [token._replace(end=end) for token, end in zip(self._found, ends, strict=False)]
+
+    def _add(self, kind: str, tag: str = "", attributes: Sequence[tuple[str, str | None]] = ()) -> None:
+        line, column = self.getpos()
+        if not (kind == "text" and self._found and self._found[-1].kind == "text"):
+            self._found.append(_Token(self._lines[line - 1] + column, kind, tag, attributes))
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._add("single" if tag in _VOID else "open", tag, attrs)
+
+    def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._add("single", tag, attrs)
+
+    def handle_endtag(self, tag: str) -> None:
+        self._add("close", tag)
+
+    def handle_data(self, data: str) -> None:
+        self._add("text")
+
+    def handle_comment(self, data: str) -> None:
+        self._add("other")
+
+    handle_decl = handle_pi = unknown_decl = handle_comment  # type: ignore[assignment]
+
+
+def _is_verbatim(token: _Token) -> bool:
+    attributes = dict(token.attributes)
+    classes = (attributes.get("class") or "").split()
+    return token.tag in _VERBATIM or attributes.get("translate") == "no" or "notranslate" in classes
+
+
+def _tokens(text: str) -> Iterator[_Token]:
+    """The tokens, with each element that is not to be translated as a single one."""
+    opened, depth = None, 0
+    for token in _Tokenizer(text).tokens:
+        if opened:
+            depth += (token.tag == opened.tag) * {"open": 1, "close": -1}.get(token.kind, 0)
+            if depth == 0:
+                yield _Token(opened.start, "single", opened.tag, (), token.end)
+                opened = None
+        elif token.kind == "open" and _is_verbatim(token) and token.tag != "html":
+            opened, depth = token, 1
+        else:
+            yield token._replace(attributes=()) if _is_verbatim(token) else token
+
+
+def _escape(text: str) -> str:
+    """Entities were translated as written, so only what would start a tag is escaped."""
+    return re.sub("<(?=[A-Za-z/!?])", "&lt;", text)
+
+
+def _attribute_passages(token: _Token, text: str) -> Iterator[Passage]:
+    attributes = {name: value or "" for name, value in token.attributes}
+    seen = set(_SEEN)
+    if token.tag == "meta" and _SEEN_META.fullmatch(attributes.get("name") or attributes.get("property", "")):
+        seen.add("content")
+    if token.tag == "input" and attributes.get("type") in ("submit", "button", "reset"):
+        seen.add("value")
+    for found in _ATTRIBUTE.finditer(text, token.start, token.end) if seen & attributes.keys() else ():
+        quote = found[2][0] if found[2][0] in "\"'" else ""
+        if found[1].lower() in seen and has_words(value := found[2].strip(quote)):
+
+            def quoted(translation: str, mark: str = quote or '"') -> str:
+                return mark + translation.replace(mark, html.escape(mark)) + mark
+
+            yield Passage(*found.span(2), Coded([value], str), quoted)
+
+
+def _piece(token: _Token, text: str) -> str | Code:
+    raw = text[token.start : token.end]
+    if token.kind == "text":
+        return raw.replace("\r\n", "\n")
+    shown = raw if re.fullmatch(r"<[^<>\n]*>", raw) and token.tag else ""
+    return Code(raw, shown, token.tag * (token.kind == "open"), token.tag * (token.kind == "close"))
+
+
+def _run_passages(run: list[_Token], text: str) -> Iterator[Passage]:
+    """A run without its outer space. Links with no words between them, as in a menu, go one by one."""
+    depth, loose = 0, False
+    for token in run:
+        depth += {"open": 1, "close": -1}.get(token.kind, 0)
+        loose |= (
+            token.kind == "text" and depth <= 0 and has_words(html.unescape(text[token.start : token.end]))
+        )
+    if not loose and (parts := _insides(run)) != [run]:
+        for part in parts:
+            yield from _run_passages(part, text)
+    elif loose:
+        whole = text[run[0].start : run[-1].end]
+        start, end = run[0].start + len(whole) - len(whole.lstrip()), run[0].start + len(whole.rstrip())
+        cut = (token._replace(start=max(token.start, start), end=min(token.end, end)) for token in run)
+        yield Passage(start, end, Coded([_piece(token, text) for token in cut], _escape))
+
+
+def _insides(run: list[_Token]) -> list[list[_Token]]:
+    """What stands inside each of the run's outermost elements."""
+    parts: list[list[_Token]] = []
+    depth = 0
+    for token in run:
+        depth = max(depth - (token.kind == "close"), 0)
+        if depth:
+            parts[-1].append(token)
+        elif token.kind == "open":
+            parts.append([])
+        depth += token.kind == "open"
+    return parts
+
+
+def passages(text: str) -> Iterator[Passage]:
+    """An attribute's passage may lie inside a run's."""
+    run: list[_Token] = []
+    for token in _tokens(text):
+        yield from _attribute_passages(token, text)
+        if token.kind in ("text", "other") or token.tag in _INLINE:
+            run.append(token)
+        else:
+            yield from _run_passages(run, text)
+            run = []
+    yield from _run_passages(run, text)
+
+
+class Marked(Prose):
+    """Prose whose passages may hold tags with passages of their own."""
+
+    def edits(self) -> Sequence[Edit]:
+        text, merged = self.file.text, list[Edit]()
+        for edit in sorted(super().edits()):
+            if merged and edit.start < merged[-1].end:  # an attribute, in a tag that the translation kept
+                lead = text[text.rfind(" ", 0, edit.start - 1) + 1 : edit.start]
+                old = lead + text[edit.start : edit.end]
+                merged[-1] = merged[-1]._replace(text=merged[-1].text.replace(old, lead + edit.text, 1))
+            else:
+                merged.append(edit)
+        return merged
+
+
+class Page(Marked):
+    def __init__(self, path: Path, request: Request) -> None:
+        file, self.language = TextFile(path, request), standard_tag(request.target)
+        super().__init__(file, passages(file.text))
+
+    def content(self) -> bytes:
+        edits, text = list(self.edits()), self.file.text
+        if edits and (root := re.search(r"<html\b[^<>]*>", text, re.IGNORECASE)):
+            for found in re.compile(r"""\blang=["']?([\w-]+)""").finditer(text, *root.span()):
+                edits.append(Edit(*found.span(1), self.language))
+        return self.file.encoded(self.file.spliced(edits), "xmlcharrefreplace")
+
+
+load = Page

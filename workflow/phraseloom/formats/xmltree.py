@@ -1,0 +1,304 @@
+"""XML through expat: as a stream of units that survives a malformed one, or as a tree to edit in place."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from html.entities import html5
+from pathlib import Path
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+from xml.sax.saxutils import escape, quoteattr
+
+from phraseloom.errors import UserError
+from phraseloom.formats.base import Request
+from phraseloom.formats.document import Edit, TextFile
+from phraseloom.progress import log
+from phraseloom.text.lines import read_chunks
+
+MAX_DEPTH = 256
+_NAMED_UNITS = 10  # malformed units of a file whose lines are listed
+
+# XML forbids control characters, but translation tools write them.
+_CONTROL = re.compile(
+    r"[\0-\x08\x0b\x0c\x0e-\x1f]|&#(?:x0*(?:[0-8bcef]|1[\da-f])|0*(?:[0-8]|1[124-9]|2\d|3[01]));", re.I
+)
+_TAG = re.compile(r"""<([^\s/>]+)(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
+
+
+class Node(Element):
+    """An element, named without its prefix, that knows where it stood."""
+
+    __slots__ = ("closing", "parent", "sourceline", "start")
+    parent: "Node | None"
+    sourceline: int
+    start: int  # bytes into the file; characters in an `XmlFile`
+    closing: int  # where the end tag starts
+
+    def iterancestors(self) -> Iterator["Node"]:
+        node = self
+        while node.parent is not None:
+            node = node.parent
+            yield node
+
+
+def _without_controls(text: str) -> str:
+    """`text` with a space of the same length for each control character."""
+
+    def space(found: re.Match[str]) -> str:
+        size = len(found[0])
+        return " " if size == 1 else "&#9;" if size == 4 else f"&#{32:0{size - 3}};"
+
+    return _CONTROL.sub(space, text)
+
+
+class _Malformed(Exception):
+    """Raised with the cause."""
+
+
+class _Reader:
+    """Builds the tree, and collects the elements with one of `names` as they end."""
+
+    def __init__(self, path: Path, names: Iterable[str] = ()) -> None:
+        self.path, self.names = path, frozenset(names)
+        self.open: list[Node] = []
+        self.open_names: list[str] = []
+        self.done: deque[Node] = deque()
+        self.root: Node | None = None
+        self.unit: Node | None = None
+        self.builder = TreeBuilder(Node)
+        self.restart(b"", 0, 1)
+
+    def restart(self, preamble: bytes, offset: int, line: int) -> None:
+        """Go on from byte `offset`, on `line`, with a new parser that has been told only `preamble`."""
+        parser = self.parser = expat.ParserCreate("utf-8")
+        parser.buffer_text = True
+        parser.Parse(preamble)
+        self.shift, self.line_shift = offset - len(preamble), line - parser.CurrentLineNumber
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.CharacterDataHandler = self.builder.data
+        parser.SkippedEntityHandler = self._undeclared
+        parser.ExternalEntityRefHandler = self._external
+
+    @property
+    def line(self) -> int:
+        return self.parser.CurrentLineNumber + self.line_shift
+
+    def error(self, cause: str) -> UserError:
+        return UserError(
+            f"cannot be read as XML ({cause}). Mend it or export it again; external entities and nesting "
+            f"beyond {MAX_DEPTH} levels are refused.",
+            self.path,
+            self.line,
+        )
+
+    def feed(self, data: bytes, final: bool = False) -> None:
+        try:
+            self.parser.Parse(data, final)
+        except expat.ExpatError as error:
+            raise _Malformed(expat.ErrorString(error.code)) from None
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        tag = name.rpartition(":")[2]
+        if len(self.open) >= MAX_DEPTH:
+            raise self.error("too deep")
+        is_unit = tag in self.names
+        if is_unit and self.unit is not None and self.unit.tag == tag:
+            raise _Malformed("no end tag")
+        node: Node = self.builder.start(tag, attributes)  # type: ignore[assignment]
+        node.parent = self.open[-1] if self.open else None
+        node.sourceline, node.start = self.line, self.parser.CurrentByteIndex + self.shift
+        if self.root is None:
+            self.root = node
+        if is_unit and self.unit is None:
+            self.unit = node
+        self.open.append(node)
+        self.open_names.append(name)
+
+    def close_element(self) -> Node:
+        self.open_names.pop()
+        node = self.open.pop()
+        self.builder.end(node.tag)
+        return node
+
+    def _end(self, name: str) -> None:
+        node = self.close_element()
+        node.closing = self.parser.CurrentByteIndex + self.shift
+        if node is self.unit:
+            self.done.append(node)
+            self.unit = None
+        if self.names and self.unit is None and node.parent is not None:
+            del node.parent[-1]  # a stream keeps only what is open
+
+    def _undeclared(self, name: str, is_parameter: bool) -> None:
+        if f"{name};" not in html5:
+            raise _Malformed("undefined entity")
+        self.builder.data(html5[f"{name};"])
+
+    def _external(self, *_: str | None) -> int:
+        raise self.error("external entity")
+
+
+def _blocks(path: Path, request: Request) -> Iterator[bytes]:
+    """The file in UTF-8, in blocks that do not cut a character reference."""
+    rest = ""
+    for number, chunk in enumerate(read_chunks(path, request.settings.encoding)):
+        text = rest + (chunk if number else _declaration_first(chunk))
+        cut = text.find("&", max(len(text) - 12, 0))
+        text, rest = (text, "") if cut < 0 else (text[:cut], text[cut:])
+        yield _without_controls(text).encode()
+    yield rest.encode()
+
+
+def _declaration_first(text: str) -> str:
+    return re.sub(r"\A(\s+)(<\?xml[^>]*>)", r"\2\1", text)
+
+
+class _Stream:
+    """Feeds a reader, keeping the bytes since the last unit so as to go on behind a malformed one."""
+
+    def __init__(self, path: Path, request: Request, names: Iterable[str]) -> None:
+        self.reader, self.blocks = _Reader(path, names), _blocks(path, request)
+        self.held, self.offset = bytearray(), 0
+        self.prologue: bytes | None = None  # what stands before the root: it may declare entities
+        self.skipped: list[int] = []
+
+    def units(self) -> Iterator[Node]:
+        reader = self.reader
+        for block in self.blocks:
+            self.held += block
+            fed = self.offset + len(self.held) - len(block)
+            while fed < self.offset + len(self.held):
+                piece = bytes(self.held[fed - self.offset : fed - self.offset + 8192])
+                fed += len(piece)
+                try:
+                    reader.feed(piece)
+                except _Malformed as cause:
+                    fed = self._skip_unit(str(cause))
+                while reader.done:
+                    yield reader.done.popleft()
+            if reader.root is not None:
+                self._prologue()
+                keep = reader.unit.start if reader.unit is not None else fed - (1 << 16)
+                del self.held[: max(keep - self.offset, 0)]
+                self.offset = max(keep, self.offset)
+        try:
+            reader.feed(b"", final=True)
+        except _Malformed as cause:
+            raise reader.error(str(cause)) from None
+        yield from reader.done
+
+    def _prologue(self) -> bytes:
+        if self.prologue is None and self.reader.root is not None:
+            self.prologue = bytes(self.held[: self.reader.root.start])
+        return self.prologue or b""
+
+    def _skip_unit(self, cause: str) -> int:
+        """Restart at the next unit, or at the end tag around the units; the offset of that place."""
+        reader, unit = self.reader, self.reader.unit
+        if unit is None or unit.parent is None or unit.start < self.offset:
+            raise reader.error(cause)
+        around = "|".join(re.escape(node.tag) for node in unit.iterancestors())
+        resume = re.compile(rf"<(?:\w+:)?{unit.tag}[\s>]|</(?:\w+:)?(?:{around})\s*>".encode())
+        start = searched = unit.start - self.offset + 1
+        while not (found := resume.search(self.held, searched)):
+            searched = max(start, len(self.held) - 200)
+            if (block := next(self.blocks, None)) is None:
+                raise reader.error(cause)
+            self.held += block
+        while reader.close_element() is not unit:
+            pass
+        del unit.parent[-1]
+        reader.unit = None
+        self.skipped.append(unit.sourceline)
+        preamble = self._prologue() + "".join(f"<{name}>" for name in reader.open_names).encode()
+        line = unit.sourceline + self.held.count(b"\n", start, found.start())
+        reader.restart(preamble, self.offset + found.start(), line)
+        return self.offset + found.start()
+
+
+def stream(path: Path, request: Request, *names: str) -> Iterator[Node]:
+    """Each element with one of `names`, complete and below its ancestors. A malformed one is counted."""
+    units = _Stream(path, request, names)
+    yield from units.units()
+    if lines := units.skipped:
+        request.skipped["malformed"] += len(lines)
+        listed = ", ".join(f"line {line}" for line in lines[:_NAMED_UNITS]) + ", ..." * (
+            len(lines) > _NAMED_UNITS
+        )
+        log.warning("%s: skipped %d malformed unit(s), at %s.", path, len(lines), listed)
+
+
+def xml_text(text: str) -> str:
+    """`text` as the content of an element."""
+    return escape(re.sub(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text), {"\r": "&#13;"})
+
+
+class XmlFile(TextFile):
+    """A whole file's tree, and edits that leave the rest of its text alone."""
+
+    def __init__(self, path: Path, request: Request) -> None:
+        super().__init__(path, request)
+        reader, data = _Reader(path), _without_controls(_declaration_first(self.text)).encode()
+        try:
+            reader.feed(data, final=True)
+        except _Malformed as cause:
+            raise reader.error(str(cause)) from None
+        assert reader.root is not None
+        self.root = reader.root
+        nodes: list[Node] = list(self.root.iter())  # type: ignore[arg-type]
+        characters, last = {0: 0}, 0
+        for offset in sorted({offset for node in nodes for offset in (node.start, node.closing)}):
+            characters[offset], last = characters[last] + len(data[last:offset].decode()), offset
+        for node in nodes:
+            node.start, node.closing = characters[node.start], characters[node.closing]
+
+    def _tag(self, node: Node) -> re.Match[str]:
+        if found := _TAG.match(self.text, node.start):
+            return found
+        raise UserError("an entity here holds elements. Write them out.", self.path, node.sourceline)
+
+    def start_tag(self, node: Node, attributes: dict[str, str] | None = None) -> str:
+        """The node's start tag as written, with `attributes` set. An empty value removes one."""
+        tag = self._tag(node)[0]
+        for name, value in (attributes or {}).items():
+            present = re.finditer(r"""(\s+([^\s=]+)\s*=\s*)("[^"]*"|'[^']*')""", tag)
+            if old := next((found for found in present if found[2] == name), None):
+                quoted = old[3][0] + escape(value) + old[3][0]
+                tag = tag[: old.start()] + (old[1] + quoted if value else "") + tag[old.end() :]
+            elif value:
+                cut = len(tag.rstrip("/> \t\r\n"))
+                tag = f"{tag[:cut]} {name}={quoteattr(value)}{tag[cut:]}"
+        return tag
+
+    def prefix(self, node: Node) -> str:
+        return self._tag(node)[1].removesuffix(node.tag)
+
+    def end(self, node: Node) -> int:
+        tag = self._tag(node)
+        return tag.end() if tag[0].endswith("/>") else self.text.index(">", node.closing) + 1
+
+    def raw(self, node: Node) -> str:
+        return self.text[node.start : self.end(node)]
+
+    def inner(self, node: Node) -> str:
+        return self.text[self._tag(node).end() : node.closing]
+
+    def tags(self, node: Node, attributes: dict[str, str] | None = None) -> tuple[str, str]:
+        """The start tag and the end tag, also of an element written as `<a/>`."""
+        start = self.start_tag(node, attributes)
+        return start[:-2].rstrip() + ">" if start.endswith("/>") else start, f"</{self._tag(node)[1]}>"
+
+    def with_attributes(self, node: Node, attributes: dict[str, str]) -> Edit:
+        return Edit(node.start, self._tag(node).end(), self.start_tag(node, attributes))
+
+    def with_content(self, node: Node, content: str, attributes: dict[str, str] | None = None) -> Edit:
+        return Edit(node.start, self.end(node), content.join(self.tags(node, attributes)))
+
+    def after(self, node: Node, xml: str) -> Edit:
+        return Edit(self.end(node), self.end(node), self.indent(node.start) + xml)
+
+    def before(self, node: Node, xml: str) -> Edit:
+        return Edit(node.start, node.start, xml + self.indent(node.start))
+
+    def saved(self, edits: Iterable[Edit]) -> bytes:
+        return self.encoded(self.spliced(edits), "xmlcharrefreplace")
