@@ -15,3 +15,4 @@ rule all:
     default_target: True
     input:
         plan.targets,
+        plan.system_parts,

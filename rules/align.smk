@@ -1,19 +1,19 @@
-if "links" in plan.given:
+if "links" in inputs.given:
 
     rule import_links:
         """Take the user's links for the pairs that cleaning kept."""
         input:
-            links=plan.given["links"],
-            text=plan.training,
+            links=inputs.given["links"],
+            text=inputs.training,
         output:
-            plan.path("work/links"),
+            paths.path("work/links"),
         params:
-            original=lambda wildcards: plan.original_corpus,
+            original=lambda wildcards: inputs.original_corpus,
             revision=1,
         log:
-            plan.log("import_links"),
+            paths.log("import_links"),
         benchmark:
-            plan.benchmark("import_links")
+            paths.benchmark("import_links")
         threads: 1
         resources:
             mem_mb=plan.memory,
@@ -21,7 +21,7 @@ if "links" in plan.given:
             ENVIRONMENT
         shell:
             logged(
-                "phraseloom import-links {input.links:q} {input.text:q}/train.source {input.text:q}/train.target"
+                "phraseloom import-links {input.links:q} {input.text:q}/{NAMES.source} {input.text:q}/{NAMES.target}"
                 " --original {params.original:q} -o {output:q}"
             )
 
@@ -30,17 +30,17 @@ else:
     rule align:
         """Link the words in both directions, and merge the links."""
         input:
-            plan.training,
+            inputs.training,
         output:
-            directory(plan.part("links")) if plan.sharded else plan.path("work/links"),
+            directory(paths.part("links")) if paths.sharded else paths.path("work/links"),
         params:
             settings=plan.settings("align"),
             revision=2,
         log:
-            plan.log(plan.job("align")),
+            paths.log(paths.job("align")),
         benchmark:
-            plan.benchmark(plan.job("align"))
-        cache: CACHING and not plan.sharded
+            paths.benchmark(paths.job("align"))
+        cache: CACHING and not paths.sharded
         threads: 8
         resources:
             mem_mb=plan.alignment_memory,
@@ -48,7 +48,7 @@ else:
             ENVIRONMENT
         shell:
             logged(
-                "phraseloom align {input:q}/train.source {input:q}/train.target"
+                "phraseloom align {input:q}/{NAMES.source} {input:q}/{NAMES.target}"
                 " --settings {params.settings:q} --threads {threads} -o {output:q}",
                 SHARD,
             )

@@ -2,20 +2,26 @@
 
 import shlex
 
+from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.home import DEMO_MANIFEST, ENTER
-from phraseloom.planning.layout import Unhashed
-from phraseloom.planning.plan import flags, load_plan
+from phraseloom.planning.paths import Unhashed
+from phraseloom.planning.plan import flags
+from phraseloom.planning.reruns import rerun_by_provenance
+from phraseloom.planning.run import Run, load_plan
 from phraseloom.planning.systems import BASELINE, TABLE_CHANGES
 
 plan = load_plan(config, workflow.overwrite_configfiles, Path(workflow.basedir) / "config.yaml")
+paths, inputs, results, this_run = plan.paths, plan.inputs, plan.paths.folder, Run(plan)
+rerun_by_provenance(workflow, paths.output)
 
-CORPUS = plan.path("corpus")
-TABLE = plan.path("work/table.parquet")
-LANGUAGE_MODEL = plan.path("language_model")
+NAMES = CorpusFolder("")  # of the files in a corpus's folder
+CORPUS = str(results.corpus)
+TABLE = paths.path("work/table.parquet")
+LANGUAGE_MODEL = str(results.language_model)
 ENVIRONMENT = str(Path(workflow.basedir) / "envs" / "cpu.yaml")
-GPU_ENVIRONMENT = str(Path(workflow.basedir) / "envs" / f"{plan.accelerator}.yaml")
+GPU_ENVIRONMENT = str(Path(workflow.basedir) / "envs" / f"{this_run.accelerator}.yaml")
 LIGHT = 1000  # megabytes, for a job that streams
-SHARD = "--shard {wildcards.shard}" if plan.sharded else ""
+SHARD = "--shard {wildcards.shard}" if paths.sharded else ""
 CACHING = workflow.workflow_settings.cache is not None
 CACHED_RULES = "align", "extract", "language_model", "train", "rescore", "gather_links", "gather_table", "gather_column"
 PREPARE = (
@@ -47,8 +53,8 @@ wildcard_constraints:
 
 
 onstart:
-    plan.start()
+    this_run.start()
 
 
 onsuccess:
-    plan.farewell()
+    this_run.farewell()

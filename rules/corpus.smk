@@ -3,14 +3,14 @@ rule demo_corpus:
     input:
         ancient(DEMO_MANIFEST),
     output:
-        plan.demo,
+        inputs.demo,
     params:
-        wheels=lambda wildcards: Unhashed(plan.path("downloads/wheels")),
+        wheels=lambda wildcards: Unhashed(paths.path("downloads/wheels")),
         revision=1,
     log:
-        plan.log("demo_corpus"),
+        paths.log("demo_corpus"),
     benchmark:
-        plan.benchmark("demo_corpus")
+        paths.benchmark("demo_corpus")
     threads: 1
     resources:
         mem_mb=LIGHT,
@@ -23,17 +23,17 @@ rule demo_corpus:
 rule corpus:
     """Read, clean, tokenise and truecase the text, and set dev and test aside."""
     input:
-        files=plan.corpus_files,
-        tokens=plan.token_parts,
+        files=inputs.corpus_files,
+        tokens=inputs.token_parts,
     output:
         folder=directory(CORPUS),
     params:
-        **plan.corpus_params,
+        **inputs.corpus_params,
         revision=1,
     log:
-        plan.log("corpus"),
+        paths.log("corpus"),
     benchmark:
-        plan.benchmark("corpus")
+        paths.benchmark("corpus")
     threads: 1
     resources:
         mem_mb=plan.memory,
@@ -47,16 +47,16 @@ rule monolingual:
     """Tokenise further target text as the corpus was."""
     input:
         corpus=CORPUS,
-        text=plan.monolingual,
+        text=inputs.monolingual,
     output:
-        plan.share("monolingual", plan.path("work/monolingual")),
+        paths.share("monolingual", paths.path("work/monolingual")),
     params:
         encoding=flags("--encoding", list(filter(None, [plan.config["read"]["encoding"]]))),
         revision=1,
     log:
-        plan.log(plan.job("monolingual")),
+        paths.log(paths.job("monolingual")),
     benchmark:
-        plan.benchmark(plan.job("monolingual"))
+        paths.benchmark(paths.job("monolingual"))
     threads: 1
     resources:
         mem_mb=LIGHT,
@@ -64,7 +64,7 @@ rule monolingual:
         ENVIRONMENT
     shell:
         logged(
-            "phraseloom tokenize {input.corpus:q}/pipeline.json {input.text:q}"
+            "phraseloom tokenize {input.corpus:q}/{NAMES.pipeline} {input.text:q}"
             " --side target {params.encoding:q} -o {output:q}",
             SHARD,
         )
@@ -75,15 +75,15 @@ rule select:
     input:
         CORPUS,
     output:
-        directory(plan.path("selection")),
+        directory(str(results.selection)),
     params:
         settings=plan.settings("select"),
         seed=plan.config["seed"],
         revision=1,
     log:
-        plan.log("select"),
+        paths.log("select"),
     benchmark:
-        plan.benchmark("select")
+        paths.benchmark("select")
     threads: 1
     resources:
         mem_mb=plan.memory,
@@ -91,9 +91,9 @@ rule select:
         ENVIRONMENT
     shell:
         logged(
-            "phraseloom select {input:q}/train.source {input:q}/train.target --like {input:q}"
-            " --settings {params.settings:q} --seed {params.seed} -o {output:q}/train.source"
-            " -o {output:q}/train.target"
+            "phraseloom select {input:q}/{NAMES.source} {input:q}/{NAMES.target} --like {input:q}"
+            " --settings {params.settings:q} --seed {params.seed} -o {output:q}/{NAMES.source}"
+            " -o {output:q}/{NAMES.target}"
         )
 
 
@@ -101,17 +101,17 @@ rule select_monolingual:
     """Keep the further target text that is most like the dev set."""
     input:
         corpus=CORPUS,
-        text=plan.path("work/monolingual"),
+        text=paths.path("work/monolingual"),
     output:
-        plan.path("work/monolingual.selected"),
+        paths.path("work/monolingual.selected"),
     params:
         settings=plan.settings("select"),
         seed=plan.config["seed"],
         revision=1,
     log:
-        plan.log("select_monolingual"),
+        paths.log("select_monolingual"),
     benchmark:
-        plan.benchmark("select_monolingual")
+        paths.benchmark("select_monolingual")
     threads: 1
     resources:
         mem_mb=plan.memory,

@@ -4,13 +4,13 @@ rule evaluate:
         corpus=CORPUS,
         systems=plan.system_folders,
     output:
-        plan.path("scores.tsv"),
+        str(results.scores),
     params:
         revision=2,
     log:
-        plan.log("evaluate"),
+        paths.log("evaluate"),
     benchmark:
-        plan.benchmark("evaluate")
+        paths.benchmark("evaluate")
     threads: 1
     resources:
         mem_mb=LIGHT,

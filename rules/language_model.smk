@@ -1,16 +1,16 @@
 rule target_text:
     """Gather the text that the language models learn from."""
     input:
-        plan.target_inputs,
+        inputs.target_inputs,
     output:
-        plan.path("work/target.txt"),
+        paths.path("work/target.txt"),
     params:
-        files=lambda wildcards: Unhashed(shlex.join(plan.target_files)),
+        files=lambda wildcards: Unhashed(shlex.join(inputs.target_files)),
         revision=1,
     log:
-        plan.log("target_text"),
+        paths.log("target_text"),
     benchmark:
-        plan.benchmark("target_text")
+        paths.benchmark("target_text")
     threads: 1
     resources:
         mem_mb=LIGHT,
@@ -20,20 +20,20 @@ rule target_text:
         "cat {params.files} > {output:q}.partial 2> {log:q} && mv {output:q}.partial {output:q}"
 
 
-if "language_model" in plan.given:
+if "language_model" in inputs.given:
 
     rule import_language_model:
         """Convert the user's ARPA model for the decoder."""
         input:
-            plan.given["language_model"],
+            inputs.given["language_model"],
         output:
             directory(LANGUAGE_MODEL),
         params:
             revision=1,
         log:
-            plan.log("import_language_model"),
+            paths.log("import_language_model"),
         benchmark:
-            plan.benchmark("import_language_model")
+            paths.benchmark("import_language_model")
         threads: 1
         resources:
             mem_mb=plan.memory,
@@ -47,7 +47,7 @@ else:
     rule language_model:
         """Estimate the Kneser-Ney model."""
         input:
-            plan.path("work/target.txt"),
+            paths.path("work/target.txt"),
         output:
             directory(LANGUAGE_MODEL),
         params:
@@ -55,9 +55,9 @@ else:
             prune=plan.config["lm"]["prune"],
             revision=1,
         log:
-            plan.log("language_model"),
+            paths.log("language_model"),
         benchmark:
-            plan.benchmark("language_model")
+            paths.benchmark("language_model")
         cache: CACHING
         threads: 1
         resources:

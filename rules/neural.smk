@@ -2,16 +2,16 @@ rule train:
     """Train a network. Its checkpoint is no output, so that it outlives a failed job."""
     input:
         data=lambda wildcards: plan.training_data(wildcards.scorer),
-        corpus=[] if plan.table_only else CORPUS,
+        corpus=[] if inputs.table_only else CORPUS,
     output:
-        directory(plan.path("models/{scorer}")),
+        directory(str(results.model("{scorer}"))),
     params:
         arguments=lambda wildcards: plan.training_parameter(wildcards.scorer),
         revision=lambda wildcards: plan.networks[wildcards.scorer].revision,
     log:
-        plan.log("train.{scorer}"),
+        paths.log("train.{scorer}"),
     benchmark:
-        plan.benchmark("train.{scorer}")
+        paths.benchmark("train.{scorer}")
     cache: CACHING
     threads: workflow.cores
     resources:
@@ -30,17 +30,17 @@ rule rescore:
     """Score every pair of the table."""
     input:
         table=TABLE,
-        model=plan.path("models/{scorer}"),
+        model=str(results.model("{scorer}")),
     output:
-        plan.share("columns/{scorer}.parquet", plan.column("{scorer}")),
+        paths.share("columns/{scorer}.parquet", paths.column("{scorer}")),
     params:
         scorer="{scorer}",
         revision=1,
     log:
-        plan.log(plan.job("rescore.{scorer}")),
+        paths.log(paths.job("rescore.{scorer}")),
     benchmark:
-        plan.benchmark(plan.job("rescore.{scorer}"))
-    cache: CACHING and not plan.sharded
+        paths.benchmark(paths.job("rescore.{scorer}"))
+    cache: CACHING and not paths.sharded
     threads: workflow.cores
     resources:
         gpu=min(plan.gpus, 1),
@@ -58,16 +58,16 @@ rule rescore:
 rule rescore_moses:
     """Write the user's Moses table again, with one more score on each line."""
     input:
-        table=plan.given.get("phrase_table", []),
-        model=plan.path("models/{scorer}"),
+        table=inputs.given.get("phrase_table", []),
+        model=str(results.model("{scorer}")),
     output:
-        plan.path("table/phrase-table.{scorer}.gz"),
+        paths.path("table/phrase-table.{scorer}.gz"),
     params:
         revision=1,
     log:
-        plan.log("rescore_moses.{scorer}"),
+        paths.log("rescore_moses.{scorer}"),
     benchmark:
-        plan.benchmark("rescore_moses.{scorer}")
+        paths.benchmark("rescore_moses.{scorer}")
     threads: workflow.cores
     resources:
         gpu=min(plan.gpus, 1),
@@ -82,15 +82,15 @@ rule scored_table:
     """Join the table and one scorer's column, for the steps that need no other."""
     input:
         TABLE,
-        plan.column("{scorer}"),
+        paths.column("{scorer}"),
     output:
-        plan.path("work/scored/{scorer}.parquet"),
+        paths.path("work/scored/{scorer}.parquet"),
     params:
         revision=1,
     log:
-        plan.log("scored_table.{scorer}"),
+        paths.log("scored_table.{scorer}"),
     benchmark:
-        plan.benchmark("scored_table.{scorer}")
+        paths.benchmark("scored_table.{scorer}")
     threads: 1
     resources:
         mem_mb=LIGHT,
@@ -103,18 +103,18 @@ rule scored_table:
 rule propose:
     """Extend or replace the table with pairs that the network generates."""
     input:
-        table=plan.path("work/scored/{scorer}.parquet"),
-        model=plan.path("models/{scorer}"),
+        table=paths.path("work/scored/{scorer}.parquet"),
+        model=str(results.model("{scorer}")),
     output:
-        plan.path("table/{change}/{scorer}.parquet"),
+        paths.path("table/{change}/{scorer}.parquet"),
     params:
         mode=lambda wildcards: TABLE_CHANGES[wildcards.change],
         settings=plan.settings("propose"),
         revision=1,
     log:
-        plan.log("propose.{scorer}.{change}"),
+        paths.log("propose.{scorer}.{change}"),
     benchmark:
-        plan.benchmark("propose.{scorer}.{change}")
+        paths.benchmark("propose.{scorer}.{change}")
     threads: workflow.cores
     resources:
         gpu=min(plan.gpus, 1),
@@ -132,16 +132,16 @@ rule translate_sets:
     """Translate the dev and test sets with an attention model alone."""
     input:
         corpus=CORPUS,
-        model=plan.path("models/{scorer}"),
+        model=str(results.model("{scorer}")),
     output:
-        plan.path("work/translations/{scorer}.parquet"),
+        paths.path("work/translations/{scorer}.parquet"),
     params:
         size=plan.config["decode"]["own_size"],
         revision=1,
     log:
-        plan.log("translate_sets.{scorer}"),
+        paths.log("translate_sets.{scorer}"),
     benchmark:
-        plan.benchmark("translate_sets.{scorer}")
+        paths.benchmark("translate_sets.{scorer}")
     threads: workflow.cores
     resources:
         gpu=min(plan.gpus, 1),
@@ -159,16 +159,16 @@ rule score_lists:
     """Score the n-best lists of all of a decoder's runs with a sentence scorer."""
     input:
         lists=lambda wildcards: plan.lists(wildcards.decoder, reranked=True),
-        models=lambda wildcards: plan.models(wildcards.networks.split("+")),
+        models=lambda wildcards: paths.models(wildcards.networks.split("+")),
     output:
-        plan.path("work/scores/{decoder}/{feature}.{networks}.parquet"),
+        str(results.list_scores("{decoder}", "{feature}", "{networks}")),
     params:
         models=lambda wildcards, input: flags("--model", input.models),
         revision=1,
     log:
-        plan.log("score_lists.{decoder}.{feature}.{networks}"),
+        paths.log("score_lists.{decoder}.{feature}.{networks}"),
     benchmark:
-        plan.benchmark("score_lists.{decoder}.{feature}.{networks}")
+        paths.benchmark("score_lists.{decoder}.{feature}.{networks}")
     threads: workflow.cores
     resources:
         gpu=min(plan.gpus, 1),

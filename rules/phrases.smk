@@ -1,19 +1,19 @@
-if "phrase_table" in plan.given:
+if "phrase_table" in inputs.given:
 
     rule import_table:
         """Convert the user's Moses tables to Parquet."""
         input:
-            table=plan.given["phrase_table"],
-            reordering=plan.given.get("reordering_table", []),
+            table=inputs.given["phrase_table"],
+            reordering=inputs.given.get("reordering_table", []),
         output:
             TABLE,
         params:
-            options=lambda wildcards: plan.import_options,
+            options=lambda wildcards: inputs.import_options,
             revision=1,
         log:
-            plan.log("import_table"),
+            paths.log("import_table"),
         benchmark:
-            plan.benchmark("import_table")
+            paths.benchmark("import_table")
         threads: 1
         resources:
             mem_mb=plan.memory,
@@ -27,19 +27,19 @@ else:
     rule extract:
         """Extract the phrase pairs, with their four scores and their reordering."""
         input:
-            text=plan.training,
-            links=plan.path("work/links"),
-            words=[plan.path("work/words.parquet")] if plan.sharded else [],
+            text=inputs.training,
+            links=paths.path("work/links"),
+            words=[paths.path("work/words.parquet")] if paths.sharded else [],
         output:
-            plan.share("counts.parquet", TABLE),
+            paths.share("counts.parquet", TABLE),
         params:
             settings=plan.settings("extract"),
             revision=2,
         log:
-            plan.log(plan.job("extract")),
+            paths.log(paths.job("extract")),
         benchmark:
-            plan.benchmark(plan.job("extract"))
-        cache: CACHING and not plan.sharded
+            paths.benchmark(paths.job("extract"))
+        cache: CACHING and not paths.sharded
         threads: 2
         resources:
             mem_mb=plan.memory,
@@ -47,10 +47,10 @@ else:
             ENVIRONMENT
         shell:
             logged(
-                "phraseloom extract {input.text:q}/train.source {input.text:q}/train.target {input.links:q}"
+                "phraseloom extract {input.text:q}/{NAMES.source} {input.text:q}/{NAMES.target} {input.links:q}"
                 " --settings {params.settings:q} --threads {threads} --memory {resources.mem_mb} -o {output:q}",
                 SHARD,
-                "--words {input.words:q}" if plan.sharded else "",
+                "--words {input.words:q}" if paths.sharded else "",
             )
 
 
@@ -59,13 +59,13 @@ rule dedupe:
     input:
         TABLE,
     output:
-        plan.path("table/pairs.parquet"),
+        str(results.pairs),
     params:
         revision=1,
     log:
-        plan.log("dedupe"),
+        paths.log("dedupe"),
     benchmark:
-        plan.benchmark("dedupe")
+        paths.benchmark("dedupe")
     threads: 1
     resources:
         mem_mb=LIGHT,
@@ -79,15 +79,15 @@ rule phrase_table:
     """Join the table and every phrase scorer's column."""
     input:
         table=TABLE,
-        columns=[plan.column(scorer) for scorer in plan.phrase_scorers],
+        columns=[paths.column(scorer) for scorer in plan.phrase_scorers],
     output:
-        plan.path("table/phrase_table.parquet"),
+        str(results.table),
     params:
         revision=1,
     log:
-        plan.log("phrase_table"),
+        paths.log("phrase_table"),
     benchmark:
-        plan.benchmark("phrase_table")
+        paths.benchmark("phrase_table")
     threads: 1
     resources:
         mem_mb=LIGHT,
@@ -100,16 +100,16 @@ rule phrase_table:
 rule prune:
     """Cut the table down to the rows that counts and a network find most useful."""
     input:
-        plan.path("work/scored/{scorer}.parquet"),
+        paths.path("work/scored/{scorer}.parquet"),
     output:
-        plan.path("table/pruned/{scorer}.parquet"),
+        paths.path("table/pruned/{scorer}.parquet"),
     params:
         settings=plan.settings("prune"),
         revision=1,
     log:
-        plan.log("prune.{scorer}"),
+        paths.log("prune.{scorer}"),
     benchmark:
-        plan.benchmark("prune.{scorer}")
+        paths.benchmark("prune.{scorer}")
     threads: 1
     resources:
         mem_mb=LIGHT,
@@ -122,16 +122,16 @@ rule prune:
 rule prune_by_counts:
     """Cut the table down to its most frequent pairs."""
     input:
-        lambda wildcards: TABLE if wildcards.scorer == BASELINE else plan.path("work/scored/{scorer}.parquet"),
+        lambda wildcards: TABLE if wildcards.scorer == BASELINE else paths.path("work/scored/{scorer}.parquet"),
     output:
-        plan.path("table/pruned_by_counts/{scorer}.parquet"),
+        paths.path("table/pruned_by_counts/{scorer}.parquet"),
     params:
         settings=plan.settings("prune"),
         revision=1,
     log:
-        plan.log("prune_by_counts.{scorer}"),
+        paths.log("prune_by_counts.{scorer}"),
     benchmark:
-        plan.benchmark("prune_by_counts.{scorer}")
+        paths.benchmark("prune_by_counts.{scorer}")
     threads: 1
     resources:
         mem_mb=LIGHT,
@@ -144,17 +144,17 @@ rule prune_by_counts:
 rule glossary:
     """List the table's best pairs for people to read."""
     input:
-        table=plan.path("table/phrase_table.parquet"),
+        table=str(results.table),
         corpus=CORPUS,
     output:
-        plan.path("glossary.tsv"),
+        str(results.glossary),
     params:
         settings=plan.settings("glossary"),
         revision=1,
     log:
-        plan.log("glossary"),
+        paths.log("glossary"),
     benchmark:
-        plan.benchmark("glossary")
+        paths.benchmark("glossary")
     threads: 1
     resources:
         mem_mb=plan.memory,

@@ -4,17 +4,17 @@ report: "../workflow/report/workflow.rst"
 rule analyse:
     """Gather the data of the paper's five analyses."""
     input:
-        model=plan.path("models/{scorer}"),
-        table=plan.path("work/scored/{scorer}.parquet"),
+        model=str(results.model("{scorer}")),
+        table=paths.path("work/scored/{scorer}.parquet"),
     output:
-        plan.path("work/analysis/{scorer}.json"),
+        paths.path("work/analysis/{scorer}.json"),
     params:
         seed=plan.config["seed"],
         revision=1,
     log:
-        plan.log("analyse.{scorer}"),
+        paths.log("analyse.{scorer}"),
     benchmark:
-        plan.benchmark("analyse.{scorer}")
+        paths.benchmark("analyse.{scorer}")
     threads: 1
     resources:
         mem_mb=plan.memory,
@@ -32,20 +32,20 @@ rule report:
     input:
         others=plan.results,
         systems=plan.system_folders,
-        models=plan.models(plan.used_networks),
+        models=paths.models(plan.used_networks),
         analysis=plan.analysis,
     output:
-        page=plan.path("report.html"),
+        page=str(results.report),
         figures=[
-            report(plan.path(f"figures/{name}.svg"), caption=f"../workflow/report/{name}.rst", category=category)
+            report(paths.path(f"figures/{name}.svg"), caption=f"../workflow/report/{name}.rst", category=category)
             for name, category in plan.figures.items()
         ],
     params:
-        folder=lambda wildcards, output: str(Path(output.page).parent),
+        folder=lambda wildcards: Unhashed(paths.output),
         options=lambda wildcards, input: flags("--model", input.models) + flags("--analysis", input.analysis),
         revision=1,
     log:
-        plan.log("report"),
+        paths.log("report"),
     threads: 1
     resources:
         mem_mb=plan.memory,

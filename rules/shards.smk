@@ -1,21 +1,21 @@
 # With several shards, the rules align, extract, rescore, decode and monolingual each do one shard's share.
 # The rules here come before and after them.
 
-if plan.sharded:
+if paths.sharded:
 
     rule tokenize:
         """Tokenise a share of the training pairs, for the rule corpus."""
         input:
-            plan.corpus_files,
+            inputs.corpus_files,
         output:
-            plan.part("tokens"),
+            paths.part("tokens"),
         params:
-            **plan.corpus_params,
+            **inputs.corpus_params,
             revision=1,
         log:
-            plan.log("tokenize.{shard}"),
+            paths.log("tokenize.{shard}"),
         benchmark:
-            plan.benchmark("tokenize.{shard}")
+            paths.benchmark("tokenize.{shard}")
         threads: 1
         resources:
             mem_mb=LIGHT,
@@ -27,15 +27,15 @@ if plan.sharded:
     rule gather_monolingual:
         """Put the tokenised lines back in their order."""
         input:
-            plan.parts("monolingual"),
+            paths.parts("monolingual"),
         output:
-            plan.path("work/monolingual"),
+            paths.path("work/monolingual"),
         params:
             revision=1,
         log:
-            plan.log("gather_monolingual"),
+            paths.log("gather_monolingual"),
         benchmark:
-            plan.benchmark("gather_monolingual")
+            paths.benchmark("gather_monolingual")
         threads: 1
         resources:
             mem_mb=LIGHT,
@@ -47,16 +47,16 @@ if plan.sharded:
     rule gather_column:
         """Join the shards of a scorer's column."""
         input:
-            plan.parts("columns/{scorer}.parquet"),
+            paths.parts("columns/{scorer}.parquet"),
         output:
-            plan.column("{scorer}"),
+            paths.column("{scorer}"),
         params:
             scorer="{scorer}",
             revision=1,
         log:
-            plan.log("gather_column.{scorer}"),
+            paths.log("gather_column.{scorer}"),
         benchmark:
-            plan.benchmark("gather_column.{scorer}")
+            paths.benchmark("gather_column.{scorer}")
         cache: CACHING
         threads: 1
         resources:
@@ -69,15 +69,15 @@ if plan.sharded:
     rule gather_lists:
         """Join the shards of a run's n-best lists."""
         input:
-            plan.parts("lists/{decoder}/{size}-best.{seed}.parquet"),
+            paths.parts("lists/{decoder}/{size}-best.{seed}.parquet"),
         output:
-            plan.path("work/lists/{decoder}/{size}-best.{seed}.parquet"),
+            paths.path("work/lists/{decoder}/{size}-best.{seed}.parquet"),
         params:
             revision=1,
         log:
-            plan.log("gather_lists.{decoder}.{size}-best.{seed}"),
+            paths.log("gather_lists.{decoder}.{size}-best.{seed}"),
         benchmark:
-            plan.benchmark("gather_lists.{decoder}.{size}-best.{seed}")
+            paths.benchmark("gather_lists.{decoder}.{size}-best.{seed}")
         threads: 1
         resources:
             mem_mb=LIGHT,
@@ -87,20 +87,20 @@ if plan.sharded:
             logged("phraseloom gather rows {input:q} -o {output:q}")
 
 
-if plan.sharded and "links" not in plan.given:
+if paths.sharded and "links" not in inputs.given:
 
     rule gather_links:
         """Put the aligned blocks in their order."""
         input:
-            plan.parts("links"),
+            paths.parts("links"),
         output:
-            plan.path("work/links"),
+            paths.path("work/links"),
         params:
             revision=1,
         log:
-            plan.log("gather_links"),
+            paths.log("gather_links"),
         benchmark:
-            plan.benchmark("gather_links")
+            paths.benchmark("gather_links")
         cache: CACHING
         threads: 1
         resources:
@@ -111,21 +111,21 @@ if plan.sharded and "links" not in plan.given:
             logged("phraseloom gather links {input:q} -o {output:q}")
 
 
-if plan.sharded and "phrase_table" not in plan.given:
+if paths.sharded and "phrase_table" not in inputs.given:
 
     rule count_words:
         """Count the word translation probabilities, which every shard of the extraction needs."""
         input:
-            text=plan.training,
-            links=plan.path("work/links"),
+            text=inputs.training,
+            links=paths.path("work/links"),
         output:
-            plan.path("work/words.parquet"),
+            paths.path("work/words.parquet"),
         params:
             revision=1,
         log:
-            plan.log("count_words"),
+            paths.log("count_words"),
         benchmark:
-            plan.benchmark("count_words")
+            paths.benchmark("count_words")
         threads: 2
         resources:
             mem_mb=plan.memory,
@@ -133,22 +133,22 @@ if plan.sharded and "phrase_table" not in plan.given:
             ENVIRONMENT
         shell:
             logged(
-                "phraseloom count-words {input.text:q}/train.source {input.text:q}/train.target {input.links:q}"
+                "phraseloom count-words {input.text:q}/{NAMES.source} {input.text:q}/{NAMES.target} {input.links:q}"
                 " --threads {threads} --memory {resources.mem_mb} -o {output:q}"
             )
 
     rule gather_table:
         """Sum the shards' counts, and score the pairs."""
         input:
-            plan.parts("counts.parquet"),
+            paths.parts("counts.parquet"),
         output:
             TABLE,
         params:
             revision=1,
         log:
-            plan.log("gather_table"),
+            paths.log("gather_table"),
         benchmark:
-            plan.benchmark("gather_table")
+            paths.benchmark("gather_table")
         cache: CACHING
         threads: 8
         resources:

@@ -3,13 +3,13 @@ rule index:
     input:
         lambda wildcards: plan.decoder_table(wildcards.decoder),
     output:
-        directory(plan.path("work/index/{decoder}")),
+        directory(paths.path("work/index/{decoder}")),
     params:
         revision=1,
     log:
-        plan.log("index.{decoder}"),
+        paths.log("index.{decoder}"),
     benchmark:
-        plan.benchmark("index.{decoder}")
+        paths.benchmark("index.{decoder}")
     threads: 1
     resources:
         mem_mb=plan.memory,
@@ -23,18 +23,18 @@ rule tune:
     """Tune a decoder's weights on the dev set, from one seed."""
     input:
         corpus=CORPUS,
-        table=plan.path("work/index/{decoder}"),
+        table=paths.path("work/index/{decoder}"),
         language_model=LANGUAGE_MODEL,
     output:
-        plan.path("work/tuning/{decoder}/{seed}.json"),
+        paths.path("work/tuning/{decoder}/{seed}.json"),
     params:
         search=plan.search_settings(BASELINE),
         settings=plan.settings("tune", without=["runs", "reranking"]),
         revision=1,
     log:
-        plan.log("tune.{decoder}.{seed}"),
+        paths.log("tune.{decoder}.{seed}"),
     benchmark:
-        plan.benchmark("tune.{decoder}.{seed}")
+        paths.benchmark("tune.{decoder}.{seed}")
     threads: plan.tuning_threads(workflow.cores)
     resources:
         mem_mb=plan.memory,
@@ -55,18 +55,18 @@ rule decode:
         corpus=CORPUS,
         language_model=LANGUAGE_MODEL,
     output:
-        plan.share(
+        paths.share(
             "lists/{decoder}/{size}-best.{seed}.parquet",
-            plan.path("work/lists/{decoder}/{size}-best.{seed}.parquet"),
+            paths.path("work/lists/{decoder}/{size}-best.{seed}.parquet"),
         ),
     params:
         search=lambda wildcards: plan.search_settings(wildcards.decoder),
         own=lambda wildcards, input: flags("--own", input.own),
         revision=1,
     log:
-        plan.log(plan.job("decode.{decoder}.{size}-best.{seed}")),
+        paths.log(paths.job("decode.{decoder}.{size}-best.{seed}")),
     benchmark:
-        plan.benchmark(plan.job("decode.{decoder}.{size}-best.{seed}"))
+        paths.benchmark(paths.job("decode.{decoder}.{size}-best.{seed}"))
     threads: plan.tuning_threads(workflow.cores)
     resources:
         mem_mb=plan.memory,
@@ -88,16 +88,16 @@ rule system:
         corpus=CORPUS,
         language_model=LANGUAGE_MODEL,
     output:
-        directory(plan.path("systems/{system}")),
+        directory(str(results.system("{system}"))),
     params:
         arguments=lambda wildcards: plan.system_arguments(wildcards.system),
         search=lambda wildcards: plan.system_settings(wildcards.system),
         settings=plan.settings("tune", without=["runs"]),
         revision=2,
     log:
-        plan.log("system.{system}"),
+        paths.log("system.{system}"),
     benchmark:
-        plan.benchmark("system.{system}")
+        paths.benchmark("system.{system}")
     threads: 1
     resources:
         mem_mb=plan.memory,

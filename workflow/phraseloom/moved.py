@@ -46,6 +46,7 @@ MODULES = {
     "neural.vocabulary": "neural.data.vocabulary",
     "pipeline": "planning",
     "pipeline.home": "home",
+    "pipeline.layout": "planning.paths",
     "systems.assemble": "systems.build.assemble",
     "systems.lists": "systems.build.lists",
     "systems.runs": "systems.build.runs",
@@ -82,6 +83,8 @@ NAMES = {
     "neural.data.pairs:read_pairs": "neural.data.pairs:read_pair_table",
     "neural.data.vocabulary:split_words": "neural.data.vocabulary:word_blocks",
     "neural.models.units:Unit": "neural.models.units:RecurrentUnit",
+    "planning.paths:Layout": "planning.paths:RunPaths",
+    "planning.plan:load_plan": "planning.run:load_plan",
     "planning.systems:Network": "planning.systems:NetworkPlan",
 }
 _PREFIX = "phraseloom."

@@ -3,16 +3,17 @@
 import json
 import math
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.errors import UserError
 from phraseloom.formats.sources import corpus_files, monolingual_files
 from phraseloom.planning.config import Config, ConfigError
-from phraseloom.planning.layout import Layout, Unhashed
-from phraseloom.planning.locks import REPLACED
+from phraseloom.planning.paths import RunPaths, Unhashed
 
 DEMO = "builtin:demo"
 SHARD_BYTES = 100e6  # of training text
@@ -27,13 +28,14 @@ def blaming(*key: str) -> Iterator[None]:
         raise ConfigError(f"'{'.'.join(key)}': {error}", *key) from None
 
 
-class Inputs(Layout):
+class Inputs:
+    """The files that a configuration names, found and checked."""
+
     def __init__(self, config: Config) -> None:
-        super().__init__(config["output"])
-        self.config = config
+        self.config, self.paths = config, RunPaths(config["output"])
         self.given = self._given_files()
         self.corpus = {key: config["corpus"][key] for key in ("train", "dev", "test", "tokenized")}
-        self.demo = self.path("downloads/demo.en-fr.jsonl")
+        self.demo = self.paths.path("downloads/demo.en-fr.jsonl")
         if self.corpus["train"] == DEMO:
             self.corpus["train"] = self.demo
         self.corpus_files = self._corpus_files()
@@ -41,8 +43,7 @@ class Inputs(Layout):
             extra = config["corpus"]["monolingual"]
             self.monolingual = list(map(str, monolingual_files(extra, config["target"]))) if extra else []
         self._check_paths()
-        count = self._shard_count()
-        self.shards = [f"{number + 1}-of-{count}" for number in range(count)]
+        self.paths = RunPaths(config["output"], self._shard_count())
 
     def _given_files(self) -> dict[str, str]:
         given = {key: str(Path(path).expanduser()) for key, path in self.config["given"].items() if path}
@@ -77,10 +78,15 @@ class Inputs(Layout):
 
     def _check_paths(self) -> None:
         """Refuse an input that Snakemake would misread or delete."""
-        replaced = [Path(self.path(name)).resolve() for name in REPLACED]
+        output = self.paths.folder.path
+        if blocking := next((one for one in (output, *output.parents) if one.is_file()), None):
+            raise ConfigError(f"'output' must be a folder, but {blocking} is a file. Change it.", "output")
+        replaced = [path.resolve() for path in self.paths.folder.replaced]
         for path in (*self.corpus_files, *self.monolingual, *self.given.values()):
             if "{" in path:
                 raise UserError("Snakemake takes braces in a path for a wildcard. Rename it.", path)
+            if re.search(r"<\w+>", path):
+                raise UserError("Snakemake takes <name> in a path for a variable. Rename it.", path)
             if any(map(Path(path).resolve().is_relative_to, replaced)):
                 raise UserError(
                     "is where the run writes, and would be lost. Move it, or change `output`.", path
@@ -101,14 +107,15 @@ class Inputs(Layout):
     @property
     def corpus_layout(self) -> str:
         """Which file has which part, wherever the corpus lies. With their content, it keys `--cache`."""
-        every = [os.path.abspath(path) for path in self.corpus_files]  # noqa: PTH100 (links stay as they are)
+        own = [path for path in self.corpus_files if path != self.demo]
+        every = [os.path.abspath(path) for path in own]  # noqa: PTH100 (links stay as they are)
         home = os.path.commonpath([Path(path).parent for path in every]) if every else ""
         roles = {
-            ".".join(key): [os.path.relpath(path, home) for path in paths]
+            ".".join(key): [DEMO if path == self.demo else os.path.relpath(path, home) for path in paths]
             for key, paths in self._roles.items()
         }
         # Snakemake hashes the contents without their names, so sizes tell when two files have changed places.
-        sizes = [Path(path).stat().st_size for path in self.corpus_files if path != self.demo]
+        sizes = [Path(path).stat().st_size for path in own]
         return json.dumps(roles | {"sizes": sizes, "tokenized": self.corpus["tokenized"]})
 
     @property
@@ -122,7 +129,7 @@ class Inputs(Layout):
 
     @property
     def token_parts(self) -> list[str]:
-        return self.parts("tokens") if self.sharded and self.corpus["train"] else []
+        return self.paths.parts("tokens") if self.paths.sharded and self.corpus["train"] else []
 
     @property
     def selects(self) -> bool:
@@ -130,23 +137,26 @@ class Inputs(Layout):
 
     @property
     def training(self) -> str:
-        """The folder with the `train.source` and `train.target` that the models learn from."""
-        return self.path("selection" if self.selects else "corpus")
+        """The folder with the two sides of the text that the models learn from."""
+        return str(self.paths.folder.selection if self.selects else self.paths.folder.corpus)
 
     @property
     def target_inputs(self) -> list[str]:
-        monolingual = self.path("work/monolingual.selected" if self.selects else "work/monolingual")
-        return [self.training] * bool(self.corpus["train"]) + [monolingual] * bool(self.monolingual)
+        monolingual = self.paths.path("work/monolingual.selected" if self.selects else "work/monolingual")
+        inputs = [self.training] if self.corpus["train"] else []
+        return [*inputs, monolingual] if self.monolingual else inputs
 
     @property
     def target_files(self) -> list[str]:
-        return [f"{path}/train.target" if path == self.training else path for path in self.target_inputs]
+        return [
+            str(CorpusFolder(path).target) if path == self.training else path for path in self.target_inputs
+        ]
 
     @property
     def original_corpus(self) -> str:
-        return json.dumps(
-            {"train": self.corpus["train"]} | {key: self.config[key] for key in ("source", "target", "read")}
-        )
+        reading = {key: self.config[key] for key in ("source", "target", "read")}
+        text = json.dumps({"train": self.corpus["train"]} | reading)
+        return Unhashed(text, json.dumps(reading) + self.corpus_layout)
 
     @property
     def import_options(self) -> list[str]:

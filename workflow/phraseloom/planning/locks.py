@@ -10,20 +10,11 @@ import os
 import sys
 from pathlib import Path
 
+from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.errors import UserError
+from phraseloom.results import ResultsFolder
 
 JOBS_LOCK = "PHRASELOOM_JOBS_LOCK"
-# What a run deletes and writes again, under its output folder.
-REPLACED = (
-    "corpus",
-    "selection",
-    "language_model",
-    "models",
-    "systems",
-    "glossary.tsv",
-    "scores.tsv",
-    "report.html",
-)
 
 
 def _try_lock(descriptor: int) -> bool:
@@ -36,28 +27,27 @@ def _try_lock(descriptor: int) -> bool:
     return True
 
 
-def _check_ours(output: Path) -> None:
+def _check_ours(results: ResultsFolder) -> None:
     """Snakemake deletes a rule's outputs before it runs, whoever made them."""
-    if not any((output / name).exists() for name in (".run.lock", "corpus/cleaning.json")):
-        for name in REPLACED:
-            if (output / name).exists():
-                raise UserError(
-                    "is no result of a run, and would be lost. Choose another `output`.", output / name
-                )
+    if not (results.run_lock.exists() or CorpusFolder(results.corpus).cleaning.exists()):
+        for path in results.replaced:
+            if path.exists():
+                raise UserError("is no result of a run, and would be lost. Choose another `output`.", path)
 
 
 def claim_output(output: Path) -> None:
     """Hold `output` until this process ends, once any jobs that a killed run left behind have ended."""
-    _check_ours(output)
+    results = ResultsFolder(output)
+    _check_ours(results)
     output.mkdir(parents=True, exist_ok=True)
-    if not _try_lock(os.open(output / ".run.lock", os.O_RDWR | os.O_CREAT, 0o666)):
+    if not _try_lock(os.open(results.run_lock, os.O_RDWR | os.O_CREAT, 0o666)):
         raise UserError("another run is writing here. Wait for it, or choose another `output`.", output)
-    jobs = os.open(output / ".jobs.lock", os.O_RDWR | os.O_CREAT, 0o666)
+    jobs = os.open(results.jobs_lock, os.O_RDWR | os.O_CREAT, 0o666)
     if not _try_lock(jobs):
         print("Waiting for a job of an interrupted run to end.", file=sys.stderr)
         fcntl.flock(jobs, fcntl.LOCK_EX)
     os.close(jobs)
-    os.environ[JOBS_LOCK] = str((output / ".jobs.lock").resolve())
+    os.environ[JOBS_LOCK] = str(results.jobs_lock.resolve())
 
 
 def join_run() -> None:

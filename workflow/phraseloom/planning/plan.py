@@ -1,24 +1,19 @@
 """Everything that the rules ask about a run: its files, and each stage's settings."""
 
 import json
-import os
 import shlex
-import shutil
-import sys
-import sysconfig
 from collections.abc import Mapping, Sequence
-from pathlib import Path
-from typing import Any, NoReturn
+from importlib import import_module
+from typing import Any
 
 from phraseloom.align.settings import MB_PER_MILLION_CELLS
-from phraseloom.errors import UserError
-from phraseloom.planning.config import ConfigError, read_config, resolve
+from phraseloom.corpus.folder import CorpusFolder
+from phraseloom.planning.config import ConfigError, resolve
 from phraseloom.planning.inputs import DEMO, Inputs, blaming
-from phraseloom.planning.layout import Unhashed
-from phraseloom.planning.locks import claim_output
-from phraseloom.planning.systems import BASELINE, plan_networks, plan_systems
+from phraseloom.planning.paths import Unhashed
+from phraseloom.planning.systems import BASELINE, ListsPlan, plan_networks, plan_systems
 
-__all__ = ["DEMO", "Plan", "flags", "load_plan"]
+__all__ = ["DEMO", "Plan", "flags"]
 
 
 def flags(flag: str, values: Sequence[object]) -> list[str]:
@@ -26,8 +21,8 @@ def flags(flag: str, values: Sequence[object]) -> list[str]:
     return [word for value in values for word in (flag, str(value))]
 
 
-class Plan(Inputs):
-    """A checked configuration."""
+class Plan:
+    """A checked configuration. Making one looks for the input files, and changes nothing."""
 
     def __init__(self, values: Mapping[str, Any]) -> None:
         config = resolve(values)
@@ -36,9 +31,12 @@ class Plan(Inputs):
         self.networks = plan_networks(config)
         self.systems = plan_systems(config, self.networks)
         for name in self.used_networks:
-            with blaming(*["scorers"] * (name in config["scorers"]), name):
+            key = ("scorers", name) if name in config["scorers"] else (name,)
+            with blaming(*key):
                 self.networks[name].checked_settings()
-        super().__init__(config)
+        self.config, self.inputs = config, Inputs(config)
+        self.paths = self.inputs.paths
+        self.warnings: list[str] = []
         self._check_sources()
         self.decoders = {system.decoder.name: system.decoder for system in self.systems.values()}
         self.seeds = list(range(config["seed"], config["seed"] + config["tune"]["runs"]))
@@ -46,25 +44,28 @@ class Plan(Inputs):
         self.alignment_memory = 500 + round(MB_PER_MILLION_CELLS * config["align"]["block"])
         self.gpus: int = config["gpus"]
 
-    @property
-    def accelerator(self) -> str:
-        """Which of `envs/` the networks run in. A cluster's jobs inherit the answer, on any node."""
-        cuda = self.gpus and (shutil.which("nvidia-smi") or os.environ.get("CONDA_OVERRIDE_CUDA"))
-        return os.environ.setdefault("PHRASELOOM_ENVIRONMENT", "cuda" if cuda else "cpu")
+    def __getattr__(self, name: str) -> Any:
+        """Earlier releases had the attributes of the plan's parts, and those of its run, on the plan."""
+        if name in ("accelerator", "start", "farewell"):
+            return getattr(import_module("phraseloom.planning.run").Run(self), name)
+        for part in map(vars(self).get, ("paths", "inputs")):
+            if not name.startswith("_") and hasattr(part, name):
+                return getattr(part, name)
+        raise AttributeError(f"a plan has no attribute '{name}'")
 
     def settings(self, section: str, without: Sequence[str] = ()) -> str:
         return json.dumps({key: value for key, value in self.config[section].items() if key not in without})
 
     def _check_sources(self) -> None:
         """Refuse a configuration that leaves some stage without its input."""
-        given, corpus = self.given, self.corpus
+        given, corpus = self.inputs.given, self.inputs.corpus
         if "reordering_table" in given and "phrase_table" not in given:
             raise ConfigError("'given.reordering_table' needs 'given.phrase_table'. Add it.", "given")
         if "links" in given and not corpus["tokenized"]:
             raise ConfigError(
                 "'given.links' number words, so set 'corpus.tokenized: true'.", "given", "links"
             )
-        if corpus["train"] or self.table_only:
+        if corpus["train"] or self.inputs.table_only:
             return
         for name in self.used_networks:
             if "phrase_table" in given and self.networks[name].trains_on == "sentences":
@@ -77,7 +78,7 @@ class Plan(Inputs):
             self.networks[n].trains_on == "target_text" for n in self.used_networks
         )
         if not (corpus["dev"] and corpus["test"] and corpus["tokenized"]) or (
-            needs_text and not self.monolingual
+            needs_text and not self.inputs.monolingual
         ):
             raise ConfigError(
                 "without 'corpus.train', give 'corpus.dev', 'corpus.test' and 'corpus.tokenized: true', and "
@@ -102,19 +103,23 @@ class Plan(Inputs):
 
     def training_data(self, scorer: str) -> str:
         files = {
-            "pairs": "table/pairs.parquet",
-            "table": "work/table.parquet",
-            "target_text": "work/target.txt",
+            "pairs": str(self.paths.folder.pairs),
+            "table": self.paths.path("work/table.parquet"),
+            "target_text": self.paths.path("work/target.txt"),
+            "sentences": self.inputs.training,
         }
-        data = self.networks[scorer].trains_on
-        return self.training if data == "sentences" else self.path(files[data])
+        return files[self.networks[scorer].trains_on]
 
     def training_arguments(self, scorer: str) -> list[str]:
         network = self.networks[scorer]
         return [
             *(network.type, "--settings", json.dumps(network.settings), "--seed", str(self.config["seed"])),
-            *("--checkpoint", self.path(f"work/checkpoints/{scorer}")),
-            *([] if self.table_only else ["--text", self.path("corpus/pipeline.json")]),
+            *("--checkpoint", self.paths.path(f"work/checkpoints/{scorer}")),
+            *(
+                []
+                if self.inputs.table_only
+                else ["--text", str(CorpusFolder(self.paths.folder.corpus).pipeline)]
+            ),
         ]
 
     def training_parameter(self, scorer: str) -> Unhashed:
@@ -126,51 +131,57 @@ class Plan(Inputs):
         """The table that a decoder searches, followed by any columns that it lacks."""
         plan = self.decoders[decoder]
         if plan.change:
-            return [self.path(f"table/{plan.change}/{plan.columns[0] if plan.columns else BASELINE}.parquet")]
-        return [self.path("work/table.parquet"), *map(self.column, plan.columns)]
+            return [
+                self.paths.path(
+                    f"table/{plan.change}/{plan.columns[0] if plan.columns else BASELINE}.parquet"
+                )
+            ]
+        return [self.paths.path("work/table.parquet"), *map(self.paths.column, plan.columns)]
 
     def published_table(self, system: str) -> str:
         decoder = self.systems[system].decoder
-        return (
-            self.decoder_table(decoder.name)[0] if decoder.change else self.path("table/phrase_table.parquet")
-        )
+        return self.decoder_table(decoder.name)[0] if decoder.change else str(self.paths.folder.table)
 
     def runs(self, decoder: str) -> list[str]:
-        return [self.path(f"work/tuning/{decoder}/{seed}.json") for seed in self.seeds]
+        return [self.paths.path(f"work/tuning/{decoder}/{seed}.json") for seed in self.seeds]
 
     def list_size(self, lists: str) -> int:
-        """`lists` is a `SystemPlan.lists`: a decoder's name, then with attention `~` and any proposer."""
-        return self.config["decode"]["attention_size" if "~" in lists else "rerank_size"]
+        """How many translations of a sentence are reranked. `lists` is the name of a `ListsPlan`."""
+        return self.config["decode"]["attention_size" if ListsPlan.parse(lists).attends else "rerank_size"]
 
     def search_settings(self, lists: str) -> str:
         """The `decode` section, without what has no bearing on these lists once their size is known."""
         unread = ["rerank_size", "attention_size", "own_size"]
-        return self.settings("decode", unread + ["table_only"] * (not lists.partition("~")[2]))
+        if not ListsPlan.parse(lists).proposer:
+            unread.append("table_only")
+        return self.settings("decode", unread)
 
     def system_settings(self, name: str) -> str:
         return json.dumps(self.config["decode"] | {"rerank_size": self.list_size(self.systems[name].lists)})
 
     def decoding_inputs(self, lists: str, seed: str) -> dict[str, Any]:
-        decoder, _, proposer = lists.partition("~")
+        plan = ListsPlan.parse(lists)
+        decoder, proposer = plan.decoder, plan.proposer
         return {
-            "table": self.path(f"work/index/{decoder}"),
-            "run": self.path(f"work/tuning/{decoder}/{seed}.json"),
-            "own": [self.path(f"work/translations/{proposer}.parquet")] if proposer else [],
+            "table": self.paths.path(f"work/index/{decoder}"),
+            "run": self.paths.path(f"work/tuning/{decoder}/{seed}.json"),
+            "own": [self.paths.path(f"work/translations/{proposer}.parquet")] if proposer else [],
         }
 
     def lists(self, decoder: str, reranked: bool) -> list[str]:
         size = self.list_size(decoder) if reranked else 1
-        return [self.path(f"work/lists/{decoder}/{size}-best.{seed}.parquet") for seed in self.seeds]
+        return [self.paths.path(f"work/lists/{decoder}/{size}-best.{seed}.parquet") for seed in self.seeds]
 
     def system_inputs(self, name: str) -> dict[str, Any]:
         system = self.systems[name]
         decoder = system.decoder.name
         return {
-            "table": self.path(f"work/index/{decoder}"),
+            "table": self.paths.path(f"work/index/{decoder}"),
+            "models": self.paths.models(sorted({one for own in system.rerankers.values() for one in own})),
             "runs": self.runs(decoder),
             "lists": self.lists(system.lists, bool(system.rerankers)),
             "scores": [
-                self.path(f"work/scores/{system.lists}/{feature}.{'+'.join(networks)}.parquet")
+                str(self.paths.folder.list_scores(system.lists, feature, "+".join(networks)))
                 for feature, networks in system.rerankers.items()
             ],
         }
@@ -182,23 +193,23 @@ class Plan(Inputs):
             *("--table", self.published_table(name)),
             *(
                 "--rerankers",
-                json.dumps({feature: self.models(networks) for feature, networks in rerankers.items()}),
+                json.dumps({feature: self.paths.models(networks) for feature, networks in rerankers.items()}),
             ),
             *flags("--run", inputs["runs"]),
             *flags("--lists", inputs["lists"]),
             *flags("--scores", inputs["scores"]),
-            *flags("--proposer", self.models(list(filter(None, [self.systems[name].proposer])))),
+            *flags("--proposer", self.paths.models(list(filter(None, [self.systems[name].proposer])))),
         ]
 
     @property
     def system_folders(self) -> list[str]:
-        return [self.path(f"systems/{name}") for name in self.systems]
+        return [str(self.paths.folder.system(name)) for name in self.systems]
 
     @property
     def analysis(self) -> list[str]:
         """The analysis of the first encoder-decoder, if there is one."""
         names = [name for name in self.phrase_scorers if self.networks[name].type == "rnn"]
-        return [self.path(f"work/analysis/{name}.json") for name in names[:1]]
+        return [self.paths.path(f"work/analysis/{name}.json") for name in names[:1]]
 
     @property
     def figures(self) -> dict[str, str]:
@@ -210,58 +221,29 @@ class Plan(Inputs):
 
     @property
     def evaluates(self) -> bool:
-        return bool(self.systems) and not self.table_only
+        return bool(self.systems) and not self.inputs.table_only
 
     @property
     def results(self) -> list[str]:
         """What a run makes before its report."""
-        files = ["table/phrase_table.parquet", "table/pairs.parquet"]
-        if "phrase_table" in self.given:
-            files += [f"table/phrase-table.{scorer}.gz" for scorer in self.phrase_scorers]
+        folder = self.paths.folder
+        files = [folder.table, folder.pairs]
+        if "phrase_table" in self.inputs.given:
+            files += [folder.tables / f"phrase-table.{scorer}.gz" for scorer in self.phrase_scorers]
         if self.evaluates:
-            files += ["scores.tsv", *(["glossary.tsv"] if self.corpus["train"] else [])]
-        return list(map(self.path, files))
+            files += [folder.scores, folder.glossary] if self.inputs.corpus["train"] else [folder.scores]
+        return list(map(str, files))
 
     @property
     def targets(self) -> list[str]:
         """What a run makes unless it is told otherwise."""
-        return self.results + [self.path("report.html")] * self.evaluates
+        return [*self.results, str(self.paths.folder.report)] if self.evaluates else self.results
 
-    def start(self) -> None:
-        try:
-            claim_output(Path(self.output))
-        except (UserError, OSError) as error:
-            _stop(error)
-
-    def farewell(self) -> None:
-        """Say where the results are."""
-        made = [path for path in self.targets if Path(path).exists()]
-        usual = (self.path(f"systems/{name}") for name, one in self.systems.items() if not one.decoder.change)
-        systems = [folder for folder in usual if Path(folder).exists()]
-        lines = ["Results:", *(f"  {path}" for path in made)] if made else []
-        lines += [f"Translate with: phraseloom translate {shlex.quote(systems[-1])}"] if systems else []
-        print(*lines, sep="\n", file=sys.stderr)
-
-
-def _stop(error: Exception) -> NoReturn:
-    """End Snakemake with the message alone. It would wrap any exception in a trace of its own."""
-    print(f"error: {error}", file=sys.stderr, flush=True)
-    os._exit(1)
-
-
-def load_plan(values: Mapping[str, Any], files: Sequence[str | Path], default: str | Path) -> Plan:
-    """The plan for Snakemake's `config`, which came from `files` or else is laid over the `default` file."""
-    # Rules call `phraseloom`, which must be this one even when its environment was not activated.
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    try:
-        try:
-            if files:
-                return Plan(values)
-            from snakemake.utils import update_config
-
-            update_config(base := read_config(default), values)
-            return Plan(base)
-        except ConfigError as error:
-            raise error.located(os.path.relpath(files[-1] if files else default)) from None
-    except UserError as error:
-        _stop(error)
+    @property
+    def system_parts(self) -> list[str]:
+        """What the systems read when they translate. Snakemake would not miss these unless asked for them."""
+        if not self.evaluates:
+            return []
+        indexes = [self.paths.path(f"work/index/{decoder}") for decoder in self.decoders]
+        shared = [str(self.paths.folder.corpus), str(self.paths.folder.language_model)]
+        return [*self.system_folders, *indexes, *shared, *self.paths.models(self.used_networks)]

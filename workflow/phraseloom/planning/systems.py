@@ -69,6 +69,28 @@ class DecoderPlan:
 
 
 @dataclass(frozen=True)
+class ListsPlan:
+    """A kind of n-best lists. Its name is a wildcard of the rules.
+
+    `rnn` are that decoder's lists, `rnn~` the shorter ones that an attention model reranks, and
+    `rnn~attention` those together with that model's own translations.
+    """
+
+    decoder: str
+    attends: bool = False
+    proposer: str | None = None
+
+    @classmethod
+    def parse(cls, name: str) -> "ListsPlan":
+        decoder, tilde, proposer = name.partition("~")
+        return cls(decoder, bool(tilde), proposer or None)
+
+    @property
+    def name(self) -> str:
+        return f"{self.decoder}~{self.proposer or ''}" if self.attends else self.decoder
+
+
+@dataclass(frozen=True)
 class SystemPlan:
     decoder: DecoderPlan
     rerankers: Mapping[str, tuple[str, ...]]  # feature: the networks behind it
@@ -78,7 +100,7 @@ class SystemPlan:
     @property
     def lists(self) -> str:
         """The name of its n-best lists, which systems may share."""
-        return self.decoder.name + (f"~{self.proposer or ''}" if self.attends else "")
+        return ListsPlan(self.decoder.name, self.attends, self.proposer).name
 
 
 def _is_free(column: str) -> bool:

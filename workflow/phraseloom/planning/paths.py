@@ -1,10 +1,14 @@
 """Where a run writes."""
 
 import os
+import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from phraseloom.planning.config import ConfigError
+from phraseloom.results import ResultsFolder
+
+# Snakemake takes {name} for a wildcard, and <name> for a variable.
+_UNUSABLE = re.compile(r"[{}\0\n]|<\w+>")
 
 
 class Unhashed(str):
@@ -24,22 +28,24 @@ class Unhashed(str):
         return format(self.text, spec)
 
 
-class Layout:
-    """Paths are strings, and may hold Snakemake's wildcards."""
+class RunPaths:
+    """The results folder as the rules see it. Paths are strings, and may hold Snakemake's wildcards."""
 
-    def __init__(self, output: str) -> None:
-        self.output, self.shards = os.path.normpath(Path(output).expanduser()), ["1-of-1"]
-        if {"{", "}"} & set(self.output):
-            raise ConfigError("'output' cannot hold { or }. Choose another folder.", "output")
+    def __init__(self, output: str, shards: int = 1) -> None:
+        self.output = os.path.normpath(os.path.expanduser(output))  # noqa: PTH111 (leaves an unknown ~user be)
+        self.folder = ResultsFolder(self.output)
+        self.shards = [f"{number + 1}-of-{shards}" for number in range(shards)]
+        if odd := _UNUSABLE.search(self.output):
+            raise ConfigError(f"'output' cannot hold {odd[0]!r}. Choose another folder.", "output")
 
     def path(self, relative: str) -> str:
-        return f"{self.output}/{relative}"
+        return str(self.folder.path / relative)
 
     def log(self, job: str) -> str:
-        return self.path(f"logs/{job}.log")
+        return str(self.folder.logs / f"{job}.log")
 
     def benchmark(self, job: str) -> str:
-        return self.path(f"benchmarks/{job}.tsv")
+        return str(self.folder.benchmarks / f"{job}.tsv")
 
     @property
     def sharded(self) -> bool:
@@ -61,7 +67,7 @@ class Layout:
         return f"{name}.{{shard}}" if self.sharded else name
 
     def column(self, scorer: str) -> str:
-        return self.path(f"table/columns/{scorer}.parquet")
+        return str(self.folder.column(scorer))
 
     def models(self, networks: Sequence[str]) -> list[str]:
-        return [self.path(f"models/{name}") for name in networks]
+        return [str(self.folder.model(name)) for name in networks]

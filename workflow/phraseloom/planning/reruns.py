@@ -1,0 +1,114 @@
+"""Has Snakemake decide what to run again by the results folder's provenance.
+
+On its own it goes by dates, and by notes in `.snakemake/` of the working directory. It has no interface for
+another way, so this module, and no other, reaches into it. Every rule is covered, with nothing to declare.
+"""
+
+from pathlib import Path
+from typing import Any
+from unittest.mock import AsyncMock, patch
+
+from snakemake.io import _IOFile
+from snakemake.logging import logger
+from snakemake.persistence import NO_PARAMS_CHANGE, ParamsChange
+
+from phraseloom.planning.provenance import Provenance, Recipe
+
+
+class _Judge:
+    """Its public methods take the place of those of Snakemake's `Persistence` that have their names."""
+
+    def __init__(self, provenance: Provenance, persistence: Any) -> None:
+        self._provenance, self._dag = provenance, persistence.dag
+        self._started, self._finished = persistence.started, persistence.finished
+        self._deactivate_cache = persistence.deactivate_cache
+        self._running: dict[Any, Recipe] = {}
+        self._warned = False
+
+    def _outputs(self, job: Any) -> list[str]:
+        return [str(path) for path in job.output if self._provenance.covers(path)]
+
+    def _recipe(self, job: Any) -> Recipe:
+        made = [str(path) for paths in self._dag._dependencies[job].values() for path in paths]
+        command = job.rule.shellcmd or job.rule.name
+        settings = dict(job.params.items()) or list(job.params)
+        return self._provenance.recipe(command, settings, list(map(str, job.input)), made)
+
+    def _differences(self, job: Any, part: str) -> list[tuple[str, Any, Any]]:
+        """Each output whose record has another `part` of the recipe, with that part before and now."""
+        records = {path: one for path in self._outputs(job) if (one := self._provenance.recorded(path))}
+        now = getattr(self._recipe(job), part) if records else None
+        return [(path, getattr(one, part), now) for path, one in records.items() if getattr(one, part) != now]
+
+    def _unaccounted(self, job: Any) -> list[str]:
+        paths = [p for p in self._outputs(job) if Path(p).exists() and not self._provenance.recorded(p)]
+        if paths and not self._warned:
+            self._warned = True
+            logger.warning(
+                f"{paths[0]} is incomplete or has no record of what made it, so it is made again. To keep "
+                "results of an earlier release that you know to be current, run once with --touch."
+            )
+        return paths
+
+    def has_metadata(self, job: Any) -> bool:
+        return True
+
+    def has_outdated_metadata(self, job: Any) -> bool:
+        return False
+
+    def params_changed(self, job: Any, file: Any = None) -> ParamsChange:
+        for path, before, now in self._differences(job, "settings"):
+            return ParamsChange({str(before)}, {str(now)}, {path})
+        return NO_PARAMS_CHANGE
+
+    def input_changed(self, job: Any, file: Any = None) -> list[str]:
+        return [path for path, *_ in self._differences(job, "inputs")]
+
+    def code_changed(self, job: Any, file: Any = None) -> list[str]:
+        return self._unaccounted(job) or [path for path, *_ in self._differences(job, "command")]
+
+    def deactivate_cache(self) -> None:
+        """Snakemake calls this when it has planned a run that is not a dry one."""
+        self._deactivate_cache()
+        self._provenance.digests.save()
+
+    def started(self, job: Any, external_jobid: str | None = None) -> None:
+        """The inputs are read now, so that one that changes while the job runs is noticed next time."""
+        self._started(job, external_jobid)
+        if self._outputs(job):
+            self._running[job] = self._recipe(job)
+        for path in self._outputs(job):
+            self._provenance.forget(path)
+
+    async def finished(self, job: Any) -> None:
+        await self._finished(job)
+        recipe, outputs = self._running.pop(job, None), self._outputs(job)
+        if all(Path(path).exists() for path in outputs):  # a job that failed comes here too
+            for path in outputs:
+                self._provenance.record(path, recipe or self._recipe(job))
+            self._provenance.digests.save()
+
+
+def _take_over(workflow: Any, provenance: Provenance) -> None:
+    judge, update_needrun = _Judge(provenance, workflow.persistence), workflow.dag.update_needrun
+    for name in vars(_Judge):
+        if not name.startswith("_"):
+            setattr(workflow.persistence, name, getattr(judge, name))
+
+    async def without_dates(*arguments: Any, **options: Any) -> None:
+        with patch.object(_IOFile, "is_newer", AsyncMock(return_value=False)):
+            await update_needrun(*arguments, **options)
+
+    workflow.dag.update_needrun = without_dates
+
+
+def rerun_by_provenance(workflow: Any, output: str) -> None:
+    """Call from a Snakefile. On a cluster the records are kept by the Snakemake that submits the jobs."""
+    prepare_dag = workflow._prepare_dag
+
+    def prepare(*arguments: Any, **options: Any) -> None:
+        prepare_dag(*arguments, **options)
+        if workflow.is_main_process:
+            _take_over(workflow, Provenance(output))
+
+    workflow._prepare_dag = prepare

@@ -1,0 +1,72 @@
+"""What a run does to its process: environment variables, the lock, last words and stopping."""
+
+import os
+import shlex
+import shutil
+import sys
+import sysconfig
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from phraseloom.errors import UserError
+from phraseloom.planning.config import ConfigError, read_config
+from phraseloom.planning.locks import claim_output
+from phraseloom.planning.plan import Plan
+from phraseloom.progress import log
+
+
+def _stop(error: Exception) -> NoReturn:
+    """End Snakemake with the message alone. It would wrap any exception in a trace of its own."""
+    print(f"error: {error}", file=sys.stderr, flush=True)
+    os._exit(1)
+
+
+class Run:
+    """A plan that is being carried out."""
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+
+    @property
+    def accelerator(self) -> str:
+        """Which of `envs/` the networks run in. A cluster's jobs inherit the answer, on any node."""
+        cuda = self.plan.gpus and (shutil.which("nvidia-smi") or os.environ.get("CONDA_OVERRIDE_CUDA"))
+        return os.environ.setdefault("PHRASELOOM_ENVIRONMENT", "cuda" if cuda else "cpu")
+
+    def start(self) -> None:
+        try:
+            claim_output(Path(self.plan.paths.output))
+        except (UserError, OSError) as error:
+            _stop(error)
+
+    def farewell(self) -> None:
+        """Say where the results are."""
+        plan, results = self.plan, self.plan.paths.folder
+        made = [path for path in plan.targets if Path(path).exists()]
+        usual = (results.system(name) for name, one in plan.systems.items() if not one.decoder.change)
+        systems = [str(folder) for folder in usual if folder.exists()]
+        lines = ["Results:", *(f"  {path}" for path in made)] if made else []
+        lines += [f"Translate with: phraseloom translate {shlex.quote(systems[-1])}"] if systems else []
+        print(*lines, sep="\n", file=sys.stderr)
+
+
+def load_plan(values: Mapping[str, Any], files: Sequence[str | Path], default: str | Path) -> Plan:
+    """The plan for Snakemake's `config`, which came from `files` or else is laid over the `default` file."""
+    from snakemake.utils import update_config
+
+    # Rules call `phraseloom`, which must be this one even when its environment was not activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    try:
+        for file in files:
+            read_config(file)  # Snakemake has read it already, but lets a repeated key pass
+        base = {} if files else read_config(default)
+        update_config(base, values)
+        plan = Plan(values if files else base)
+    except ConfigError as error:
+        _stop(error.located(os.path.relpath(files[-1] if files else default)))
+    except (UserError, OSError) as error:
+        _stop(error)
+    for warning in plan.warnings:
+        log.warning("warning: %s", warning)
+    return plan
