@@ -1,22 +1,16 @@
-"""The project's Numba options, the cache of compiled code, and threads to run kernels on."""
+"""The project's Numba options, and threads to run kernels on."""
 
-import contextlib
-import hashlib
-import os
-import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
+from phraseloom.kernel_cache import KernelCache, writable_folder
 from phraseloom.progress import log
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -24,42 +18,12 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _OPTIONS: dict[str, Any] = {
-    "cache": True,
     "nogil": True,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
     "_nrt": False,
 }
-_PACKAGE = Path(__file__).parent
-_IMPORT = re.compile(r"^from phraseloom\.([\w.]+) import", re.MULTILINE)
-
-
-@cache
-def _source_digest(path: Path) -> str:
-    """A digest of a module and of the package's modules that it imports, at any depth."""
-    source = path.read_text(encoding="utf-8")
-    imported = (_PACKAGE / f"{name.replace('.', '/')}.py" for name in _IMPORT.findall(source))
-    digests = "".join(_source_digest(module) for module in imported if _holds_kernels(module))
-    return hashlib.sha256((source + digests).encode()).hexdigest()[:16]
-
-
-def _holds_kernels(path: Path) -> bool:
-    return path.name == "kernels.py" or (path.is_file() and b"phraseloom.kernels" in path.read_bytes())
-
-
-def cache_folder() -> Path:
-    """Where compiled kernels are kept: under `NUMBA_CACHE_DIR`, or else the user's cache folder."""
-    home = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or home) / "phraseloom"
-
-
-class _QuickCache(FunctionCache):
-    """Loads machine code without first importing all of Numba's compiler, which takes most of a second."""
-
-    def load_overload(self, signature: Any, target_context: Any) -> Any:
-        with contextlib.suppress(OSError):
-            return self._load_overload(signature, target_context)
-        return None
+_INLINE_OPTIONS: dict[str, Any] = {"_nrt": False, "forceinline": True, "error_model": "numpy"}
 
 
 def kernel(function: F) -> F:
@@ -68,22 +32,15 @@ def kernel(function: F) -> F:
     Kernels cannot allocate. In return they count no references, which would cost an atomic operation
     on shared memory for every array in every call.
     """
-    # Numba notices a change only in the kernel's own file, so the folder's name covers its imports.
-    config: Any = numba.config
-    usual = config.CACHE_DIR
-    config.CACHE_DIR = str(cache_folder() / _source_digest(Path(function.__code__.co_filename)))
-    try:
-        dispatcher: Any = numba.njit(**_OPTIONS)(function)
-        if hasattr(FunctionCache, "_load_overload"):  # else Numba's own cache serves, more slowly
-            dispatcher._cache = _QuickCache(function)
-        return cast(F, dispatcher)
-    finally:
-        config.CACHE_DIR = usual
+    dispatcher: Any = numba.njit(**_OPTIONS)(function)
+    if dispatcher is not function:  # it is under NUMBA_DISABLE_JIT
+        dispatcher._cache = KernelCache(function, repr([_OPTIONS, _INLINE_OPTIONS]))
+    return cast(F, dispatcher)
 
 
 def inline(function: F) -> F:
     """Mark a part of a kernel. Called from Python, it runs as plain Python."""
-    return register_jitable(_nrt=False, forceinline=True, error_model="numpy")(function)
+    return register_jitable(**_INLINE_OPTIONS)(function)
 
 
 class _Announcer(event.Listener):
@@ -94,7 +51,10 @@ class _Announcer(event.Listener):
     def on_start(self, started: Any) -> None:
         if not self.spoken and started.data["dispatcher"].py_func.__module__.startswith("phraseloom"):
             self.spoken = True
-            log.info("Compiling kernels. This happens once per install; they are kept in %s", cache_folder())
+            if folder := writable_folder():
+                log.info("Compiling kernels. This happens once per install; they are kept in %s", folder)
+            else:
+                log.info("Compiling kernels. To keep them, set NUMBA_CACHE_DIR to a folder you can write to.")
 
     def on_end(self, ended: Any) -> None:
         pass
