@@ -1,13 +1,15 @@
 import random
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from sacrebleu.metrics import BLEU
 
+from phraseloom.decode.features import Layout
 from phraseloom.ids.vocabulary import Text
 from phraseloom.tune.bleu import References, bleu
-from phraseloom.tune.loop import OPTIMIZERS
+from phraseloom.tune.loop import OPTIMIZERS, tune_decoder
 from phraseloom.tune.mert import line_search, make_axis
 from phraseloom.tune.pool import Pool, merge, pool_bleu
 from phraseloom.tune.risk import risk
@@ -86,3 +88,56 @@ def test_the_risks_gradient_is_its_slope(seed):
         for step in np.eye(3) * 1e-6
     ]
     np.testing.assert_allclose(risk(weights, *arguments)[1], slopes, atol=1e-6)
+
+
+class Reranker:
+    """A decoder that chooses from fixed lists."""
+
+    layout = Layout({"UnknownWordPenalty0": 1, "quality": 1, "noise": 1})
+
+    def __init__(self, lines, features):
+        self.lines, self.features = np.array(lines), features  # [sentence, hypothesis, ...]
+
+    def prepare(self, source):
+        return source
+
+    def decode(self, batch, weights, size, threads):
+        kept = np.arange(len(self.lines))[:, None], np.argsort(-(self.features @ weights))[:, :size]
+        return SimpleNamespace(
+            lists=np.arange(len(self.lines) + 1) * kept[1].shape[1],
+            features=self.features[kept].reshape(-1, 3),
+            text=Text.from_lines(self.lines[kept].ravel()),
+        )
+
+
+def tuned(informative=True, **settings):
+    """Each sentence has ten hypotheses, with none to nine of its ten words right."""
+    words = list("abcdefghij")
+    lines = [[" ".join(words[:right] + ["x"] * (10 - right)) for right in range(10)]] * 40
+    features = np.zeros((40, 10, 3))
+    if informative:
+        features[..., 1], features[..., 2] = np.arange(10), np.random.default_rng(0).normal(0, 9, (40, 10))
+    else:
+        lines = [["a b c d x"] * 10] * 40
+    references = References([[" ".join(words)] * 40])
+    return tune_decoder(Reranker(lines, features), None, references, 1, TuneSettings(nbest=5, **settings))
+
+
+def test_a_round_that_goes_bad_is_recovered_from(monkeypatch, caplog):
+    monkeypatch.setitem(OPTIMIZERS, "mira", lambda pool, weights, *_: np.array([-0.02, 0.2]))
+    monkeypatch.setattr("phraseloom.tune.loop.pool_bleu", lambda *_: 100)  # the lists promise much
+    history = tuned().history
+    assert history[1] < 0.9 * history[0] and max(history) > 85
+    assert "untuned" not in caplog.text
+
+
+def test_an_optimizer_that_finds_nothing_is_not_the_last_word(monkeypatch):
+    monkeypatch.setitem(OPTIMIZERS, "mira", lambda pool, weights, *_: weights)
+    assert tuned().bleu > 85
+
+
+def test_ending_on_the_first_weights_is_a_warning(caplog):
+    tuned(informative=False, rounds=0)
+    assert not caplog.text
+    tuned(informative=False)
+    assert "untuned" in caplog.text

@@ -1,5 +1,6 @@
 """Fitting weights to n-best lists, once or in rounds of decoding."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.features import UNKNOWN_AT
 from phraseloom.ids.vocabulary import Text
 from phraseloom.progress import log
+from phraseloom.settings import warn_of_idle
 from phraseloom.tune.bleu import References, bleu
 from phraseloom.tune.mert import mert
 from phraseloom.tune.mira import mira
@@ -17,6 +19,7 @@ from phraseloom.tune.risk import minimum_risk
 from phraseloom.tune.settings import TuneSettings
 
 OPTIMIZERS = {"mert": mert, "mira": mira, "risk": minimum_risk}
+COLLAPSE = 0.9  # a round has gone bad if it reaches less than this share of the best BLEU so far
 
 
 class Tuned(NamedTuple):
@@ -46,7 +49,13 @@ def tune_decoder(
     settings: TuneSettings,
     threads: int = 1,
 ) -> Tuned:
-    """Decode, merge the lists, fit, and repeat. Returns the weights that decoded best."""
+    """Decode, merge the lists, fit, and repeat. Returns the weights that decoded best.
+
+    After a round that goes bad, and before giving up on the first weights, the run goes on by MERT from the
+    best weights so far. MIRA's steps follow differences in BLEU. Where that is low, a few 4-grams outweigh
+    all else, and MIRA can return weights that are worse than it was given. MERT cannot.
+    """
+    warn_of_idle(settings)
     random, batch = np.random.default_rng(seed), decoder.prepare(source)
     weights, pool = decoder.layout.first_weights(), None
     tried, history = [], []
@@ -66,9 +75,23 @@ def tune_decoder(
         merged = new if pool is None else merge(pool, new)
         if last or (pool is not None and len(merged.features) == len(pool.features)):
             break
-        pool = merged
+        pool, best = merged, int(np.argmax(history))
+        can_recover, wanted = settings.optimizer != "mert", history[best] + settings.min_gain
+        if history[-1] < COLLAPSE * history[best]:
+            log.info("That round went bad. Going on from the weights of round %d, by MERT.", best)
+            settings, weights, can_recover = replace(settings, optimizer="mert"), tried[best], False
         weights, promised = fit(pool, weights, random, settings, threads)
-        if promised < max(history) + settings.min_gain:
+        if promised < wanted <= 100 and best == 0 and can_recover:
+            settings = replace(settings, optimizer="mert")
+            weights, promised = fit(pool, tried[best], random, settings, threads)
+        if promised < wanted:
             break
     best = int(np.argmax(history))
+    if best == 0 and settings.rounds and history[0] < 100:
+        log.warning(
+            "warning: tuning with seed %d found nothing better than the first weights (dev BLEU %.2f), so "
+            "this run is untuned. Check that the dev set is like the training text, or give a larger one.",
+            seed,
+            history[0],
+        )
     return Tuned(tried[best], history[best], history)
