@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from phraseloom.neural.api import PhraseModel
     from phraseloom.phrases.extract import extract
     from phraseloom.phrases.prune import prune
+    from phraseloom.report.frames import read_scores, read_table
     from phraseloom.rescoring.rescore import rescore
     from phraseloom.systems.moses import export
     from phraseloom.systems.pack import pack
@@ -42,6 +43,8 @@ _HOMES = {
     "prune": "phrases.prune",
     "pack": "systems.pack",
     "read_pairs": "formats",
+    "read_scores": "report.frames",
+    "read_table": "report.frames",
     "rescore": "rescoring.rescore",
 }
 __all__ = [
@@ -59,6 +62,8 @@ __all__ = [
     "pack",
     "prune",
     "read_pairs",
+    "read_scores",
+    "read_table",
     "rescore",
 ]
 

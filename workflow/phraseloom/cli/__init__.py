@@ -5,7 +5,6 @@ import gc
 import logging
 import os
 import sys
-from importlib.abc import MetaPathFinder
 
 import click
 
@@ -29,29 +28,10 @@ class Commands(click.Group):
                 formatter.write_dl([(name, self.commands[name].get_short_help_str(80)) for name in names])
 
 
-class WithoutPandas(MetaPathFinder):
-    def find_spec(self, fullname: str, path: object = None, target: object = None) -> None:
-        if fullname == "pandas":
-            raise ModuleNotFoundError(name=fullname)
-
-
-def spare_arrow_pandas() -> None:
-    """At its first conversion Arrow looks for pandas, once. Loading that would double a `lookup`'s time."""
-    import pyarrow as pa
-
-    sys.meta_path.insert(0, finder := WithoutPandas())
-    try:
-        pa.array([0])
-    finally:
-        sys.meta_path.remove(finder)
-
-
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__)
 def cli() -> None:
     """From parallel text to a neurally scored phrase table and a translation system."""
-    if click.get_current_context().invoked_subcommand != "run":
-        spare_arrow_pandas()
 
 
 for module in (run, text, phrase_based, neural, systems, translate, moses):
@@ -86,6 +66,8 @@ def main() -> None:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+    except MemoryError:
+        sys.exit("error: out of memory. Lower the sizes in the settings, or use a machine with more.")
     except OSError as error:
         sys.exit(f"error: {describe(error)}")
     finally:

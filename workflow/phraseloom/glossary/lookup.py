@@ -1,5 +1,10 @@
-"""The table's translations of a typed phrase, with sentences that show them."""
+"""The table's translations of a typed phrase, with sentences that show them.
 
+Arrow imports pandas when it is first given a Python value to convert, which would double a look-up's time.
+So the functions here give it strings only as options, such as patterns.
+"""
+
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -130,8 +135,8 @@ def _match(group: list[Row], direction: _Direction, pipeline: TextPipeline) -> M
 def _containing(sentences: pa.Table, side: str, phrase: str) -> pa.Table:
     """The sentences with `phrase` as whole tokens. The plain search is a quick first sieve."""
     sentences = sentences.filter(pc.match_substring(sentences[f"{side}_tokens"], phrase))
-    padded = pc.binary_join_element_wise("", sentences[f"{side}_tokens"], "", " ")
-    return sentences.filter(pc.match_substring(padded, f" {phrase} "))
+    whole = f"(^| ){re.escape(phrase)}( |$)"
+    return sentences.filter(pc.match_substring_regex(sentences[f"{side}_tokens"], whole))
 
 
 def _sentences(path: Path, side: str, phrases: set[str]) -> Iterator[pa.Table]:

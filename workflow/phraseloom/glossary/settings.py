@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from phraseloom.settings import setting
+from phraseloom.settings import Checked, setting
 
 
 @dataclass(frozen=True)
-class GlossarySettings:
+class GlossarySettings(Checked):
     """Which phrase pairs the glossary keeps."""
 
     max_entries: int = setting(20000, "Keep at most this many pairs, the most significant.", minimum=1)

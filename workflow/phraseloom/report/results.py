@@ -1,10 +1,11 @@
 """What a run left in its results folder, gathered for the report."""
 
-import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from phraseloom.corpus.folder import CorpusFolder, set_names
 from phraseloom.decode.features import Weights
@@ -55,8 +56,8 @@ class Results:
 
 
 def _rows(path: Path) -> list[Row]:
-    with path.open(encoding="utf-8", newline="") as stream:
-        return list(csv.DictReader(stream, delimiter="\t"))
+    """The cells stay text, so that the page shows each figure as the file has it."""
+    return pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False).to_dict("records")
 
 
 def _jobs(folder: Path) -> list[Job]:

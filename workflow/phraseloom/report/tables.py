@@ -1,6 +1,9 @@
 """The report's tables of networks and of rules."""
 
+import re
 from typing import NamedTuple
+
+import pandas as pd
 
 from phraseloom.decode.features import Layout
 from phraseloom.report.results import Results, Row
@@ -29,14 +32,16 @@ def _gain(score: Row) -> str:
     return f"{score['gain']} ({score['gain_low']} to {score['gain_high']})" if score.get("gain") else ""
 
 
+def _jobs(results: Results) -> pd.DataFrame:
+    rows = [(job.name, job.rule, job.seconds, job.megabytes) for job in results.jobs]
+    return pd.DataFrame(rows, columns=["name", "rule", "seconds", "megabytes"]).astype({"megabytes": float})
+
+
 def _speed(results: Results, network: str) -> int | None:
     """What the network scored in a second of its scoring jobs, their start-up included."""
-    names = ((job.name.split("."), job.seconds) for job in results.jobs)
-    seconds = sum(
-        own
-        for parts, own in names
-        if parts[:2] == ["rescore", network] or parts[::2] == ["score_lists", network]
-    )
+    jobs, name = _jobs(results), re.escape(network)
+    scoring = jobs["name"].str.fullmatch(rf"rescore\.{name}(\..*)?|score_lists\.[^.]*\.{name}\.[^.]*")
+    seconds = jobs.loc[scoring, "seconds"].sum()
     return round(results.models[network].scored / seconds) if seconds else None
 
 
@@ -62,9 +67,10 @@ def network_rows(results: Results) -> list[NetworkRow]:
 
 
 def rule_rows(results: Results) -> list[RuleRow]:
-    rows = []
-    for rule in dict.fromkeys(job.rule for job in results.jobs):
-        jobs = [job for job in results.jobs if job.rule == rule]
-        peak = max((job.megabytes for job in jobs if job.megabytes), default=None)
-        rows.append(RuleRow(rule, len(jobs), sum(job.seconds for job in jobs), peak))
-    return rows
+    """What each rule cost, in the order in which the rules first ended."""
+    by_rule = _jobs(results).groupby("rule", sort=False)
+    costs = by_rule.agg(jobs=("name", "size"), seconds=("seconds", "sum"), megabytes=("megabytes", "max"))
+    return [
+        RuleRow(rule, jobs, seconds, None if pd.isna(peak) else peak)
+        for rule, jobs, seconds, peak in costs.itertuples()
+    ]
