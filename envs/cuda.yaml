@@ -9,7 +9,6 @@ dependencies:
   - click >=8.2
   - python-duckdb >=1.5
   - jinja2 >=3.1
-  - jsonschema >=4.18
   - lxml >=5
   - markdown-it-py >=3
   - matplotlib-base >=3.8

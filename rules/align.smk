@@ -21,8 +21,9 @@ if "links" in inputs.given:
             ENVIRONMENT
         shell:
             logged(
-                "phraseloom import-links {input.links:q} {input.text:q}/{NAMES.source} {input.text:q}/{NAMES.target}"
-                " --original {params.original:q} -o {output:q}"
+                "phraseloom import-links {input.links:q}",
+                sides("{input.text:q}"),
+                "--original {params.original:q} -o {output:q}"
             )
 
 else:
@@ -48,7 +49,8 @@ else:
             ENVIRONMENT
         shell:
             logged(
-                "phraseloom align {input:q}/{NAMES.source} {input:q}/{NAMES.target}"
-                " --settings {params.settings:q} --threads {threads} -o {output:q}",
+                "phraseloom align",
+                sides("{input:q}"),
+                "--settings {params.settings:q} --threads {threads} -o {output:q}",
                 SHARD,
             )

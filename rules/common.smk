@@ -14,7 +14,6 @@ plan = load_plan(config, workflow.overwrite_configfiles, Path(workflow.basedir) 
 paths, inputs, results, this_run = plan.paths, plan.inputs, plan.paths.folder, Run(plan)
 rerun_by_provenance(workflow, paths.output)
 
-NAMES = CorpusFolder("")  # of the files in a corpus's folder
 CORPUS = str(results.corpus)
 TABLE = paths.path("work/table.parquet")
 LANGUAGE_MODEL = str(results.language_model)
@@ -38,6 +37,12 @@ if any(method.name == "CONDA" for method in workflow.deployment_settings.deploym
 def logged(*command):
     """The command, with its progress and errors going to the terminal as well as to the log."""
     return f"{' '.join(command)} 2>&1 | tee {{log:q}} >&2"
+
+
+def sides(folder, flag=""):
+    """For a command, the two sides of the training text in a corpus's `folder`, each after `flag`."""
+    corpus = CorpusFolder(folder)
+    return f"{flag}{corpus.source} {flag}{corpus.target}"
 
 
 wildcard_constraints:

@@ -64,8 +64,9 @@ rule monolingual:
         ENVIRONMENT
     shell:
         logged(
-            "phraseloom tokenize {input.corpus:q}/{NAMES.pipeline} {input.text:q}"
-            " --side target {params.encoding:q} -o {output:q}",
+            "phraseloom tokenize",
+            str(CorpusFolder("{input.corpus:q}").pipeline),
+            "{input.text:q} --side target {params.encoding:q} -o {output:q}",
             SHARD,
         )
 
@@ -91,9 +92,10 @@ rule select:
         ENVIRONMENT
     shell:
         logged(
-            "phraseloom select {input:q}/{NAMES.source} {input:q}/{NAMES.target} --like {input:q}"
-            " --settings {params.settings:q} --seed {params.seed} -o {output:q}/{NAMES.source}"
-            " -o {output:q}/{NAMES.target}"
+            "phraseloom select",
+            sides("{input:q}"),
+            "--like {input:q} --settings {params.settings:q} --seed {params.seed}",
+            sides("{output:q}", "-o "),
         )
 
 

@@ -51,8 +51,7 @@ else:
         output:
             directory(LANGUAGE_MODEL),
         params:
-            order=plan.config["lm"]["order"],
-            prune=plan.config["lm"]["prune"],
+            settings=plan.settings("lm"),
             revision=1,
         log:
             paths.log("language_model"),
@@ -66,6 +65,6 @@ else:
             ENVIRONMENT
         shell:
             logged(
-                "phraseloom lm {input:q} --order {params.order} --prune {params.prune} --mapped"
+                "phraseloom lm {input:q} --settings {params.settings:q} --mapped"
                 " --threads {threads} --memory {resources.mem_mb} -o {output:q}"
             )

@@ -47,7 +47,9 @@ else:
             ENVIRONMENT
         shell:
             logged(
-                "phraseloom extract {input.text:q}/{NAMES.source} {input.text:q}/{NAMES.target} {input.links:q}"
+                "phraseloom extract",
+                sides("{input.text:q}"),
+                "{input.links:q}"
                 " --settings {params.settings:q} --threads {threads} --memory {resources.mem_mb} -o {output:q}",
                 SHARD,
                 "--words {input.words:q}" if paths.sharded else "",

@@ -133,7 +133,9 @@ if paths.sharded and "phrase_table" not in inputs.given:
             ENVIRONMENT
         shell:
             logged(
-                "phraseloom count-words {input.text:q}/{NAMES.source} {input.text:q}/{NAMES.target} {input.links:q}"
+                "phraseloom count-words",
+                sides("{input.text:q}"),
+                "{input.links:q}"
                 " --threads {threads} --memory {resources.mem_mb} -o {output:q}"
             )
 

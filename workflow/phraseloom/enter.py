@@ -11,9 +11,8 @@ from pathlib import Path
 
 def enter() -> None:
     home = Path(__file__).resolve().parent
-    sys.path[:] = [
-        entry for entry in sys.path if Path(entry).resolve() != home
-    ]  # or ours would shadow others
+    # Python puts a script's folder on the path, where our modules would hide libraries of the same name.
+    sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != home]
     spec = importlib.util.spec_from_file_location("phraseloom", home / "__init__.py")
     assert spec and spec.loader
     package = sys.modules["phraseloom"] = importlib.util.module_from_spec(spec)

@@ -73,6 +73,7 @@ MODULES = {
 }
 # Names that were changed, or taken out of their module. Both sides give the module as it is called now.
 NAMES = {
+    "kernels:cache_folder": "kernel_cache:cache_folder",
     "phrases.table:TABLE_FILE": "results:TABLE_FILE",
     "corpus.examples:EXAMPLES_FILE": "corpus.folder:EXAMPLES_FILE",
     "systems.store:load_system": "systems.load:load_system",

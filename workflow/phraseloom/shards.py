@@ -11,6 +11,7 @@ from phraseloom.errors import UserError
 from phraseloom.files import PathLike, write_bytes
 
 MEMORY_MB = 4000  # what a stage may use unless it is told otherwise
+MOST_MEMORY_MB = 100_000_000
 
 
 class Shard(NamedTuple):

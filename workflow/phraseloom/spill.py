@@ -60,9 +60,19 @@ def database(scratch: Path, memory_mb: int, threads: int = 1) -> Iterator["DuckD
         raise
 
 
+def _pattern(path: PathLike) -> str:
+    """A glob that matches `path` alone. DuckDB takes a backslash in a glob for a separator of folders."""
+    name = str(Path(path).absolute())
+    escaped = glob.escape(name)
+    if escaped == name or "\\" not in name:
+        return escaped
+    # No glob can spell a backslash, so the folder or file is named by a descriptor that stays open.
+    return f"/dev/fd/{os.open(path, os.O_RDONLY)}"
+
+
 def parquet(*paths: PathLike) -> str:
     """SQL that reads Parquet files, whatever their names hold."""
-    quoted = ("'" + glob.escape(str(Path(path).absolute())).replace("'", "''") + "'" for path in paths)
+    quoted = ("'" + _pattern(path).replace("'", "''") + "'" for path in paths)
     return f"read_parquet([{', '.join(quoted)}], hive_partitioning = false)"
 
 

@@ -87,21 +87,25 @@ properties:
     default: 1
     description: Seeds the held-out sets, the networks and the first tuning run.
     minimum: 0
+    maximum: 4294967295
   shards:
     type: integer
     default: 0
     description: 'Jobs that share each large stage. 0: one for every 100 MB of training text.'
     minimum: 0
+    maximum: 10000
   memory_mb:
     type: integer
     default: 4000
     description: Memory of each job that can use much. What does not fit goes to disk.
     minimum: 1000
+    maximum: 100000000
   gpus:
     type: integer
     default: 1
     description: GPUs for training a network; 0 asks a cluster for none.
     minimum: 0
+    maximum: 1024
   corpus:
     type: object
     additionalProperties: false
@@ -314,6 +318,7 @@ properties:
         default: 5
         description: Passes over the text, of which the last picks the links. hmm first makes 4 of IBM model 1.
         minimum: 1
+        maximum: 1000
       null_probability:
         type: number
         default: 0.08
@@ -325,11 +330,13 @@ properties:
         default: 4.0
         description: 'fast_align: how strongly the prior favours the diagonal, at first.'
         minimum: 0
+        maximum: 100
       alpha:
         type: number
         default: 0.01
         description: 'fast_align: the Dirichlet prior on word translations.'
         exclusiveMinimum: 0
+        maximum: 1000
       model:
         type: string
         default: hmm
@@ -348,6 +355,7 @@ properties:
         default: 4
         description: 'hmm: words that share this many first letters share evidence; 0 is off.'
         minimum: 0
+        maximum: 1000
       threshold:
         type: number
         default: 0.5
@@ -360,6 +368,7 @@ properties:
         description: Millions of cells (source words times target words) aligned together. A larger corpus is cut
           into equal blocks, each trained alone. A million takes up to 40 MB.
         exclusiveMinimum: 0
+        maximum: 2000
   extract:
     type: object
     additionalProperties: false
@@ -404,6 +413,7 @@ properties:
         default: 128
         description: Size of a word embedding.
         minimum: 1
+        maximum: 16384
       tied:
         type: boolean
         default: true
@@ -439,11 +449,13 @@ properties:
         default: 0.006
         description: Adam's highest rate. Adadelta has none.
         exclusiveMinimum: 0
+        maximum: 10
       weight_decay:
         type: number
         default: 0.1
         description: Adam's decoupled weight decay.
         minimum: 0
+        maximum: 10
       clip_norm:
         type: number
         default: 1.0
@@ -454,11 +466,13 @@ properties:
         default: 384
         description: Examples in a training step.
         minimum: 1
+        maximum: 10000000
       shards:
         type: integer
         default: 2
         description: Parts of a batch that CPU threads work on side by side.
         minimum: 1
+        maximum: 256
       steps:
         type: integer
         default: 4200
@@ -469,6 +483,7 @@ properties:
         default: 1.0
         description: Fewest passes over the data, however large it is.
         minimum: 0
+        maximum: 1000000
       max_epochs:
         type: number
         default: 12.0
@@ -534,11 +549,13 @@ properties:
         default: 256
         description: Hidden units of the encoder, and of the decoder.
         minimum: 1
+        maximum: 16384
       maxout:
         type: integer
         default: 160
         description: Maxout units, each over two inputs.
         minimum: 1
+        maximum: 16384
       vocabulary:
         type: string
         default: shortlist
@@ -551,6 +568,7 @@ properties:
         default: 4000
         description: Byte-pair merges a side, for subwords.
         minimum: 1
+        maximum: 10000000
       sampling:
         type: string
         default: unique
@@ -577,6 +595,7 @@ properties:
         default: 128
         description: Size of a word embedding.
         minimum: 1
+        maximum: 16384
       tied:
         type: boolean
         default: true
@@ -612,11 +631,13 @@ properties:
         default: 0.003
         description: Adam's highest rate. Adadelta has none.
         exclusiveMinimum: 0
+        maximum: 10
       weight_decay:
         type: number
         default: 0.1
         description: Adam's decoupled weight decay.
         minimum: 0
+        maximum: 10
       clip_norm:
         type: number
         default: 1.0
@@ -627,11 +648,13 @@ properties:
         default: 512
         description: Examples in a training step.
         minimum: 1
+        maximum: 10000000
       shards:
         type: integer
         default: 2
         description: Parts of a batch that CPU threads work on side by side.
         minimum: 1
+        maximum: 256
       steps:
         type: integer
         default: 7500
@@ -642,6 +665,7 @@ properties:
         default: 1.0
         description: Fewest passes over the data, however large it is.
         minimum: 0
+        maximum: 1000000
       max_epochs:
         type: number
         default: 16.0
@@ -698,16 +722,19 @@ properties:
         default: 7
         description: 'Length of an n-gram: the predicted word and its context.'
         minimum: 2
+        maximum: 64
       first_layer:
         type: integer
         default: 512
         description: Rectified units in the first hidden layer.
         minimum: 1
+        maximum: 65536
       second_layer:
         type: integer
         default: 384
         description: Rectified units in the second hidden layer.
         minimum: 1
+        maximum: 65536
       embedding_dropout:
         type: number
         default: 0.2
@@ -733,6 +760,7 @@ properties:
         default: 192
         description: Size of a word embedding.
         minimum: 1
+        maximum: 16384
       tied:
         type: boolean
         default: true
@@ -768,11 +796,13 @@ properties:
         default: 0.005
         description: Adam's highest rate. Adadelta has none.
         exclusiveMinimum: 0
+        maximum: 10
       weight_decay:
         type: number
         default: 0.1
         description: Adam's decoupled weight decay.
         minimum: 0
+        maximum: 10
       clip_norm:
         type: number
         default: 1.0
@@ -783,11 +813,13 @@ properties:
         default: 128
         description: Examples in a training step.
         minimum: 1
+        maximum: 10000000
       shards:
         type: integer
         default: 2
         description: Parts of a batch that CPU threads work on side by side.
         minimum: 1
+        maximum: 256
       steps:
         type: integer
         default: 3600
@@ -798,6 +830,7 @@ properties:
         default: 1.0
         description: Fewest passes over the data, however large it is.
         minimum: 0
+        maximum: 1000000
       max_epochs:
         type: number
         default: 30.0
@@ -858,6 +891,7 @@ properties:
         default: 2
         description: Decoder layers, each a gated unit and an attention.
         minimum: 1
+        maximum: 64
       heads:
         type: integer
         default: 4
@@ -868,6 +902,7 @@ properties:
         default: 6000
         description: Byte-pair merges, shared by the two languages.
         minimum: 1
+        maximum: 10000000
       word_dropout:
         type: number
         default: 0.05
@@ -893,6 +928,7 @@ properties:
         default: 128
         description: Size of a word embedding.
         minimum: 1
+        maximum: 16384
       tied:
         type: boolean
         default: true
@@ -928,11 +964,13 @@ properties:
         default: 0.007
         description: Adam's highest rate. Adadelta has none.
         exclusiveMinimum: 0
+        maximum: 10
       weight_decay:
         type: number
         default: 0.1
         description: Adam's decoupled weight decay.
         minimum: 0
+        maximum: 10
       clip_norm:
         type: number
         default: 1.0
@@ -943,11 +981,13 @@ properties:
         default: 128
         description: Examples in a training step.
         minimum: 1
+        maximum: 10000000
       shards:
         type: integer
         default: 2
         description: Parts of a batch that CPU threads work on side by side.
         minimum: 1
+        maximum: 256
       steps:
         type: integer
         default: 1800
@@ -958,6 +998,7 @@ properties:
         default: 1.0
         description: Fewest passes over the data, however large it is.
         minimum: 0
+        maximum: 1000000
       max_epochs:
         type: number
         default: 30.0
@@ -1018,6 +1059,7 @@ properties:
         default: 2
         description: Decoder layers, each a gated unit and an attention.
         minimum: 1
+        maximum: 64
       heads:
         type: integer
         default: 4
@@ -1028,6 +1070,7 @@ properties:
         default: 6000
         description: Byte-pair merges, shared by the two languages.
         minimum: 1
+        maximum: 10000000
       word_dropout:
         type: number
         default: 0.05
@@ -1053,6 +1096,7 @@ properties:
         default: 128
         description: Size of a word embedding.
         minimum: 1
+        maximum: 16384
       tied:
         type: boolean
         default: true
@@ -1088,11 +1132,13 @@ properties:
         default: 0.006
         description: Adam's highest rate. Adadelta has none.
         exclusiveMinimum: 0
+        maximum: 10
       weight_decay:
         type: number
         default: 0.1
         description: Adam's decoupled weight decay.
         minimum: 0
+        maximum: 10
       clip_norm:
         type: number
         default: 1.0
@@ -1103,11 +1149,13 @@ properties:
         default: 384
         description: Examples in a training step.
         minimum: 1
+        maximum: 10000000
       shards:
         type: integer
         default: 2
         description: Parts of a batch that CPU threads work on side by side.
         minimum: 1
+        maximum: 256
       steps:
         type: integer
         default: 4200
@@ -1118,6 +1166,7 @@ properties:
         default: 1.0
         description: Fewest passes over the data, however large it is.
         minimum: 0
+        maximum: 1000000
       max_epochs:
         type: number
         default: 12.0
@@ -1174,6 +1223,7 @@ properties:
         default: 256
         description: Units in a hidden layer.
         minimum: 1
+        maximum: 16384
   devlin:
     type: object
     additionalProperties: false
@@ -1193,6 +1243,7 @@ properties:
         default: 128
         description: Size of a word embedding.
         minimum: 1
+        maximum: 16384
       tied:
         type: boolean
         default: true
@@ -1228,11 +1279,13 @@ properties:
         default: 0.004
         description: Adam's highest rate. Adadelta has none.
         exclusiveMinimum: 0
+        maximum: 10
       weight_decay:
         type: number
         default: 0.1
         description: Adam's decoupled weight decay.
         minimum: 0
+        maximum: 10
       clip_norm:
         type: number
         default: 1.0
@@ -1243,11 +1296,13 @@ properties:
         default: 128
         description: Examples in a training step.
         minimum: 1
+        maximum: 10000000
       shards:
         type: integer
         default: 2
         description: Parts of a batch that CPU threads work on side by side.
         minimum: 1
+        maximum: 256
       steps:
         type: integer
         default: 2400
@@ -1258,6 +1313,7 @@ properties:
         default: 1.0
         description: Fewest passes over the data, however large it is.
         minimum: 0
+        maximum: 1000000
       max_epochs:
         type: number
         default: 12.0
@@ -1314,6 +1370,7 @@ properties:
         default: 256
         description: Units in a hidden layer.
         minimum: 1
+        maximum: 16384
   zou:
     type: object
     additionalProperties: false
@@ -1333,6 +1390,7 @@ properties:
         default: 128
         description: Size of a word embedding.
         minimum: 1
+        maximum: 16384
       tied:
         type: boolean
         default: true
@@ -1368,11 +1426,13 @@ properties:
         default: 0.006
         description: Adam's highest rate. Adadelta has none.
         exclusiveMinimum: 0
+        maximum: 10
       weight_decay:
         type: number
         default: 0.1
         description: Adam's decoupled weight decay.
         minimum: 0
+        maximum: 10
       clip_norm:
         type: number
         default: 1.0
@@ -1383,11 +1443,13 @@ properties:
         default: 384
         description: Examples in a training step.
         minimum: 1
+        maximum: 10000000
       shards:
         type: integer
         default: 2
         description: Parts of a batch that CPU threads work on side by side.
         minimum: 1
+        maximum: 256
       steps:
         type: integer
         default: 4200
@@ -1398,6 +1460,7 @@ properties:
         default: 1.0
         description: Fewest passes over the data, however large it is.
         minimum: 0
+        maximum: 1000000
       max_epochs:
         type: number
         default: 12.0
@@ -1454,6 +1517,7 @@ properties:
         default: 256
         description: Units in a hidden layer.
         minimum: 1
+        maximum: 16384
   chandar:
     type: object
     additionalProperties: false
@@ -1473,6 +1537,7 @@ properties:
         default: 128
         description: Size of a word embedding.
         minimum: 1
+        maximum: 16384
       tied:
         type: boolean
         default: true
@@ -1508,11 +1573,13 @@ properties:
         default: 0.006
         description: Adam's highest rate. Adadelta has none.
         exclusiveMinimum: 0
+        maximum: 10
       weight_decay:
         type: number
         default: 0.1
         description: Adam's decoupled weight decay.
         minimum: 0
+        maximum: 10
       clip_norm:
         type: number
         default: 1.0
@@ -1523,11 +1590,13 @@ properties:
         default: 384
         description: Examples in a training step.
         minimum: 1
+        maximum: 10000000
       shards:
         type: integer
         default: 2
         description: Parts of a batch that CPU threads work on side by side.
         minimum: 1
+        maximum: 256
       steps:
         type: integer
         default: 4200
@@ -1538,6 +1607,7 @@ properties:
         default: 1.0
         description: Fewest passes over the data, however large it is.
         minimum: 0
+        maximum: 1000000
       max_epochs:
         type: number
         default: 12.0
@@ -1594,6 +1664,7 @@ properties:
         default: 256
         description: Units in a hidden layer.
         minimum: 1
+        maximum: 16384
   socher:
     type: object
     additionalProperties: false
@@ -1613,6 +1684,7 @@ properties:
         default: 128
         description: Size of a word embedding.
         minimum: 1
+        maximum: 16384
       tied:
         type: boolean
         default: true
@@ -1648,11 +1720,13 @@ properties:
         default: 0.006
         description: Adam's highest rate. Adadelta has none.
         exclusiveMinimum: 0
+        maximum: 10
       weight_decay:
         type: number
         default: 0.1
         description: Adam's decoupled weight decay.
         minimum: 0
+        maximum: 10
       clip_norm:
         type: number
         default: 1.0
@@ -1663,11 +1737,13 @@ properties:
         default: 384
         description: Examples in a training step.
         minimum: 1
+        maximum: 10000000
       shards:
         type: integer
         default: 2
         description: Parts of a batch that CPU threads work on side by side.
         minimum: 1
+        maximum: 256
       steps:
         type: integer
         default: 4200
@@ -1678,6 +1754,7 @@ properties:
         default: 1.0
         description: Fewest passes over the data, however large it is.
         minimum: 0
+        maximum: 1000000
       max_epochs:
         type: number
         default: 12.0
@@ -1734,6 +1811,7 @@ properties:
         default: 256
         description: Units in a hidden layer.
         minimum: 1
+        maximum: 16384
   auli:
     type: object
     additionalProperties: false
@@ -1753,6 +1831,7 @@ properties:
         default: 128
         description: Size of a word embedding.
         minimum: 1
+        maximum: 16384
       tied:
         type: boolean
         default: true
@@ -1788,11 +1867,13 @@ properties:
         default: 0.004
         description: Adam's highest rate. Adadelta has none.
         exclusiveMinimum: 0
+        maximum: 10
       weight_decay:
         type: number
         default: 0.1
         description: Adam's decoupled weight decay.
         minimum: 0
+        maximum: 10
       clip_norm:
         type: number
         default: 1.0
@@ -1803,11 +1884,13 @@ properties:
         default: 128
         description: Examples in a training step.
         minimum: 1
+        maximum: 10000000
       shards:
         type: integer
         default: 2
         description: Parts of a batch that CPU threads work on side by side.
         minimum: 1
+        maximum: 256
       steps:
         type: integer
         default: 2400
@@ -1818,6 +1901,7 @@ properties:
         default: 1.0
         description: Fewest passes over the data, however large it is.
         minimum: 0
+        maximum: 1000000
       max_epochs:
         type: number
         default: 12.0
@@ -1874,6 +1958,7 @@ properties:
         default: 256
         description: Units in a hidden layer.
         minimum: 1
+        maximum: 16384
   kalchbrenner:
     type: object
     additionalProperties: false
@@ -1893,6 +1978,7 @@ properties:
         default: 128
         description: Size of a word embedding.
         minimum: 1
+        maximum: 16384
       tied:
         type: boolean
         default: true
@@ -1928,11 +2014,13 @@ properties:
         default: 0.006
         description: Adam's highest rate. Adadelta has none.
         exclusiveMinimum: 0
+        maximum: 10
       weight_decay:
         type: number
         default: 0.1
         description: Adam's decoupled weight decay.
         minimum: 0
+        maximum: 10
       clip_norm:
         type: number
         default: 1.0
@@ -1943,11 +2031,13 @@ properties:
         default: 384
         description: Examples in a training step.
         minimum: 1
+        maximum: 10000000
       shards:
         type: integer
         default: 2
         description: Parts of a batch that CPU threads work on side by side.
         minimum: 1
+        maximum: 256
       steps:
         type: integer
         default: 4200
@@ -1958,6 +2048,7 @@ properties:
         default: 1.0
         description: Fewest passes over the data, however large it is.
         minimum: 0
+        maximum: 1000000
       max_epochs:
         type: number
         default: 12.0
@@ -2014,6 +2105,7 @@ properties:
         default: 256
         description: Units in a hidden layer.
         minimum: 1
+        maximum: 16384
   propose:
     type: object
     additionalProperties: false
@@ -2033,11 +2125,13 @@ properties:
         default: 8
         description: Width of the beam, and the most targets for a source.
         minimum: 1
+        maximum: 10000
       max_target_words:
         type: integer
         default: 7
         description: Longest proposed target.
         minimum: 1
+        maximum: 200
       margin:
         type: number
         default: 5.0
@@ -2062,11 +2156,13 @@ properties:
         default: 400
         description: Most hypotheses that cube pruning puts on a stack.
         minimum: 1
+        maximum: 100000
       beam:
         type: number
         default: 2.0
         description: How far a hypothesis may lie below its stack's best, with the weights scaled to sum to one.
         exclusiveMinimum: 0
+        maximum: .inf
       distortion_limit:
         type: integer
         default: 6
@@ -2083,16 +2179,19 @@ properties:
         default: 300
         description: Length of the n-best lists that sentence scorers rerank.
         minimum: 1
+        maximum: 100000
       attention_size:
         type: integer
         default: 40
         description: The same for a system with an attention model, which costs more.
         minimum: 1
+        maximum: 100000
       own_size:
         type: integer
         default: 8
         description: Translations of its own that the attention model adds to a list.
         minimum: 1
+        maximum: 1000
       table_only:
         type: boolean
         default: false
@@ -2108,11 +2207,13 @@ properties:
         enum:
         - mert
         - mira
+        - risk
       runs:
         type: integer
         default: 3
         description: Tuning runs, each with its own seed.
         minimum: 1
+        maximum: 1000
       rounds:
         type: integer
         default: 10
@@ -2123,6 +2224,7 @@ properties:
         default: 100
         description: Translations of each dev sentence that a round adds.
         minimum: 2
+        maximum: 100000
       min_gain:
         type: number
         default: 0.05
@@ -2133,16 +2235,19 @@ properties:
         default: 8
         description: 'MERT: random starting points in each round.'
         minimum: 0
+        maximum: 10000
       epochs:
         type: integer
         default: 60
         description: 'MIRA: passes over the lists in each round.'
         minimum: 1
+        maximum: 100000
       step_limit:
         type: number
         default: 0.01
         description: 'MIRA: the largest step, C.'
         exclusiveMinimum: 0
+        maximum: 1000
       reranking:
         type: string
         default: risk

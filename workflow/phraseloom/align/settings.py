@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 
-from phraseloom.settings import setting
+from phraseloom.settings import Checked, setting
 
 MB_PER_MILLION_CELLS = 40
 
 
 @dataclass(frozen=True)
-class AlignSettings:
+class AlignSettings(Checked):
     iterations: int = setting(
         5,
         "Passes over the text, of which the last picks the links. hmm first makes 4 of IBM model 1.",
         minimum=1,
+        maximum=1_000,
     )
     null_probability: float = setting(
         0.08,
@@ -21,9 +22,11 @@ class AlignSettings:
         exclusiveMaximum=1,
     )
     tension: float = setting(
-        4.0, "fast_align: how strongly the prior favours the diagonal, at first.", minimum=0
+        4.0, "fast_align: how strongly the prior favours the diagonal, at first.", minimum=0, maximum=100
     )
-    alpha: float = setting(0.01, "fast_align: the Dirichlet prior on word translations.", exclusiveMinimum=0)
+    alpha: float = setting(
+        0.01, "fast_align: the Dirichlet prior on word translations.", exclusiveMinimum=0, maximum=1_000
+    )
     model: str = setting(
         "hmm",
         "Two HMMs trained to agree, or fast_align's model.",
@@ -36,7 +39,7 @@ class AlignSettings:
         exclusiveMaximum=1,
     )
     stem: int = setting(
-        4, "hmm: words that share this many first letters share evidence; 0 is off.", minimum=0
+        4, "hmm: words that share this many first letters share evidence; 0 is off.", minimum=0, maximum=1_000
     )
     threshold: float = setting(
         0.5, "hmm: the least posterior at which a direction proposes a link.", exclusiveMinimum=0, maximum=1
@@ -46,4 +49,13 @@ class AlignSettings:
         "Millions of cells (source words times target words) aligned together. A larger corpus is cut into "
         f"equal blocks, each trained alone. A million takes up to {MB_PER_MILLION_CELLS} MB.",
         exclusiveMinimum=0,
+        maximum=2_000,
     )
+
+    def idle(self) -> dict[str, str]:
+        own = {
+            "hmm": ["unlinked", "stem", "threshold"],
+            "fast_align": ["null_probability", "tension", "alpha"],
+        }
+        others = (name for model, names in own.items() if model != self.model for name in names)
+        return dict.fromkeys(others, f"to the model {self.model}")

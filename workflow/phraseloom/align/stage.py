@@ -19,6 +19,7 @@ from phraseloom.ids.blocks import Blocks, even_bounds
 from phraseloom.ids.vocabulary import Text, check_line_counts
 from phraseloom.kernels import thread_map
 from phraseloom.progress import log
+from phraseloom.settings import warn_of_idle
 from phraseloom.shards import WHOLE, Shard
 
 LONGEST_SENTENCE = 5_000
@@ -54,6 +55,7 @@ def _aligned_blocks(
     source: PathLike, target: PathLike, settings: AlignSettings, threads: int, shard: Shard
 ) -> Iterator[tuple[int, bytes]]:
     """Each block's number and lines of links. The blocks depend on the text and the settings alone."""
+    warn_of_idle(settings)
     files = Blocks([source, target])
     files.require_text(2)
     for path, words in zip(files.paths, files.words, strict=True):

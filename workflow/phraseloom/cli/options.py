@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from phraseloom.settings import build
-from phraseloom.shards import MEMORY_MB, Shard
+from phraseloom.settings import LARGEST, build
+from phraseloom.shards import MEMORY_MB, MOST_MEMORY_MB, Shard
 
 PATH = click.Path(path_type=Path)
 EXISTING = click.Path(path_type=Path, exists=True)
@@ -22,7 +22,7 @@ def available_cores() -> int:
 def json_object(_context: click.Context, _parameter: click.Parameter, text: str) -> dict[str, Any]:
     try:
         values = json.loads(text)
-    except ValueError:
+    except (ValueError, RecursionError):
         values = None
     if not isinstance(values, dict):
         raise click.BadParameter("""give a JSON object, such as '{"name": 1}'.""")
@@ -44,7 +44,7 @@ output_option = click.option("-o", "--output", required=True, type=PATH, help="W
 memory_option = click.option(
     "--memory",
     "memory_mb",
-    type=click.IntRange(min=500),
+    type=click.IntRange(500, MOST_MEMORY_MB),
     default=MEMORY_MB,
     show_default=True,
     help="Megabytes to stay within. What does not fit goes to disk, beside the output.",
@@ -55,7 +55,7 @@ shard_option = click.option(
     callback=lambda _context, _parameter, text: text and Shard.parse(text),
     help="Do one job's share, for `gather` to join with the others.",
 )
-seed_option = click.option("--seed", type=click.IntRange(min=0), default=1, show_default=True)
+seed_option = click.option("--seed", type=click.IntRange(0, LARGEST), default=1, show_default=True)
 threads_option = click.option(
     "--threads",
     type=click.IntRange(min=1),

@@ -1,5 +1,6 @@
 """Commands that build the phrase-based models: links, table and language model."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -156,36 +157,26 @@ def prune(table: Path, output: Path, name: str, by_counts: bool, settings: Prune
 )
 def add_columns(table: Path, columns: tuple[Path, ...], output: Path, sieve: bool) -> None:
     """Join scorers' one-column files to a table."""
-    from phraseloom.phrases import table as stage
-    from phraseloom.phrases.sieve import SMALLEST_TABLE
+    from phraseloom.phrases.publish import publish_table
 
-    stage.add_columns(table, columns, output)
-    if sieve and stage.open_table(output).metadata.num_rows >= SMALLEST_TABLE:
-        from phraseloom.phrases.sieving import write_sieve
-
-        write_sieve(output)
+    publish_table(table, columns, output, sieve)
 
 
 @click.command()
 @click.argument("texts", type=EXISTING, nargs=-1, required=True)
 @output_option
-@click.option("--order", type=click.IntRange(1, 12), default=LanguageModelSettings.order, show_default=True)
+@settings_option(LanguageModelSettings)
+@click.option("--order", type=int, help=f"Longest n-gram.  [default: {LanguageModelSettings.order}]")
 @click.option("--mapped", is_flag=True, help="Write the folder that the decoder maps, instead of ARPA.")
-@click.option(
-    "--prune",
-    type=click.IntRange(min=0),
-    default=0,
-    help="Drop n-grams of 3 words or more seen at most this often.",
-)
+@click.option("--prune", type=int, help="Drop n-grams of 3 words or more seen at most this often.")
 @threads_option
 @memory_option
-def lm(
-    texts: tuple[Path, ...], output: Path, order: int, prune: int, mapped: bool, threads: int, memory_mb: int
-) -> None:
+def lm(settings: LanguageModelSettings, order: int | None, prune: int | None, **arguments: Any) -> None:
     """Estimate a Kneser-Ney language model of tokenised text."""
     from phraseloom.lm.stage import language_model
 
-    language_model(texts, output, LanguageModelSettings(order, prune), threads, mapped, memory_mb)
+    flags = {name: value for name, value in (("order", order), ("prune", prune)) if value is not None}
+    language_model(settings=replace(settings, **flags), **arguments)
 
 
 @click.command()
@@ -201,15 +192,11 @@ def select(
 
     TEXTS is a tokenised source and its target, or one file in the target language.
     """
-    from phraseloom.corpus.folder import DEV, read_set
-    from phraseloom.ids.vocabulary import Text
-    from phraseloom.lm import selection
-
     if len(texts) not in (1, 2) or len(outputs) != len(texts):
         raise click.UsageError("Give one or two texts, and -o once for each.")
-    dev = read_set(like, DEV)
-    domains = [Text.from_lines(lines) for lines in (dev.source_tokens, dev.reference_tokens[0])]
-    selection.select(texts, domains[-len(texts) :], outputs, settings, seed)
+    from phraseloom.lm.selection import select_like_dev
+
+    select_like_dev(texts, like, outputs, settings, seed)
 
 
 @click.command()

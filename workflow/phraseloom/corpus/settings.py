@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from phraseloom.settings import setting
+from phraseloom.settings import Checked, setting
 
 
 @dataclass(frozen=True)
-class CleanSettings:
+class CleanSettings(Checked):
     """Which training pairs are dropped, and how many are held out."""
 
     max_tokens: int = setting(
@@ -27,7 +27,7 @@ class CleanSettings:
 
 
 @dataclass(frozen=True)
-class TokenizeSettings:
+class TokenizeSettings(Checked):
     """How raw text becomes tokens. Not used when the corpus is already tokenised."""
 
     tokenizer: str = setting(

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from phraseloom.settings import setting
+from phraseloom.settings import Checked, setting
 
 
 @dataclass(frozen=True)
-class ReadSettings:
+class ReadSettings(Checked):
     """What decides when a file can be read in more than one way."""
 
     encoding: str | None = setting(

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 import numpy as np
 
 from phraseloom.arrays import Floats, Ints
+from phraseloom.corpus.folder import DEV, read_set
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, write_bytes
 from phraseloom.ids.blocks import Blocks, even_bounds
@@ -88,3 +89,16 @@ def select(
             for text, stream in zip(texts, streams, strict=True):
                 stream.write("".join(f"{line}\n" for line in text.take(own).lines()).encode())
     log.info("Selected %s of %s lines.", f"{len(kept):,}", f"{lines:,}")
+
+
+def select_like_dev(
+    pools: Sequence[PathLike],
+    corpus: PathLike,
+    outputs: Sequence[PathLike],
+    settings: SelectSettings,
+    seed: int = 1,
+) -> None:
+    """`select`, with a prepared corpus's dev set as the domain. A single pool is in the target language."""
+    dev = read_set(corpus, DEV)
+    source, target = Text.from_lines(dev.source_tokens), Text.from_lines(dev.reference_tokens[0])
+    select(pools, [target] if len(pools) == 1 else [source, target], outputs, settings, seed)

@@ -15,6 +15,7 @@ from phraseloom.lm.estimate import estimate, smooth
 from phraseloom.lm.model import KIND, LanguageModel
 from phraseloom.lm.query import build_automaton
 from phraseloom.lm.settings import LanguageModelSettings
+from phraseloom.settings import warn_of_idle
 from phraseloom.shards import MEMORY_MB
 from phraseloom.spill import OWN_MB, scratch_folder
 from phraseloom.text.escape import escape_words
@@ -51,6 +52,7 @@ def language_model(
     """
     paths = [texts] if isinstance(texts, str) or not isinstance(texts, Sequence) else texts
     settings = settings or LanguageModelSettings()
+    warn_of_idle(settings)
     check_output(output, KIND if mapped else None, paths)
     with ExitStack() as stack:
         allocate: Allocate = np.zeros

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phraseloom.decode import features
-from phraseloom.decode.settings import WIDEST_DISTORTION, DecodeSettings
+from phraseloom.decode.settings import MOST_POPS, WIDEST_DISTORTION, DecodeSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, write_text
 from phraseloom.progress import log
@@ -78,7 +78,9 @@ class MosesConfig:
         limit = numbers.get("distortion-limit", -1)
         limit = limit if 0 <= limit <= WIDEST_DISTORTION else WIDEST_DISTORTION
         beam = usual.beam if cube else 2 * usual.beam
-        return DecodeSettings(max(pops, 1), beam, limit, max(numbers.get("ttable-limit", 20), 0))
+        return DecodeSettings(
+            min(max(pops, 1), MOST_POPS), beam, limit, max(numbers.get("ttable-limit", 20), 0)
+        )
 
 
 class _Parser:

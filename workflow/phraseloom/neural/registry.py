@@ -32,6 +32,11 @@ class Scorer:
     settings: type[NetworkSettings]
     network: str  # `module:Class`, imported when it is needed
     revision: int = 1  # goes up when the same data and settings start to give another model
+    ignores: tuple[str, ...] = ()  # those of its settings that the network never reads
+
+    def idle(self, settings: NetworkSettings) -> dict[str, str]:
+        """The settings that have no effect, each with the circumstance."""
+        return settings.idle() | dict.fromkeys(self.ignores, "to this kind of network")
 
     def trains_on(self, settings: NetworkSettings) -> TrainingData:
         return settings.trains_on()
@@ -40,21 +45,42 @@ class Scorer:
         return pkgutil.resolve_name(self.network)
 
 
+_SUBWORDS = "initialisation", "shortlist", "min_count"
+_UNTIED = "initialisation", "tied"
+_VECTORS_ONLY = *_UNTIED, "head_words", "hidden", "dropout"
 SCORERS: dict[str, Scorer] = {
     "rnn": Scorer("phrase", RnnSettings, "phraseloom.neural.models.encoder_decoder:EncoderDecoder"),
     "cslm": Scorer("sentence", CslmSettings, "phraseloom.neural.models.cslm:Cslm"),
-    "attention": Scorer("sentence", AttentionSettings, "phraseloom.neural.models.attention:Attention"),
-    "attention_reverse": Scorer(
-        "sentence", ReverseAttentionSettings, "phraseloom.neural.models.attention:Attention"
+    "attention": Scorer(
+        "sentence", AttentionSettings, "phraseloom.neural.models.attention:Attention", ignores=_SUBWORDS
     ),
-    "schwenk": Scorer("phrase", PhraseScorerSettings, "phraseloom.neural.rivals.schwenk:Schwenk"),
-    "devlin": Scorer("sentence", SentenceScorerSettings, "phraseloom.neural.rivals.devlin:Devlin"),
-    "zou": Scorer("phrase", PhraseScorerSettings, "phraseloom.neural.rivals.zou:Zou"),
-    "chandar": Scorer("phrase", PhraseScorerSettings, "phraseloom.neural.rivals.chandar:Chandar"),
-    "socher": Scorer("phrase", PhraseScorerSettings, "phraseloom.neural.rivals.socher:Socher"),
-    "auli": Scorer("sentence", SentenceScorerSettings, "phraseloom.neural.rivals.auli:Auli"),
+    "attention_reverse": Scorer(
+        "sentence",
+        ReverseAttentionSettings,
+        "phraseloom.neural.models.attention:Attention",
+        ignores=_SUBWORDS,
+    ),
+    "schwenk": Scorer(
+        "phrase", PhraseScorerSettings, "phraseloom.neural.rivals.schwenk:Schwenk", ignores=_UNTIED
+    ),
+    "devlin": Scorer(
+        "sentence", SentenceScorerSettings, "phraseloom.neural.rivals.devlin:Devlin", ignores=_UNTIED
+    ),
+    "zou": Scorer("phrase", PhraseScorerSettings, "phraseloom.neural.rivals.zou:Zou", ignores=_VECTORS_ONLY),
+    "chandar": Scorer(
+        "phrase", PhraseScorerSettings, "phraseloom.neural.rivals.chandar:Chandar", ignores=_UNTIED
+    ),
+    "socher": Scorer(
+        "phrase", PhraseScorerSettings, "phraseloom.neural.rivals.socher:Socher", ignores=_VECTORS_ONLY
+    ),
+    "auli": Scorer(
+        "sentence", SentenceScorerSettings, "phraseloom.neural.rivals.auli:Auli", ignores=("initialisation",)
+    ),
     "kalchbrenner": Scorer(
-        "phrase", PhraseScorerSettings, "phraseloom.neural.rivals.kalchbrenner:Kalchbrenner"
+        "phrase",
+        PhraseScorerSettings,
+        "phraseloom.neural.rivals.kalchbrenner:Kalchbrenner",
+        ignores=("initialisation",),
     ),
 }
 UNKNOWN_WORDS = "wp"  # the paper's word penalty; not the decoder's WordPenalty0

@@ -4,19 +4,11 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Literal, TypeVar
 
 from phraseloom.errors import UserError
-from phraseloom.settings import check, setting
+from phraseloom.settings import Checked, setting
 
 T = TypeVar("T")
 TrainingData = Literal["pairs", "table", "target_text", "sentences"]
 DEVICES = ["auto", "cpu", "cuda"]
-
-
-@dataclass(frozen=True)
-class Checked:
-    """Settings that enforce their own constraints, since neural commands also run outside the workflow."""
-
-    def __post_init__(self) -> None:
-        check(self)
 
 
 @dataclass(frozen=True)
@@ -25,7 +17,7 @@ class NetworkSettings(Checked):
 
     shortlist: int = setting(15000, "Most frequent words kept a side; the rest are unknown.", minimum=1)
     min_count: int = setting(1, "Words seen less often than this stay off the shortlist.", minimum=1)
-    embedding: int = setting(128, "Size of a word embedding.", minimum=1)
+    embedding: int = setting(128, "Size of a word embedding.", minimum=1, maximum=16_384)
     tied: bool = setting(True, "Use the target embeddings as the output matrix too.")
     head_words: int = setting(
         256,
@@ -42,13 +34,19 @@ class NetworkSettings(Checked):
         "Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).",
         enum=["adam", "adadelta"],
     )
-    learning_rate: float = setting(0.006, "Adam's highest rate. Adadelta has none.", exclusiveMinimum=0)
-    weight_decay: float = setting(0.1, "Adam's decoupled weight decay.", minimum=0)
+    learning_rate: float = setting(
+        0.006, "Adam's highest rate. Adadelta has none.", exclusiveMinimum=0, maximum=10
+    )
+    weight_decay: float = setting(0.1, "Adam's decoupled weight decay.", minimum=0, maximum=10)
     clip_norm: float = setting(1.0, "Largest gradient norm.", exclusiveMinimum=0)
-    batch: int = setting(384, "Examples in a training step.", minimum=1)
-    shards: int = setting(2, "Parts of a batch that CPU threads work on side by side.", minimum=1)
+    batch: int = setting(384, "Examples in a training step.", minimum=1, maximum=10_000_000)
+    shards: int = setting(
+        2, "Parts of a batch that CPU threads work on side by side.", minimum=1, maximum=256
+    )
     steps: int = setting(4200, "Training steps, kept between min_epochs and max_epochs.", minimum=1)
-    min_epochs: float = setting(1.0, "Fewest passes over the data, however large it is.", minimum=0)
+    min_epochs: float = setting(
+        1.0, "Fewest passes over the data, however large it is.", minimum=0, maximum=1_000_000
+    )
     max_epochs: float = setting(12.0, "Most passes over the data, however small it is.", exclusiveMinimum=0)
     validation: int = setting(3000, "Examples held out, up to a tenth of the data.", minimum=1)
     validate_every: int = setting(
@@ -81,6 +79,14 @@ class NetworkSettings(Checked):
         """Which of the workflow's files the network learns from."""
         return "pairs"
 
+    def idle(self) -> dict[str, str]:
+        idle: dict[str, str] = {}
+        if self.optimiser == "adadelta":
+            idle |= dict.fromkeys(["learning_rate", "weight_decay"], "to Adadelta")
+        if self.seconds:
+            idle |= dict.fromkeys(["steps", "min_epochs", "max_epochs"], "when `seconds` is set")
+        return idle
+
 
 def _default(name: str, value: T) -> T:
     """The field `name` of `NetworkSettings`, with another default."""
@@ -96,12 +102,12 @@ class RnnSettings(NetworkSettings):
         "The paper's gated unit, a plain tanh unit, torch's GRU, or an LSTM.",
         enum=["gated", "tanh", "torch_gru", "lstm"],
     )
-    hidden: int = setting(256, "Hidden units of the encoder, and of the decoder.", minimum=1)
-    maxout: int = setting(160, "Maxout units, each over two inputs.", minimum=1)
+    hidden: int = setting(256, "Hidden units of the encoder, and of the decoder.", minimum=1, maximum=16_384)
+    maxout: int = setting(160, "Maxout units, each over two inputs.", minimum=1, maximum=16_384)
     vocabulary: str = setting(
         "shortlist", "Whole words, or subwords by byte-pair encoding.", enum=["shortlist", "subwords"]
     )
-    merges: int = setting(4000, "Byte-pair merges a side, for subwords.", minimum=1)
+    merges: int = setting(4000, "Byte-pair merges a side, for subwords.", minimum=1, maximum=10_000_000)
     sampling: str = setting(
         "unique",
         "Draw every distinct pair equally often, as the paper does, or in proportion to its count.",
@@ -111,14 +117,19 @@ class RnnSettings(NetworkSettings):
     def trains_on(self) -> TrainingData:
         return "table" if self.sampling == "frequency" else "pairs"
 
+    def idle(self) -> dict[str, str]:
+        if self.vocabulary == "subwords":
+            return super().idle() | dict.fromkeys(["shortlist", "min_count"], "to subwords")
+        return super().idle() | {"merges": "to whole words"}
+
 
 @dataclass(frozen=True)
 class CslmSettings(NetworkSettings):
     """The feed-forward neural language model."""
 
-    order: int = setting(7, "Length of an n-gram: the predicted word and its context.", minimum=2)
-    first_layer: int = setting(512, "Rectified units in the first hidden layer.", minimum=1)
-    second_layer: int = setting(384, "Rectified units in the second hidden layer.", minimum=1)
+    order: int = setting(7, "Length of an n-gram: the predicted word and its context.", minimum=2, maximum=64)
+    first_layer: int = setting(512, "Rectified units in the first hidden layer.", minimum=1, maximum=65_536)
+    second_layer: int = setting(384, "Rectified units in the second hidden layer.", minimum=1, maximum=65_536)
     embedding_dropout: float = setting(
         0.2, "Share of the context's embeddings dropped in training.", minimum=0, maximum=0.9
     )
@@ -139,7 +150,7 @@ class CslmSettings(NetworkSettings):
 class PhraseScorerSettings(NetworkSettings):
     """Any phrase scorer that needs no settings of its own."""
 
-    hidden: int = setting(256, "Units in a hidden layer.", minimum=1)
+    hidden: int = setting(256, "Units in a hidden layer.", minimum=1, maximum=16_384)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,7 +172,7 @@ class SentencePairSettings(NetworkSettings):
 class SentenceScorerSettings(SentencePairSettings):
     """Any sentence scorer that reads the source, and needs no settings of its own."""
 
-    hidden: int = setting(256, "Units in a hidden layer.", minimum=1)
+    hidden: int = setting(256, "Units in a hidden layer.", minimum=1, maximum=16_384)
     min_count: int = _default("min_count", 2)
 
 
@@ -170,9 +181,11 @@ class AttentionSettings(SentencePairSettings):
     """The sentence-level encoder-decoder with attention. `embedding` is the size of all its layers."""
 
     reverse: bool = setting(False, "Predict the source from the target.")
-    layers: int = setting(2, "Decoder layers, each a gated unit and an attention.", minimum=1)
+    layers: int = setting(2, "Decoder layers, each a gated unit and an attention.", minimum=1, maximum=64)
     heads: int = setting(4, "Attention heads. They must divide `embedding`.", minimum=1)
-    merges: int = setting(6000, "Byte-pair merges, shared by the two languages.", minimum=1)
+    merges: int = setting(
+        6000, "Byte-pair merges, shared by the two languages.", minimum=1, maximum=10_000_000
+    )
     word_dropout: float = setting(0.05, "Share of subwords blanked in training.", minimum=0, maximum=0.9)
     embedding: int = _default("embedding", 192)
     learning_rate: float = _default("learning_rate", 0.005)
@@ -206,8 +219,8 @@ class ProposalSettings(Checked):
     max_sources: int = setting(
         40000, "How many phrases of several words get proposals, most frequent first.", minimum=0
     )
-    beam: int = setting(8, "Width of the beam, and the most targets for a source.", minimum=1)
-    max_target_words: int = setting(7, "Longest proposed target.", minimum=1)
+    beam: int = setting(8, "Width of the beam, and the most targets for a source.", minimum=1, maximum=10_000)
+    max_target_words: int = setting(7, "Longest proposed target.", minimum=1, maximum=200)
     margin: float = setting(
         5.0, "Drop targets whose log-probability is this far below the source's best.", minimum=0
     )

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from phraseloom.settings import setting
+from phraseloom.settings import Checked, setting
 
 
 @dataclass(frozen=True)
-class ExtractSettings:
+class ExtractSettings(Checked):
     max_length: int = setting(7, "Most words in a phrase, on either side.", minimum=1, maximum=20)
 
 
 @dataclass(frozen=True)
-class PruneSettings:
+class PruneSettings(Checked):
     keep: float = setting(
         0.2, "Share of the table's rows that a pruned system keeps.", exclusiveMinimum=0, maximum=1
     )

@@ -1,37 +1,69 @@
 """Reading a configuration, checking it against the schema, and filling in defaults and the preset."""
 
-import difflib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 import yaml
-from jsonschema import Draft202012Validator, ValidationError
 
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
 from phraseloom.home import PRESETS
-from phraseloom.planning.schema import Schema, config_schema, sections
+from phraseloom.planning.schema import config_schema, sections
 from phraseloom.scorers import all_scorers
+from phraseloom.settings import Schema, complaint, suggestion
 from phraseloom.text.lines import read_chunks
 
 Config = dict[str, Any]
 
-_KINDS = {
-    "string": "text",
-    "integer": "a whole number",
-    "number": "a number",
-    "boolean": "true or false",
-    "array": "a list",
-    "object": "a mapping of keys",
-    "null": "empty",
-}
+MOST_VALUES, DEEPEST = 100_000, 20  # of a configuration, with its aliases written out
+
+
+class _Loader(yaml.SafeLoader):
+    """Refuses a repeated key, of which YAML's usual readers silently keep the last."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node, seen = super().compose_mapping_node(anchor), set()
+        for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+            if key.value in seen:
+                raise _RepeatedKey(key.value, key.start_mark.line + 1)
+            seen.add(key.value)
+        return node
+
+
+class _RepeatedKey(Exception):
+    pass
+
+
+def _is_modest(document: yaml.Node) -> bool:
+    """Whether it is shallow and small. A few lines of aliases can stand for a loop, or for gigabytes."""
+    level = [document]
+    for _ in range(DEEPEST):
+        groups = (node.value for node in level if isinstance(node, yaml.CollectionNode))
+        inner = (n for group in groups for one in group for n in (one if isinstance(one, tuple) else [one]))
+        if len(level := list(islice(inner, MOST_VALUES))) == MOST_VALUES:
+            return False
+    return not level
 
 
 def read_config(path: PathLike) -> Config:
+    too_much = UserError(
+        f"is nested more than {DEEPEST} deep, or has over {MOST_VALUES:,} values. Simplify it.", path
+    )
     try:
-        content = yaml.safe_load("".join(read_chunks(path)))
-    except yaml.YAMLError as error:
+        loader = _Loader("".join(read_chunks(path)))
+        if (document := loader.get_single_node()) and not _is_modest(document):
+            raise too_much
+        content = document and loader.construct_document(document)
+    except RecursionError:
+        raise too_much from None
+    except _RepeatedKey as error:
+        key, line = error.args
+        raise UserError(f"the key '{key}' is repeated. Join the two, or remove one.", path, line) from None
+    except UserError:
+        raise
+    except (yaml.YAMLError, ValueError) as error:  # a ValueError is from a date such as 2024-13-45
         mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", None) or error
         raise UserError(
             f"this is not valid YAML ({problem}). Check the indentation and the quotes.",
@@ -41,12 +73,6 @@ def read_config(path: PathLike) -> Config:
     if not isinstance(content, dict):
         raise UserError("is not a configuration. Write one with `phraseloom init`.", path)
     return content
-
-
-def suggestion(word: str, known: Iterable[str]) -> str:
-    choices = list(known)
-    close = difflib.get_close_matches(str(word), choices, 1)
-    return f"Did you mean '{close[0]}'?" if close else f"The choices are: {', '.join(choices)}."
 
 
 class ConfigError(UserError):
@@ -67,30 +93,39 @@ class ConfigError(UserError):
         return UserError(str(self), path, line)
 
 
-def _explain(error: ValidationError, within: tuple[str, ...]) -> ConfigError:
-    key, schema = [*within, *map(str, error.absolute_path)], error.schema
-    assert isinstance(schema, Mapping)
-    if error.validator == "additionalProperties":
-        unknown = next(name for name in error.instance if name not in schema["properties"])  # type: ignore[union-attr]
-        name = ".".join([*key, str(unknown)])
-        return ConfigError(
-            f"unknown key '{name}'. {suggestion(unknown, schema['properties'])}", *key, unknown
-        )
-    if error.validator == "type":
-        kinds = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
-        remedy = f"Make it {' or '.join(_KINDS[kind] for kind in kinds)}."
-        if "string" in kinds and isinstance(error.instance, bool | int | float):
-            remedy = "Put it in quotes."  # `target: no` is false in YAML
-    elif error.validator == "enum":
-        remedy = suggestion(str(error.instance), schema["enum"])
-    elif error.validator == "pattern":
-        return ConfigError(
-            f"'{error.instance}' cannot be a name under '{'.'.join(key)}'. Use letters, digits, - and _.",
+def _part_schema(schema: Schema, name: Any, key: tuple[str, ...]) -> Schema:
+    """The schema for the value of `name` in a mapping, if that name is allowed there."""
+    known, others = schema.get("properties", {}), schema.get("additionalProperties", {})
+    if name in known:
+        return known[name]
+    if others is False:
+        whole = ".".join([*key, str(name)])
+        raise ConfigError(f"unknown key '{whole}'. {suggestion(name, known)}", *key, name)
+    pattern = schema.get("propertyNames", {}).get("pattern")
+    if pattern and not (isinstance(name, str) and re.fullmatch(pattern, name)):
+        raise ConfigError(
+            f"'{name}' cannot be a name under '{'.'.join(key)}'. Use letters, digits, - and _, in quotes.",
             *key,
         )
-    else:
-        remedy = f"Change it: {error.message}."
-    return ConfigError(f"'{'.'.join(key)}' cannot be {error.instance!r}. {remedy}", *key)
+    return others
+
+
+def _check(value: Any, schema: Schema, key: tuple[str, ...]) -> None:
+    """Walk the configuration. Each value is judged as a settings object would judge it."""
+    name = ".".join(key)
+    if message := complaint(name, schema, value):
+        raise ConfigError(message, *key)
+    if isinstance(value, Mapping):
+        for required in schema.get("required", ()):
+            if required not in value:
+                raise ConfigError(f"'{name}' has no '{required}'. Add it.", *key)
+        for part, content in value.items():
+            _check(content, _part_schema(schema, part, key), (*key, str(part)))
+    elif isinstance(value, list):
+        if len(value) < schema.get("minItems", 0):
+            raise ConfigError(f"'{name}' is an empty list. Fill it, or remove it.", *key)
+        for item in value:
+            _check(item, schema.get("items", {}), key)
 
 
 def _as_meant(value: Any, schema: Schema) -> Any:
@@ -102,7 +137,7 @@ def _as_meant(value: Any, schema: Schema) -> Any:
     if (
         schema.get("type") == "number"
         and isinstance(value, str)
-        and re.fullmatch(r"[\d.]+[eE][-+]?\d+", value)
+        and re.fullmatch(r"(\d+\.?\d*|\.\d+)[eE][-+]?\d+", value)
     ):
         return float(value)
     return value
@@ -110,8 +145,7 @@ def _as_meant(value: Any, schema: Schema) -> Any:
 
 def _checked(values: Any, schema: Schema, *within: str) -> Config:
     values = _as_meant(values, schema)
-    for error in Draft202012Validator(schema).iter_errors(values):
-        raise _explain(error, within)
+    _check(values, schema, within)
     return values
 
 

@@ -8,10 +8,13 @@ from typing import Any
 
 from phraseloom.align.settings import MB_PER_MILLION_CELLS
 from phraseloom.corpus.folder import CorpusFolder
+from phraseloom.neural.settings import NetworkSettings
 from phraseloom.planning.config import ConfigError, resolve
 from phraseloom.planning.inputs import DEMO, Inputs, blaming
 from phraseloom.planning.paths import Unhashed
+from phraseloom.planning.schema import SECTIONS
 from phraseloom.planning.systems import BASELINE, ListsPlan, plan_networks, plan_systems
+from phraseloom.settings import build, idle_warnings
 
 __all__ = ["DEMO", "Plan", "flags"]
 
@@ -36,7 +39,7 @@ class Plan:
                 self.networks[name].checked_settings()
         self.config, self.inputs = config, Inputs(config)
         self.paths = self.inputs.paths
-        self.warnings: list[str] = []
+        self.warnings = self._idle_settings(values)
         self._check_sources()
         self.decoders = {system.decoder.name: system.decoder for system in self.systems.values()}
         self.seeds = list(range(config["seed"], config["seed"] + config["tune"]["runs"]))
@@ -54,7 +57,31 @@ class Plan:
         raise AttributeError(f"a plan has no attribute '{name}'")
 
     def settings(self, section: str, without: Sequence[str] = ()) -> str:
-        return json.dumps({key: value for key, value in self.config[section].items() if key not in without})
+        """A section as JSON, less the keys that have no effect, so that changing those reruns nothing."""
+        values = {key: value for key, value in self.config[section].items() if key not in without}
+        idle = build(SECTIONS[section], self.config[section]).idle()
+        return json.dumps({key: value for key, value in values.items() if key not in idle})
+
+    def _skipped_sections(self) -> dict[str, str]:
+        """The sections whose stage does not run, each with the circumstance."""
+        replaced = {"links": ["align"], "phrase_table": ["align", "extract"], "language_model": ["lm"]}
+        skipped = {name: f"with a given {key}" for key in self.inputs.given for name in replaced.get(key, ())}
+        return skipped | ({"tokenize": "to a tokenized corpus"} if self.inputs.corpus["tokenized"] else {})
+
+    def _idle_settings(self, values: Mapping[str, Any]) -> list[str]:
+        """A warning for each key that the user has set to no effect."""
+        warnings, skipped = [], self._skipped_sections()
+        for name, kind in SECTIONS.items():
+            if (own := values.get(name)) and not issubclass(kind, NetworkSettings):
+                with blaming(name):
+                    idle = build(kind, self.config[name]).idle()
+                idle |= dict.fromkeys(own, skipped[name]) if name in skipped else {}
+                warnings += idle_warnings(own, kind, idle, f"{name}.")
+        for name in self.used_networks:
+            network, variant = self.networks[name], values.get("scorers", {}).get(name)
+            own, within = (variant, f"scorers.{name}.") if variant else (values.get(name) or {}, f"{name}.")
+            warnings += idle_warnings(own, type(network.checked_settings()), network.idle, within)
+        return warnings
 
     def _check_sources(self) -> None:
         """Refuse a configuration that leaves some stage without its input."""
@@ -112,8 +139,9 @@ class Plan:
 
     def training_arguments(self, scorer: str) -> list[str]:
         network = self.networks[scorer]
+        settings = {key: value for key, value in network.settings.items() if key not in network.idle}
         return [
-            *(network.type, "--settings", json.dumps(network.settings), "--seed", str(self.config["seed"])),
+            *(network.type, "--settings", json.dumps(settings), "--seed", str(self.config["seed"])),
             *("--checkpoint", self.paths.path(f"work/checkpoints/{scorer}")),
             *(
                 []

@@ -5,9 +5,8 @@
 
 import dataclasses
 import json
-import types
-import typing
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import yaml
@@ -22,12 +21,11 @@ from phraseloom.lm.settings import LanguageModelSettings, SelectSettings
 from phraseloom.neural.settings import NetworkSettings, ProposalSettings
 from phraseloom.phrases.settings import ExtractSettings, PruneSettings
 from phraseloom.scorers import SCORERS, all_scorers
-from phraseloom.shards import MEMORY_MB
+from phraseloom.settings import LARGEST_SEED, Checked, Schema, field_schema
+from phraseloom.shards import MEMORY_MB, MOST_MEMORY_MB
 from phraseloom.tune.settings import TuneSettings
 
-Schema = dict[str, Any]
-
-SECTIONS: dict[str, type] = {
+SECTIONS: dict[str, type[Checked]] = {
     "read": ReadSettings,
     "clean": CleanSettings,
     "tokenize": TokenizeSettings,
@@ -44,7 +42,6 @@ SECTIONS: dict[str, type] = {
 }
 PRESET_NAMES = ["tiny", "demo", "cpu", "gpu", "paper"]
 NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]*$"
-_JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", type(None): "null"}
 
 _TOP = (
     "source",
@@ -62,22 +59,11 @@ _TOP = (
 )
 
 
-def sections() -> dict[str, type]:
+def sections() -> dict[str, type[Checked]]:
     """`SECTIONS`, and one for each plugged-in scorer whose name is not a key already."""
     return SECTIONS | {
         name: one.settings for name, one in all_scorers().items() if name not in (*SECTIONS, *_TOP)
     }
-
-
-def _field_schema(field: dataclasses.Field[Any]) -> Schema:
-    if typing.get_origin(field.type) is tuple:
-        default = list(typing.cast(tuple[str, ...], field.default))
-        return {"type": "array", "items": {"type": "string"}, "default": default, **field.metadata}
-    if isinstance(field.type, types.UnionType):
-        kind: str | list[str] = [_JSON_TYPES[option] for option in typing.get_args(field.type)]
-    else:
-        kind = _JSON_TYPES[field.type]  # type: ignore[index]
-    return {"type": kind, "default": field.default, **field.metadata}
 
 
 def _mapping(properties: dict[str, Schema]) -> Schema:
@@ -85,7 +71,7 @@ def _mapping(properties: dict[str, Schema]) -> Schema:
 
 
 def section_schema(kind: type) -> Schema:
-    return _mapping({field.name: _field_schema(field) for field in dataclasses.fields(kind)})
+    return _mapping({field.name: field_schema(field) for field in dataclasses.fields(kind)})
 
 
 def _key(kind: str | list[str], default: Any, description: str, **more: Any) -> Schema:
@@ -93,7 +79,7 @@ def _key(kind: str | list[str], default: Any, description: str, **more: Any) -> 
 
 
 def config_schema(plugged_in: bool = True) -> Schema:
-    kinds = sections() if plugged_in else SECTIONS
+    kinds: Mapping[str, type] = sections() if plugged_in else SECTIONS
     text = {"type": "string", "minLength": 1}
     paths = {"type": ["string", "array"], "items": text, "minLength": 1, "minItems": 1}
     optional = ["string", "array", "null"]
@@ -147,21 +133,29 @@ def config_schema(plugged_in: bool = True) -> Schema:
             **named,
         ),
         "seed": _key(
-            "integer", 1, "Seeds the held-out sets, the networks and the first tuning run.", minimum=0
+            "integer",
+            1,
+            "Seeds the held-out sets, the networks and the first tuning run.",
+            minimum=0,
+            maximum=LARGEST_SEED,
         ),
         "shards": _key(
             "integer",
             0,
             "Jobs that share each large stage. 0: one for every 100 MB of training text.",
             minimum=0,
+            maximum=10_000,
         ),
         "memory_mb": _key(
             "integer",
             MEMORY_MB,
             "Memory of each job that can use much. What does not fit goes to disk.",
             minimum=1000,
+            maximum=MOST_MEMORY_MB,
         ),
-        "gpus": _key("integer", 1, "GPUs for training a network; 0 asks a cluster for none.", minimum=0),
+        "gpus": _key(
+            "integer", 1, "GPUs for training a network; 0 asks a cluster for none.", minimum=0, maximum=1024
+        ),
         "corpus": _mapping(corpus),
         "given": _mapping({name: _key(["string", "null"], None, words) for name, words in given.items()}),
     }
@@ -175,6 +169,8 @@ def _reference_table(title: str, properties: dict[str, Schema]) -> str:
         choices = (
             f" One of {', '.join(f'`{value}`' for value in schema['enum'])}." if "enum" in schema else ""
         )
+        if schema.get("maximum", math.inf) < math.inf:
+            choices += f" At most {schema['maximum']:,}."
         rows.append(f"| `{name}` | `{json.dumps(schema['default'])}` | {schema['description']}{choices} |")
     return "\n".join(rows) + "\n"
 

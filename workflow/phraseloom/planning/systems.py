@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from phraseloom.neural.settings import AttentionSettings, NetworkSettings
-from phraseloom.planning.config import Config, ConfigError, suggestion
+from phraseloom.planning.config import Config, ConfigError
 from phraseloom.planning.schema import sections
 from phraseloom.scorers import UNKNOWN_WORDS, all_scorers, find_scorer
-from phraseloom.settings import build
+from phraseloom.settings import build, suggestion
 
 TABLE_CHANGES = {"extended": "extend", "replaced": "replace"}
 PRUNINGS = "pruned", "pruned_by_counts"
@@ -51,6 +51,10 @@ class NetworkPlan:
     @property
     def trains_on(self) -> str:
         return find_scorer(self.type).trains_on(self.checked_settings())
+
+    @property
+    def idle(self) -> dict[str, str]:
+        return find_scorer(self.type).idle(self.checked_settings())
 
     def checked_settings(self) -> NetworkSettings:
         return build(find_scorer(self.type).settings, self.settings)

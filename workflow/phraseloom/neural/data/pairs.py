@@ -67,7 +67,10 @@ def both_sides(rows: pa.Table, vocabularies: Vocabularies, settings: NetworkSett
 
 
 def _held_rows(rows: pa.Table, wanted: int, seed: int, path: Path) -> np.ndarray:
-    """Every row of some first columns. Which those are depends on the rows and the seed alone."""
+    """Which rows to hold out for validation. The choice depends on the rows and the seed alone.
+
+    Rows with the same source phrase, or copies of a line, are held out together, so that none is trained on.
+    """
     groups = rows.column(0).combine_chunks().dictionary_encode()
     paired = "source" in rows.column_names
     if len(groups.dictionary) < 2:
@@ -91,7 +94,8 @@ def pair_dataset(
     filled = []
     for file in files:
         rows = _read_shard(file, schema)
-        filled += [file] * bool(len(rows))
+        if len(rows):
+            filled.append(file)
         for side in counts:
             counts[side] += count_words(rows[side])
     if len(files) > 1:

@@ -1,7 +1,6 @@
 """The one training loop, and the `train` stage around it."""
 
 import dataclasses
-import inspect
 import json
 import math
 import shutil
@@ -30,6 +29,7 @@ from phraseloom.neural.train.checkpoint import Checkpoint, History, Point
 from phraseloom.neural.train.gradients import gradients_for, threads_per_shard
 from phraseloom.neural.train.team import Team, launched_team
 from phraseloom.progress import Progress, duration, log
+from phraseloom.settings import warn_of_idle
 
 WARM_UP = 0.03  # share of the steps over which Adam's rate rises
 
@@ -82,7 +82,7 @@ class Trainer:
         self.team, self.started = Team.joined(), time.monotonic()
         self.share_done = 0.0
         self.runner = Runner(network, hardware, threads)
-        # Cut loose from the training text, which would otherwise go to the device with them.
+        # The held-out examples are views into the whole text. Copy them, so that only they go to the GPU.
         self.valid = tuple(Sequences.packed(column.flat(), column.lengths) for column in dataset.valid)
         self.steps_per_epoch = self.draws.size / self.draws.batch
         self.steps = planned_steps(self.settings, self.steps_per_epoch)
@@ -179,6 +179,11 @@ def learning_curve(trainer: Trainer, history: History) -> dict[str, Any]:
     }
 
 
+def _reads_for_itself(network_class: type[Network]) -> bool:
+    """Whether it overrides `Network.read`, and so must be given the data file whole, not in portions."""
+    return any("read" in vars(base) for base in network_class.__mro__ if base is not Network)
+
+
 def train(
     kind: str,
     data: Path,
@@ -196,6 +201,7 @@ def train(
     """
     scorer = find_scorer(kind)
     settings = settings or scorer.settings()
+    warn_of_idle(settings, scorer.idle(settings))
     check_output(output, MODEL_FORMAT[0], filter(None, [data, checkpoint]))
     network_class, name = scorer.network_class(), output.name
     threads = threads or torch.get_num_threads()
@@ -204,7 +210,7 @@ def train(
         hardware = choose_hardware(settings.device, settings.precision)
         if settings.device == "auto" and not hardware.is_gpu:
             log.info("No GPU was found: training %s on the CPU.", name)
-        if inspect.getattr_static(network_class, "read") is vars(Network)["read"]:
+        if not _reads_for_itself(network_class):
             scratch = output.resolve().parent / f".partial.{name}.shards.{team.rank}"
             data = stack.enter_context(sharded(data, settings, seed, scratch))
         dataset = network_class.read(data, settings, seed)
