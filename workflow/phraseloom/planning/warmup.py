@@ -29,7 +29,7 @@ def warm_up() -> None:
     align_text(source, target, AlignSettings(model="fast_align"))
     links = align_text(source, target, AlignSettings())
     level = log.level
-    log.setLevel(logging.WARNING)  # what the stages say about this text would only confuse
+    log.setLevel(logging.ERROR)  # what the stages say about this text would only confuse
     try:
         ngrams = estimate(target, 3)
         write_arpa(ngrams, target.vocabulary, os.devnull)
