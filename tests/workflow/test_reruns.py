@@ -54,5 +54,6 @@ def test_what_follows_a_partial_run_is_still_to_do(copy, results, configure, sna
 def test_results_without_a_record_are_made_again_unless_vouched_for(copy, results, snakemake):
     shutil.rmtree(copy / results.name / "provenance")
     assert {"corpus", "train", "evaluate"} <= planned(snakemake, copy)
-    snakemake("--touch", *CONFIG, cwd=copy)
-    assert not planned(snakemake, copy)
+    snakemake(f"{results.name}/work/links", "--touch", *CONFIG, cwd=copy)
+    jobs = planned(snakemake, copy)
+    assert "extract" in jobs and not {"corpus", "align"} & jobs

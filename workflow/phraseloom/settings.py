@@ -59,10 +59,10 @@ def field_schema(field: dataclasses.Field[Any]) -> Schema:
     return {**typed, "default": field.default, **field.metadata}
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
+def suggestion(word: str, known: Iterable[str], otherwise: str = "The choices are:") -> str:
     choices = list(map(str, known))
     close = difflib.get_close_matches(str(word), choices, 1)
-    return f"Did you mean '{close[0]}'?" if close else f"The choices are: {', '.join(choices)}."
+    return f"Did you mean '{close[0]}'?" if close else f"{otherwise} {', '.join(choices)}."
 
 
 def _is(value: Any, kind: str) -> bool:
@@ -95,7 +95,7 @@ def remedy(schema: Schema, value: Any) -> str | None:
             return "Put it in quotes."  # `target: no` is false in YAML
         return f"Make it {' or '.join(_TYPES[kind][1] for kind in kinds)}."
     if "enum" in schema and value not in schema["enum"]:
-        return suggestion(reprlib.repr(value).strip("'"), schema["enum"])
+        return suggestion(reprlib.repr(value).strip("'"), schema["enum"], "Make it one of")
     if _is(value, "array") and "items" in schema:
         faults = ((item, remedy(schema["items"], item)) for item in value)
         return next((f"It holds {reprlib.repr(item)}. {fault}" for item, fault in faults if fault), None)
