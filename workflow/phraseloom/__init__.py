@@ -10,6 +10,7 @@ from phraseloom.moved import answer_to_old_names
 
 if TYPE_CHECKING:
     from phraseloom.align.stage import align_files
+    from phraseloom.documents.translate import translate_files
     from phraseloom.errors import UserError
     from phraseloom.formats import read_pairs
     from phraseloom.glossary.export import export_glossary
@@ -46,6 +47,7 @@ _HOMES = {
     "read_scores": "report.frames",
     "read_table": "report.frames",
     "rescore": "rescoring.rescore",
+    "translate_files": "documents.translate",
 }
 __all__ = [
     "PhraseModel",
@@ -65,6 +67,7 @@ __all__ = [
     "read_scores",
     "read_table",
     "rescore",
+    "translate_files",
 ]
 
 

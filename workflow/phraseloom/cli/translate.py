@@ -1,17 +1,27 @@
 """The `translate` command."""
 
 import json
+import re
 import sys
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from phraseloom.cli.options import EXISTING, PATH, json_object, threads_option
+from phraseloom.cli.options import EXISTING, PATH, json_object, settings_option, threads_option
+from phraseloom.formats.settings import ReadSettings
+from phraseloom.progress import log
 
 if TYPE_CHECKING:
-    from phraseloom.systems.translator import Translation
+    from phraseloom.systems.translator import Translation, Translator
+
+_CATALOGUE_SYNTAX = re.compile(
+    r'\s*(msg(id|str|ctxt) +"|<\?xml |<(xliff|trans-unit|TS|resources|tmx)\b|<!DOCTYPE |"[^"]+": *"[^"]*",$)',
+    re.IGNORECASE,
+)
+_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # to some tools, though not to JSON
 
 
 def _explanation(translation: "Translation") -> str:
@@ -24,54 +34,47 @@ def _explanation(translation: "Translation") -> str:
     return "\n".join([*lines, f"  model score {translation.score:.3f}"])
 
 
-def _as_json(translation: "Translation") -> str:
-    names = ("text", "origin", "match", "confidence", "flags")
-    line = json.dumps({name: getattr(translation, name) for name in names}, ensure_ascii=False)
-    return line.translate(
-        {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
-    )  # some tools' line ends
+def _as_json(text: str, translation: "Translation") -> str:
+    facts = {name: getattr(translation, name) for name in ("origin", "match", "confidence", "flags")}
+    return json.dumps({"text": text, **facts}, ensure_ascii=False).translate(_LINE_ENDS)
 
 
-@click.command()
-@click.argument("system", type=EXISTING)
-@threads_option
-@click.option("--nbest", type=click.IntRange(min=1), help="How many distinct translations to list.")
-@click.option("--nbest-file", type=PATH, help="Where to list them, in Moses's format.")
-@click.option("--explain", is_flag=True, help="Show the phrases used and their log scores, on stderr.")
-@click.option("--glossary", type=EXISTING, help="Terms and their translations, which override the table.")
-@click.option("--settings", default="{}", metavar="JSON", callback=json_object, help="Changes to `decode`.")
-@click.option(
-    "--json", "as_json", is_flag=True, help="Print each line with its origin, confidence and flags."
-)
-def translate(
-    system: Path,
-    threads: int,
-    nbest: int | None,
+def _hint_at_files(lines: Sequence[str]) -> bool:
+    found = any(map(_CATALOGUE_SYNTAX.match, lines))
+    if found:
+        log.warning(
+            "hint: the input looks like a catalogue, and its syntax is being translated as text. "
+            "To fill in the file, name it: phraseloom translate SYSTEM FILE -o OUT"
+        )
+    return found
+
+
+def _translate_input(
+    translator: "Translator",
+    nbest: int,
     nbest_file: Path | None,
     explain: bool,
-    glossary: Path | None,
-    settings: dict[str, Any],
     as_json: bool,
+    min_confidence: float | None,
+    encoding: str | None,
 ) -> None:
-    """Translate standard input, a line for a line.
-
-    SYSTEM is a system's folder, such as results/systems/rnn, or a moses.ini.
-    """
-    if (nbest is None) != (nbest_file is None):
-        raise click.UsageError("--nbest and --nbest-file go together.")
+    from phraseloom.documents.confidence import is_unsure
     from phraseloom.files import write_bytes
     from phraseloom.moses.nbest import Entry, format_entry
-    from phraseloom.systems.translator import Translator
     from phraseloom.text.stream import arriving_lines
 
-    translator = Translator(system, threads, glossary, settings)
-    layout, aliases, done = translator.system.layout, translator.system.aliases, 0
+    layout, aliases = translator.system.layout, translator.system.aliases
+    done, unsure, hinted = 0, 0, False
     with write_bytes(nbest_file) if nbest_file else nullcontext() as listing:
-        for lines in arriving_lines(sys.stdin.buffer):  # type: ignore[arg-type]
-            for translations in translator.nbest(lines, nbest or 1, explain):
-                print(_as_json(translations[0]) if as_json else translations[0].text, flush=explain)
+        for lines in arriving_lines(sys.stdin.buffer, encoding):  # type: ignore[arg-type]
+            hinted = hinted or _hint_at_files(lines)
+            for translations in translator.nbest(lines, nbest, explain):
+                best, text = translations[0], translations[0].text
+                if text.strip() and is_unsure(best.confidence, min_confidence):
+                    text, unsure = "", unsure + 1
+                print(_as_json(text, best) if as_json else text, flush=explain)
                 if explain:
-                    click.echo(_explanation(translations[0]), err=True)
+                    click.echo(_explanation(best), err=True)
                 if listing:
                     entries = (
                         Entry(done, " ".join(t.tokens), layout.named(t.features), t.score)
@@ -80,3 +83,64 @@ def translate(
                     listing.write("".join(format_entry(entry, aliases) for entry in entries).encode())
                 done += 1
             sys.stdout.flush()
+    if min_confidence is not None:
+        log.info("Left %s of %s lines empty for low confidence.", f"{unsure:,}", f"{done:,}")
+
+
+@click.command()
+@click.argument("system", type=EXISTING)
+@click.argument("paths", metavar="[FILE_OR_FOLDER]...", nargs=-1, type=EXISTING)
+@click.option("-o", "--output", type=click.Path(), help="The folder for the translated files, or one file.")
+@click.option("--in-place", is_flag=True, help="Fill in the files where they are.")
+@click.option("--overwrite", is_flag=True, help="Also replace the translations that the files have.")
+@click.option("--source", metavar="CODE", help="The files' source language, if not the system's code.")
+@click.option("--target", metavar="CODE", help="The files' target language, such as pt_BR for pt.")
+@settings_option(ReadSettings, "--read")
+@click.option("--min-confidence", type=click.FloatRange(0, 1), help="Leave empty what is less sure.")
+@click.option("--glossary", type=EXISTING, help="Terms and their translations, which override the table.")
+@click.option("--settings", default="{}", metavar="JSON", callback=json_object, help="Changes to `decode`.")
+@threads_option
+@click.option("--json", "as_json", is_flag=True, help="Print each line with its confidence and flags.")
+@click.option("--nbest", type=click.IntRange(min=1), help="How many distinct translations to list.")
+@click.option("--nbest-file", type=PATH, help="Where to list them, in Moses's format.")
+@click.option("--explain", is_flag=True, help="Show the phrases used and their log scores, on stderr.")
+def translate(
+    system: Path,
+    paths: tuple[Path, ...],
+    output: str | None,
+    read: ReadSettings,
+    min_confidence: float | None,
+    glossary: Path | None,
+    settings: dict[str, Any],
+    threads: int,
+    as_json: bool,
+    nbest: int | None,
+    nbest_file: Path | None,
+    explain: bool,
+    **for_files: Any,
+) -> None:
+    """Translate catalogues and documents, or standard input a line for a line.
+
+    SYSTEM is a results folder, a system's folder such as results/systems/rnn, or a moses.ini.
+    In each file, only the empty entries are filled, and they are marked for review.
+    """
+    if (nbest is None) != (nbest_file is None):
+        raise click.UsageError("--nbest and --nbest-file go together.")
+    if paths and (as_json or nbest or explain):
+        raise click.UsageError("--json, --nbest and --explain are for standard input, not for files.")
+    if paths and (output is None) != for_files["in_place"]:
+        raise click.UsageError("say where the translations go: give either -o OUT or --in-place.")
+    if not paths and (output is not None or any(for_files.values())):
+        raise click.UsageError("-o, --in-place, --overwrite, --source and --target need a file or a folder.")
+    from phraseloom.systems.translator import Translator
+
+    translator = Translator(system, threads, glossary, settings)
+    if paths:
+        from phraseloom.documents.translate import translate_files
+
+        summary = translate_files(
+            translator, paths, output, min_confidence=min_confidence, settings=read, **for_files
+        )
+        log.info("%s", summary)
+    else:
+        _translate_input(translator, nbest or 1, nbest_file, explain, as_json, min_confidence, read.encoding)

@@ -58,10 +58,14 @@ def _without_wordfast_codes(line: str) -> str:
 def _unpadded(lines: Iterable[str], delimiter: str) -> Iterator[str]:
     """`lines` without spaces after a closing quote, which the csv module would refuse."""
     mark = re.escape(delimiter)
-    cell = re.compile(rf'({QUOTED}) *+|[^{mark}" ][^{mark}]*+')
+    cell = re.compile(rf'({QUOTED}) *+|"(?P<open>.*)|[^{mark}" ][^{mark}]*+')
+    inside = False  # a quoted cell that began on an earlier line
     for line in lines:
-        padded = f'" {delimiter}' in line or line.endswith(" ")
-        yield cell.sub(lambda found: found[1] or found[0], line) if padded else line
+        if '"' in line and (inside or line.count('"') % 2 or f'" {delimiter}' in line or line.endswith(" ")):
+            whole = '"' + line if inside else line
+            line = cell.sub(lambda found: found[1] or found[0], whole)[inside:]
+            inside = any(found["open"] is not None for found in cell.finditer(whole))
+        yield line
 
 
 def _rows(lines: Iterable[str], delimiter: str, quoting: bool, path: Path) -> Iterator[Row]:

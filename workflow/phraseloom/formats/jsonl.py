@@ -68,8 +68,9 @@ def _rows(document: Any, path: Path, request: Request) -> Iterable[Any]:
     if _names_both(tuple(document), path, request):
         return [document]
     records: list[Any] = list(tables.values())
-    if len(records) == 1 and isinstance(records[0], list):  # {"data": [...]}
-        records = records[0]
+    lists = [value for value in records if isinstance(value, list)]
+    if len(lists) == 1:  # {"data": [...]}, perhaps with a description beside it
+        records = lists[0]
     elif len(records) < len(document):
         return [document]
     is_table = records and all(isinstance(record, dict) for record in records)

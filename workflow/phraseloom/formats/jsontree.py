@@ -53,6 +53,8 @@ def parse(file: TextFile) -> Any:
     decoder.scan_once = json.scanner.py_make_scanner(decoder)  # type: ignore[attr-defined]
     try:
         return decoder.decode(file.text)
+    except UserError:
+        raise
     except ValueError as error:
         cause, line = getattr(error, "msg", "a number is too long"), getattr(error, "lineno", None)
         raise UserError(f"this is not valid JSON ({cause}). Mend it.", file.path, line) from None

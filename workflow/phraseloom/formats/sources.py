@@ -114,23 +114,24 @@ def _with_prefix(prefix: Path, languages: Sequence[str]) -> list[Path]:
     )
 
 
-def _inside(folder: Path) -> Iterator[Path]:
+def files_inside(folder: Path) -> Iterator[Path]:
+    """The files at any depth, in name order, without hidden ones."""
     for path in sorted(folder.iterdir()):
         if path.name.startswith((".", "~$", "__MACOSX")):
             continue
         if path.is_file():
             yield path
         elif path.is_dir() and not path.is_symlink():
-            yield from _inside(path)
+            yield from files_inside(path)
 
 
 def _matching(entry: Path) -> list[Path]:
     """The files in a folder, or those that a glob matches."""
     if entry.is_dir():
-        return list(_inside(entry))
+        return list(files_inside(entry))
     matches = sorted(map(Path, glob.glob(str(entry), recursive=True)))  # noqa: PTH207
     return list(
-        dict.fromkeys(file for path in matches for file in (_inside(path) if path.is_dir() else [path]))
+        dict.fromkeys(file for path in matches for file in (files_inside(path) if path.is_dir() else [path]))
     )
 
 

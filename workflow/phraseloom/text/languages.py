@@ -88,7 +88,8 @@ def is_language(text: str) -> bool:
     likely = get_global("likely_subtags")
     language, *subtags = _tidy(text).partition("@")[0].split("-")
     language = primary(language)
-    known = language in likely if len(language) == 2 else localedata.exists(language)
+    is_current = len(language) == 2 and language not in ("in", "ji", "jw", "mo")  # these were withdrawn
+    known = (is_current and language in likely) or (len(language) == 3 and localedata.exists(language))
     return known and all(len(tag) != 4 or f"und_{tag.title()}" in likely or tag == "hans" for tag in subtags)
 
 

@@ -1,0 +1,42 @@
+import re
+from types import SimpleNamespace
+
+import pytest
+
+from phraseloom import Translation, Translator, translate_files
+
+
+class Shouter(Translator):
+    """Translates into capitals, leaving markup alone, and names the plural form. A "?" makes it unsure."""
+
+    def __init__(self, target, change):
+        self.system = SimpleNamespace(pipeline=SimpleNamespace(source="en", target=target))
+        self.change, self.asked = change, []
+
+    def segments(self, segments):
+        for segment in segments:
+            self.asked.append(segment)
+            parts = re.split(r"(<[^<>]*>|%\S*?[sdn]|\{[^{}]*\}+|&\w+;|`[^`]*`|\][(\[].*?[)\]])", segment.text)
+            parts[::2] = map(self.change, parts[::2])
+            text = "".join(parts) + (f" {segment.form}" if segment.form else "")
+            flags, confidence = (("unknown-word",), 0.25) if "?" in text else ((), 0.75)
+            yield Translation(text, [], 0.0, None, [], flags, "table", 40, confidence)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Writes `files` under in/, translates `given`, and returns the texts under out/ by relative path."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(files, given="in", output="out", language="pl", change=str.upper, **options):
+        for name, content in files.items():
+            (tmp_path / "in" / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "in" / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        translator = Shouter(language, change)
+        run.summary, run.asked = translate_files(translator, given, output, **options), translator.asked
+        written = (path for path in (tmp_path / "out").rglob("*") if path.is_file())
+        return {
+            str(p.relative_to(tmp_path / "out")): p.read_bytes().decode(errors="replace") for p in written
+        }
+
+    return run
