@@ -79,6 +79,15 @@ def test_a_part_that_was_made_again_is_refused(results, tmp_path, write_lines, v
         Translator(results.system("first"))
 
 
+def test_a_network_is_known_by_its_weights_and_not_by_how_long_it_took(stored, tmp_path):
+    packed = shutil.copytree(stored / "new", tmp_path / "packed")
+    (packed / "models/attention/curve.json").write_text("{}")
+    Description.load(packed)
+    shutil.copy(packed / "models/attention_reverse/weights.safetensors", packed / "models/attention")
+    with pytest.raises(UserError, match=r"attention/weights\.safetensors"):
+        Description.load(packed)
+
+
 def half_zeroed(array, half):
     np.array_split(array, 2)[half][...] = 0
     return array

@@ -11,6 +11,8 @@ from pathlib import Path
 from phraseloom.files import SEAL_KIND, damaged, read_record, write_record
 
 SEAL, _FORMAT = "checksums.json", (SEAL_KIND, 1)
+# A network's learning curve holds timings, which differ between runs that give the same network.
+_UNCHECKED = SEAL, "curve.json"
 BLOCK = 1 << 16
 # So that a system of any size starts quickly, a file above this size is checked in SAMPLES places only.
 LARGE, SAMPLES = 40_000_000, 128
@@ -54,7 +56,7 @@ def files_in(folder: Path) -> list[Path]:
 
 def _measured(part: Path) -> Fingerprint:
     if part.is_dir():
-        return {path.name: checksum(path) for path in files_in(part) if path.name != SEAL}
+        return {path.name: checksum(path) for path in files_in(part) if path.name not in _UNCHECKED}
     return {"": checksum(part)}
 
 
