@@ -29,7 +29,7 @@ rule corpus:
         folder=directory(CORPUS),
     params:
         **inputs.corpus_params,
-        revision=1,
+        revision=2,
     log:
         paths.log("corpus"),
     benchmark:
