@@ -74,6 +74,8 @@ FRAME = pd.DataFrame(PAIRS, columns=["en", "fr"])
 FILES = {
     "labels first": {"x.tsv": rows("eng\tfra\t{}\t{}") + "eng\tdeu\tcat\tKatze\n"},
     "labels backwards": {"x.tsv": rows("{n}\tfra_Latn\t{1}\teng_Latn\t{0}")},
+    "labels below a title": {"x.tsv": "Export\n\nA\tB\tC\tD\n" + rows("eng\tfra\t{}\t{}")},
+    "domain first": {"x.tsv": rows("news\t{}\t{}")},
     "labels by name": {"x.csv": rows("{},{},English,French")},
     "one label": {"x.tsv": rows("fr\t{}\t{}") + "de\tcat\tKatze\n"},
     "wordfast": {

@@ -40,9 +40,13 @@ def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
         raise request.no_pairs(path, [f"{language} ({clue})"])
     language = request.target if direction > 0 else request.source
     for entry in _entries(messages, header.get("Plural-Forms", ""), language):
-        if [segment.form for segment in entry.segments] == ["other"]:  # one form, which the singular has too
+        forms = [segment.form for segment in entry.segments]
+        if forms == ["other"]:  # one form, which the singular has too
             entry.segments.insert(0, entry.segments[0]._replace(text=entry.place.text("msgid"), form="one"))
             entry.translations *= 2
+        elif forms == ["one", "many", "other"] and "msgstr[2]" not in entry.place.fields:
+            # The entry is older than the header's form for millions, so its second form is the last.
+            del entry.segments[1], entry.translations[2]
         yield from entry_units([entry], path, request, direction)
 
 

@@ -112,9 +112,9 @@ def is_header(cells: Sequence[str], request: Request) -> bool:
 
 def _is_labelled(head: Sequence[Row], request: Request) -> bool:
     """Whether the languages stand in every row, so that the first is no header."""
-    rows = [row.cells for row in head if not _PREAMBLE.match("\t".join(row.cells))]
+    rows = [row.cells for row in head if sum(map(bool, row.cells)) > 2 and not _PREAMBLE.match(row.cells[0])]
     labelled = None if request.settings.columns or not rows else labelled_columns(rows, request)
-    if labelled is None or len(labelled[1]) < 2:
+    if labelled is None or len(labelled[1]) < 2 or not Labels(request, labelled[1]).states_languages(rows[0]):
         return False
     return len(rows) > 1 or not any(role.fullmatch(fold(cell)) for role in _ROLES for cell in rows[0])
 
@@ -166,7 +166,9 @@ def _headerless_layout(head: Sequence[Row], request: Request, path: Path, delimi
         if columns := find_columns([""] * max(map(len, rows)), request, path, first.line):
             return Layout(columns, no_labels, start, None, None)
     elif labelled := labelled_columns(rows, request):
-        return Layout(labelled[0], Labels(request, labelled[1]), start, None, None)
+        labels = Labels(request, labelled[1])
+        start += next((at for at, cells in enumerate(rows) if labels.states_languages(cells)), 0)
+        return Layout(labelled[0], labels, start, None, None)
     elif request.settings.header is None and _names_other_languages(first.cells, request):
         pass
     elif len(used := used_columns(rows)) == 2:
@@ -175,7 +177,7 @@ def _headerless_layout(head: Sequence[Row], request: Request, path: Path, delimi
         if not (start or request.terms):
             message = "%s: has no header, so columns %d and %d are read. If that is wrong, add a header."
             log.warning(message, path, columns[0] + 1, columns[1] + 1)
-        return Layout(columns, no_labels, start, None, None)
+        return Layout(columns, no_labels, head.index(first), None, None)
     raise unknown_columns(first.cells, request, path, first.line)
 
 

@@ -29,12 +29,12 @@ def text_columns(rows: Rows) -> list[int]:
 
 
 def _label_columns(rows: Rows, request: Request) -> list[int]:
-    """The columns in which each row states a language."""
+    """The columns in which most rows state a language."""
 
     def languages(at: int) -> list[str]:
         return [cell_language(cell, request.source, request.target) for cell in _column(rows, at)]
 
-    labels = [at for at in used_columns(rows) if all(languages(at))]
+    labels = [at for at in used_columns(rows) if sum(map(bool, languages(at))) > 0.6 * len(rows)]
     wanted = [at for at in labels if any(request.positions(languages(at)))]
     if len(wanted) >= 2:  # a translator's initials may look like a language
         return wanted[:2]
@@ -45,6 +45,7 @@ def _label_columns(rows: Rows, request: Request) -> list[int]:
 
 def labelled_columns(rows: Rows, request: Request) -> tuple[list[int], dict[str, int]] | None:
     """The two text columns and the label columns, as in `eng⇥fra⇥text⇥text` or `EN⇥text⇥FR⇥text`."""
+    rows = [row for row in rows if len(list(filter(None, row))) > 2]  # not a title
     labels = _label_columns(rows, request)
     texts = [at for at in used_columns(rows) if at not in labels]
     if len(texts) > 2:
@@ -67,16 +68,19 @@ def _tracks(one: list[str], other: list[str]) -> bool:
         return False
 
 
+def _is_repetitive(rows: Rows, at: int) -> bool:
+    """As credits and parts of speech are."""
+    filled = list(filter(None, _column(rows, at)))
+    return len(filled) > 1 and len({cell[:5] for cell in filled}) <= len(filled) / 2
+
+
 def _is_notes(rows: Rows, at: int, first: int, delimiter: str) -> bool:
     notes, texts = _column(rows, at), _column(rows, first)
-    filled = list(filter(None, notes))
-    if (
-        len(filled) > 1 and len({note[:5] for note in filled}) <= len(filled) / 2
-    ):  # credits, or parts of speech
+    if _is_repetitive(rows, at):
         return True
     if delimiter not in ("\t", "") and any(len(row) <= at for row in rows):  # a comma that lacks its quotes
         return False
-    if len(filled) < len(notes) or fmean(map(len, notes)) > 2.5 * fmean(map(len, texts)):
+    if not all(notes) or fmean(map(len, notes)) > 2.5 * fmean(map(len, texts)):
         return True
     return delimiter == "\t" and not _tracks(notes, texts)
 
@@ -84,6 +88,12 @@ def _is_notes(rows: Rows, at: int, first: int, delimiter: str) -> bool:
 def columns_before_notes(rows: Rows, request: Request, delimiter: str) -> list[int] | None:
     """The first two text columns, if any others hold comments or credits rather than a third language."""
     texts = text_columns(rows)
+    if (
+        len(texts) > 2
+        and _is_repetitive(rows, texts[0])
+        and not any(_is_repetitive(rows, at) for at in texts[1:3])
+    ):
+        texts = texts[1:]  # a domain or a file's name comes first
     if len(texts) < 2:
         return None
     return (

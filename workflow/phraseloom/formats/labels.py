@@ -71,6 +71,10 @@ class Labels:
         """As `Request.direction`, for the languages that the row states."""
         return self._direction(*(self.cell(role, cells) for role in ("source", "target", "either", "pair")))
 
+    def states_languages(self, cells: Sequence[str]) -> bool:
+        spoken = self.request.source, self.request.target
+        return all(cell_language(self.cell(role, cells), *spoken) for role in self.positions)
+
     def is_fuzzy(self, cells: Sequence[str]) -> bool:
         flagged = self.cell("fuzzy", cells).lower() in ("true", "yes", "1", "x", "fuzzy")
         return flagged or bool(_UNFINISHED.fullmatch(self.cell("status", cells).lower()))

@@ -39,10 +39,10 @@ def _with_labels(text: str, references: Collection[str]) -> str:
     """`[guide]` as `[guide][guide]`, so that the link outlasts the translation of its text."""
 
     def full(found: re.Match[str]) -> str:
+        label = found[2] or ""
+        is_translated = has_words(re.sub("`.*?`", "", label))
         return (
-            f"[{found[2]}][{found[2]}]"
-            if found[2] and normalizeReference(found[2]) in references
-            else found[0]
+            f"[{label}][{label}]" if is_translated and normalizeReference(label) in references else found[0]
         )
 
     return _SHORT_LINK.sub(full, text) if references else text

@@ -5,7 +5,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phraseloom.formats.base import Request
-from phraseloom.formats.columns import HEAD, Layout, Row, candidates, find_header, table_layout
+from phraseloom.formats.columns import (
+    HEAD,
+    Layout,
+    Row,
+    candidates,
+    find_header,
+    table_layout,
+    unknown_columns,
+)
 from phraseloom.formats.document import FUZZY, Entry
 from phraseloom.formats.headerless import text_columns, used_columns
 from phraseloom.formats.labels import Labels
@@ -42,6 +50,8 @@ def open_table(rows: Sequence[Row], request: Request, path: Path, delimiter: str
         columns = [candidates(new_heading.cells, request)[0][0], width]
         labels = Labels.by_heading(request, [*new_heading.cells, *[""] * (width + 1)], columns)
         layout = Layout(columns, labels, position + 1, new_heading.cells, width)
+    elif is_bare and request.settings.header is None and request.target in cells[0]:
+        raise unknown_columns(cells[0], request, path, head[0].line)
     elif is_bare and len(texts := text_columns(cells) or used_columns(cells)) == 1:
         target = used_columns(cells)[-1] + 1
         layout = Layout(
