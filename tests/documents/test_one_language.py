@@ -81,7 +81,8 @@ HTML = """<!DOCTYPE html>
 <body><nav><a href="/">home</a> | <a href="/x">away</a></nav>
 <P class=x>
   press <kbd>enter</kbd>&nbsp;to <a href="/go" title="a tip">see <img src=a.png alt="a cat"></a><!-- note -->.
-<pre>verbatim</pre><div translate="no"><div>acme</div> inc</div><ul><li>first<li>second</ul></body></html>
+<pre>verbatim</pre><div translate="no"><div>acme</div> inc</div>
+<ul><li>first<li translate=no>x<li>second</ul></body></html>
 """
 
 

@@ -109,8 +109,7 @@ class Catalog(Document):
 
     def content(self) -> bytes:
         edits = [edit for entry, draft in self.drafts.items() for edit in self._edits(entry, draft)]
-        if edits:
-            edits[:0] = self._header_edits(self.file.holds("".join(edit.text for edit in edits)))
+        edits[:0] = self._header_edits("".join(edit.text for edit in edits))
         return self.file.encoded(self.file.spliced(edits))
 
     def _edits(self, entry: Entry, draft: Draft) -> Iterator[Edit]:
@@ -143,15 +142,19 @@ class Catalog(Document):
         elif not message.fuzzy:
             yield Edit(before("#|"), before("#|"), "#, fuzzy\n")
 
-    def _header_edits(self, fits_encoding: bool) -> Iterator[Edit]:
-        """Fills in what a template leaves open, and msgfmt needs."""
-        changes = {}
-        if not self.header.get("Language") or extension(self.file.path) == ".pot":
+    def _header_edits(self, added: str) -> Iterator[Edit]:
+        """Fills in what a template leaves open, and what msgfmt needs for the `added` text."""
+        changes, is_template = {}, extension(self.file.path) == ".pot"
+        if is_template:
             changes["Language"] = standard_tag(self.language, "_")
-        if not fits_encoding or not re.search("charset=(?!CHARSET)", self.header.get("Content-Type", "")):
-            charset = self.file.encoding.upper() if fits_encoding else "UTF-8"
-            changes["Content-Type"] = f"text/plain; charset={charset}"
-        has_plurals = "Plural-Forms" in self.header or any(entry.segments[0].form for entry in self.drafts)
+        has_charset = re.search("charset=(?!CHARSET)", self.header.get("Content-Type", ""))
+        if not self.file.holds(added):
+            changes["Content-Type"] = "text/plain; charset=UTF-8"
+        elif not has_charset and (is_template or not added.isascii()):
+            changes["Content-Type"] = f"text/plain; charset={self.file.encoding.upper()}"
+        has_plurals = any(entry.segments[0].form for entry in self.drafts) or (
+            is_template and "Plural-Forms" in self.header
+        )
         if has_plurals and not indexed_forms(self.language, self.declaration):
             changes["Plural-Forms"] = usual_declaration(self.language)
         old = next((message.fields["msgstr"] for message in self.messages if _is_header(message)), None)
@@ -160,9 +163,9 @@ class Catalog(Document):
             text, found = re.subn(f"(?m)^{name}:.*", f"{name}: {value}", text)
             text += "" if found else f"{name}: {value}\n"
         spelt = po.spell("msgstr", text, wrap=False)
-        if old is None:
+        if changes and old is None:
             yield Edit(0, 0, f'msgid ""\n{spelt}\n\n')
-        elif changes:
+        elif changes and old:
             yield Edit(old.start, old.end, spelt)
 
 

@@ -112,7 +112,7 @@ def is_header(cells: Sequence[str], request: Request) -> bool:
 
 def _is_labelled(head: Sequence[Row], request: Request) -> bool:
     """Whether the languages stand in every row, so that the first is no header."""
-    rows = [row.cells for row in head if sum(map(bool, row.cells)) > 2 and not _PREAMBLE.match(row.cells[0])]
+    rows = [row.cells for row in head if sum(map(bool, row.cells)) > 2]
     labelled = None if request.settings.columns or not rows else labelled_columns(rows, request)
     if labelled is None or len(labelled[1]) < 2 or not Labels(request, labelled[1]).states_languages(rows[0]):
         return False
@@ -123,13 +123,11 @@ def find_header(head: Sequence[Row], request: Request) -> int | None:
     """The position of the header among the first rows, below any title."""
     if request.settings.header is False:
         return None
-    if not request.settings.header and _is_labelled(head, request):
-        return None
     full_rows = 0
     for position, row in enumerate(head[: _TITLE_ROWS + 1]):
         filled = sum(1 for cell in row.cells if cell.strip())
-        if filled > 1 and is_header(row.cells, request):
-            return position
+        if filled > 1 and not _PREAMBLE.match("\t".join(row.cells)) and is_header(row.cells, request):
+            return position if request.settings.header or not _is_labelled(head[position:], request) else None
         full_rows += filled > 1
         if full_rows > 3:
             break

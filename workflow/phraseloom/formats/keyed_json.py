@@ -3,22 +3,25 @@
 import json
 import re
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from phraseloom.errors import UserError
-from phraseloom.formats.base import NoPairs, Request
+from phraseloom.formats import jsonl
+from phraseloom.formats.base import NoPairs, Request, Unit
 from phraseloom.formats.codes import Coded
 from phraseloom.formats.document import Edit, TextFile
 from phraseloom.formats.jsontree import Array, Object, String, parse
 from phraseloom.formats.keyed import Changes, KeyedDocument, KeyedFile, Resource, keyed_units
 from phraseloom.formats.plurals import CATEGORIES
 from phraseloom.text.languages import standard_tag
+from phraseloom.text.lines import read_chunks
 
 Steps = tuple[str | int, ...]  # the way from the root to a value
 _PLURAL_KEY = re.compile(rf"(|.+[_.])({'|'.join(CATEGORIES)})")
+_RECORDS = re.compile(r"\s*(\[|\{.*\}\s*\n\s*\{)")
 _ABOUT_A_MESSAGE = {"description", "placeholders", "meaning", "context", "comment", "developer_comment", "id"}
 _MESSAGE = ("message", "defaultMessage", "string")
 
@@ -30,7 +33,8 @@ def _members(value: Any) -> dict[Any, Any]:
 def _strings(container: Any, steps: Steps = ()) -> Iterator[tuple[Steps, str, String]]:
     """Each text, with the steps that stand for its entry, and its plural category."""
     members = _members(container)
-    only = [key for key in _MESSAGE if members.keys() - _ABOUT_A_MESSAGE == {key}] if steps else []
+    only = [key for key in _MESSAGE if members.keys() - _RECORDS = re.compile(r"\s*(\[|\{.*\}\s*\n\s*\{)")
+_ABOUT_A_MESSAGE == {key}] if steps else []
     only = [key for key in only if isinstance(members[key], str)]
     all_forms = all(key in CATEGORIES for key in members)
     for key, value in members.items():
@@ -60,7 +64,8 @@ def _blank(value: Any) -> Any:
         return list(map(_blank, value))
     if not isinstance(value, dict):
         return "" if isinstance(value, str) else value
-    is_message = any(value.keys() - _ABOUT_A_MESSAGE == {key} for key in _MESSAGE)
+    is_message = any(value.keys() - _RECORDS = re.compile(r"\s*(\[|\{.*\}\s*\n\s*\{)")
+_ABOUT_A_MESSAGE == {key} for key in _MESSAGE)
     return {key: item if key in _ABOUT_A_MESSAGE else "" for key, item in value.items()} if is_message else {}
 
 
@@ -163,5 +168,11 @@ class Messages(KeyedFile):
             yield Edit(container.start + 1, container.end - 1, indent + joined + (indent and outer))
 
 
-read = partial(keyed_units, Messages)
+def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
+    """Files that are named like a pair may each be a list of records after all."""
+    if _RECORDS.match(next(read_chunks(files[0], request.settings.encoding), "")):
+        return jsonl.read(files[-1:], request)
+    return keyed_units(Messages, files, request)
+
+
 load = partial(KeyedDocument, Messages)

@@ -3,6 +3,7 @@
 import glob
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from itertools import groupby
 from os import PathLike
 from pathlib import Path
@@ -164,15 +165,15 @@ def _is_lone_table(side: _Side) -> bool:
     return 2 * sum(b"\t" in line for line in lines) > len(lines)
 
 
-def _has_other_partner(side: _Side, files: Sequence[Path], languages: Sequence[str]) -> bool:
-    """Whether a file that lacks its translation belongs to another pair, as `x.en` beside `x.de` does."""
-    for path in files:
-        if path.parent == side.path.parent and path != side.path and side.stem in path.name:
-            codes = filter(is_language, re.split(r"[._-]", path.name))
-            others = (_side(path, [code]) for code in codes if not closeness(languages[side.language], code))
-            if any(other and other.stem == side.stem for other in others):
-                return True
-    return False
+def _other_stems(files: Iterable[Path], languages: Sequence[str]) -> set[tuple[Path, str]]:
+    """The folders and prefixes of the files in other languages, such as `x.de`."""
+    sides = (
+        _side(path, [code])
+        for path in files
+        for code in re.split(r"[._-]", path.name)
+        if is_language(code) and not any(closeness(wanted, code) for wanted in languages)
+    )
+    return {(side.path.parent, side.stem) for side in sides if side}
 
 
 def _keyed(files: Sequence[Path], languages: Sequence[str]) -> dict[Path, Part | None]:
@@ -188,7 +189,9 @@ def _keyed(files: Sequence[Path], languages: Sequence[str]) -> dict[Path, Part |
         source, target = (best_code(wanted, list(family)) for wanted in languages)
         if target and source != target and (source or "") in family:
             pair = family[source or ""], family[target]
-            parts |= dict.fromkeys(family.values()) | {pair[0]: Part(KEYED[extension(pair[0])], pair)}
+            parts |= dict.fromkeys(family.values()) | {
+                pair[0]: Part(KEYED[extension(pair[0])], pair, optional=True)
+            }
     return parts
 
 
@@ -238,7 +241,8 @@ def _group(files: Sequence[Path], languages: Sequence[str], named: bool) -> list
         elif named or not (extension(path) == ".mo" and path.with_suffix(".po") in present):
             groups[path] = []
     parts: list[Part] = []
-    unmatched = []
+    unmatched = []  # such as x.en beside x.de
+    other_stems = cache(lambda: _other_stems(files, languages))
     for key, sides in groups.items():
         if key in keyed:
             parts += filter(None, [keyed[key]])
@@ -249,11 +253,7 @@ def _group(files: Sequence[Path], languages: Sequence[str], named: bool) -> list
                 parts.append(Part(reader, (key,), optional=not named))
         elif len(sides) == 1 and _is_lone_table(sides[0]):
             parts.append(Part("unlabelled", (sides[0].path,), optional=not named))
-        elif (
-            not named
-            and len({side.language for side in sides}) == 1
-            and _has_other_partner(sides[0], files, languages)
-        ):
+        elif not named and len({side.language for side in sides}) == 1 and key in other_stems():
             unmatched.append(sides)
         else:
             parts.append(_aligned(sides, languages))

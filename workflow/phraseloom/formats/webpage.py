@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from html.parser import HTMLParser
 from itertools import accumulate
@@ -37,6 +38,8 @@ _INLINE = {
     *_VERBATIM_INLINE,
 }
 _VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
+_END_IS_OPTIONAL = {"p", "li", "dt", "dd", "td", "th", "tr", "option"}
+_MOST_UNWRAPPED = 20  # levels of inline elements around a text
 _SEEN = {"alt", "title", "placeholder", "aria-label", "label"}
 _SEEN_META = re.compile(r"((og|twitter):)?(description|title)|keywords")
 _ATTRIBUTE = re.compile(r"""(?<=\s)([^\s=<>"']+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""")
@@ -91,15 +94,22 @@ def _is_verbatim(token: _Token) -> bool:
 
 def _tokens(text: str) -> Iterator[_Token]:
     """The tokens, with each element that is not to be translated as a single one."""
-    opened, depth = None, 0
+    opened: _Token | None = None
+    inside: Counter[str] = Counter()
     for token in _Tokenizer(text).tokens:
         if opened:
-            depth += (token.tag == opened.tag) * {"open": 1, "close": -1}.get(token.kind, 0)
-            if depth == 0:
-                yield _Token(opened.start, "single", opened.tag, (), token.end)
+            closes_outer = token.kind == "close" and not inside[token.tag]
+            is_sibling = token.kind == "open" and token.tag == opened.tag and token.tag in _END_IS_OPTIONAL
+            is_own_end = closes_outer and token.tag == opened.tag
+            if closes_outer or (is_sibling and not any(inside[tag] for tag in ("ul", "ol", "table"))):
+                yield _Token(opened.start, "single", opened.tag, (), token.end if is_own_end else token.start)
                 opened = None
-        elif token.kind == "open" and _is_verbatim(token) and token.tag != "html":
-            opened, depth = token, 1
+            else:
+                inside[token.tag] += {"open": 1, "close": -1}.get(token.kind, 0)
+            if opened or is_own_end:
+                continue
+        if token.kind == "open" and _is_verbatim(token) and token.tag != "html":
+            opened, inside = token, Counter()
         else:
             yield token._replace(attributes=()) if _is_verbatim(token) else token
 
@@ -134,7 +144,7 @@ def _piece(token: _Token, text: str) -> str | Code:
     return Code(raw, shown, token.tag * (token.kind == "open"), token.tag * (token.kind == "close"))
 
 
-def _run_passages(run: list[_Token], text: str) -> Iterator[Passage]:
+def _run_passages(run: list[_Token], text: str, level: int = 0) -> Iterator[Passage]:
     """A run without its outer space. Links with no words between them, as in a menu, go one by one."""
     depth, loose = 0, False
     for token in run:
@@ -142,10 +152,10 @@ def _run_passages(run: list[_Token], text: str) -> Iterator[Passage]:
         loose |= (
             token.kind == "text" and depth <= 0 and has_words(html.unescape(text[token.start : token.end]))
         )
-    if not loose and (parts := _insides(run)) != [run]:
-        for part in parts:
-            yield from _run_passages(part, text)
-    elif loose:
+    if not loose and level < _MOST_UNWRAPPED:
+        for part in _insides(run):
+            yield from _run_passages(part, text, level + 1)
+    elif run:
         whole = text[run[0].start : run[-1].end]
         start, end = run[0].start + len(whole) - len(whole.lstrip()), run[0].start + len(whole.rstrip())
         cut = (token._replace(start=max(token.start, start), end=min(token.end, end)) for token in run)
