@@ -33,8 +33,7 @@ def _members(value: Any) -> dict[Any, Any]:
 def _strings(container: Any, steps: Steps = ()) -> Iterator[tuple[Steps, str, String]]:
     """Each text, with the steps that stand for its entry, and its plural category."""
     members = _members(container)
-    only = [key for key in _MESSAGE if members.keys() - _RECORDS = re.compile(r"\s*(\[|\{.*\}\s*\n\s*\{)")
-_ABOUT_A_MESSAGE == {key}] if steps else []
+    only = [key for key in _MESSAGE if members.keys() - _ABOUT_A_MESSAGE == {key}] if steps else []
     only = [key for key in only if isinstance(members[key], str)]
     all_forms = all(key in CATEGORIES for key in members)
     for key, value in members.items():
@@ -64,8 +63,7 @@ def _blank(value: Any) -> Any:
         return list(map(_blank, value))
     if not isinstance(value, dict):
         return "" if isinstance(value, str) else value
-    is_message = any(value.keys() - _RECORDS = re.compile(r"\s*(\[|\{.*\}\s*\n\s*\{)")
-_ABOUT_A_MESSAGE == {key} for key in _MESSAGE)
+    is_message = any(value.keys() - _ABOUT_A_MESSAGE == {key} for key in _MESSAGE)
     return {key: item if key in _ABOUT_A_MESSAGE else "" for key, item in value.items()} if is_message else {}
 
 

@@ -170,8 +170,8 @@ def _other_stems(files: Iterable[Path], languages: Sequence[str]) -> set[tuple[P
     sides = (
         _side(path, [code])
         for path in files
-        for code in re.split(r"[._-]", path.name)
-        if is_language(code) and not any(closeness(wanted, code) for wanted in languages)
+        for code in {*re.split("[._-]", path.name), *path.name.split(".")}
+        if is_language(code) and not any(closeness(one, code) and same_script(one, code) for one in languages)
     )
     return {(side.path.parent, side.stem) for side in sides if side}
 

@@ -93,6 +93,8 @@ def _definition(place: _Place) -> Element | None:
 
 
 def _status(place: _Place) -> str:
+    if place.unit.get("restype") == "x-gettext-domain-header":
+        return LOCKED
     record = _definition(place)
     marks = {**place.unit.attrib, **({} if record is None else record.attrib)}
     locks = marks.get("locked"), marks.get("m:locked"), marks.get("mq:locked")
