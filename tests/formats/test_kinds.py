@@ -76,6 +76,8 @@ FILES = {
     "labels backwards": {"x.tsv": rows("{n}\tfra_Latn\t{1}\teng_Latn\t{0}")},
     "labels below a title": {"x.tsv": "Export\n\nA\tB\tC\tD\n" + rows("eng\tfra\t{}\t{}")},
     "domain first": {"x.tsv": rows("news\t{}\t{}")},
+    "pair label": {"x.tsv": rows("en-fr\t{}\t{}") + "en-de\tcat\tKatze\n"},
+    "parts of speech": {"x.tsv": rows("{}\t{}\tNN")},
     "labels by name": {"x.csv": rows("{},{},English,French")},
     "one label": {"x.tsv": rows("fr\t{}\t{}") + "de\tcat\tKatze\n"},
     "wordfast": {
@@ -218,6 +220,7 @@ def test_malformed_units_are_skipped_and_their_lines_named(read, monkeypatch, ca
     monkeypatch.setattr(lines, "_CHUNK", block)
     rng = random.Random(block)
     faults = [tu("a & é", "b"), tu("a < b", "b"), tu("<b>a", "b"), tu("a", "b")[:-5], tu("&what;", "b")]
+    faults.append(tu("a", "b").replace("<tu>", '<tu id="a"b">'))
     for _ in range(30):
         units = [rng.choice(faults) if rng.random() < 0.3 else tu(f"é{n}", "b") for n in range(12)]
         units[rng.randrange(12)] = tu("é", "b")

@@ -79,6 +79,7 @@ NAMES = {
     "systems.store:load_system": "systems.load:load_system",
     "corpus.settings:GlossarySettings": "glossary.settings:GlossarySettings",
     "corpus.settings:ReadSettings": "formats.settings:ReadSettings",
+    "formats.columns:record_units": "formats.records:record_units",
     "ids.strings:split_words": "ids.strings:number_words",
     "neural.data.dataset:Shard": "neural.data.dataset:Portion",
     "neural.data.pairs:read_pairs": "neural.data.pairs:read_pair_table",

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
 from phraseloom.formats.base import NoPairs, Request
-from phraseloom.formats.names import Named, parse_name
-from phraseloom.formats.sources import FORMATS, KEYED, best_code, files_inside
+from phraseloom.formats.endings import FORMATS, KEYED
+from phraseloom.formats.names import Named, best_code, parse_name
+from phraseloom.formats.sources import files_inside
 from phraseloom.formats.unlabelled import format_by_start
 from phraseloom.text.lines import read_chunks
 

@@ -11,7 +11,7 @@ from phraseloom.formats.document import FUZZY, LOCKED, SIGNATURE, Edit
 from phraseloom.formats.keyed import Changes, KeyedDocument, KeyedFile, Resource, keyed_units
 from phraseloom.formats.markup import Element, walk
 from phraseloom.formats.plurals import CATEGORIES
-from phraseloom.formats.xmltree import XmlFile, xml_text
+from phraseloom.formats.xmlfile import XmlFile, xml_text
 
 _SPECIAL = re.compile(r'\\u[0-9a-fA-F]{4}|\\.|"|[ \t\r\n]+', re.DOTALL)
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\t": "\\t"})

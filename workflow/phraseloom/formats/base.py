@@ -73,7 +73,7 @@ class Request:
     def not_for_target(self, path: Path, language: str) -> NoPairs:
         return NoPairs(
             f"is a file for {language}, but the system translates {self.source} into {self.target}. "
-            f"Give the file for {self.target}, or a template.",
+            f"Give the file for {self.target}, or a template; if the codes only differ, give --target.",
             path,
         )
 

@@ -17,10 +17,10 @@ from phraseloom.formats.document import (
     TextFile,
     entry_units,
 )
+from phraseloom.formats.endings import extension
 from phraseloom.formats.names import parse_name
 from phraseloom.formats.plurals import indexed_forms, source_for, usual_declaration, usual_forms
 from phraseloom.formats.po import Message
-from phraseloom.formats.sources import extension
 from phraseloom.text.languages import is_code, named_language, primary, standard_tag, stated_language
 from phraseloom.text.segment import Segment
 

@@ -13,8 +13,8 @@ from phraseloom.formats.base import Request, Unit
 from phraseloom.formats.cells import guard
 from phraseloom.formats.columns import HEAD, Row, filled_rows, find_header, table_units
 from phraseloom.formats.document import Document, Edit, TextFile
+from phraseloom.formats.endings import extension
 from phraseloom.formats.quoting import QUOTED, is_mostly_quoted, is_quoted, loose_rows
-from phraseloom.formats.sources import extension
 from phraseloom.formats.tables import open_table
 from phraseloom.text.lines import MAX_LINE
 

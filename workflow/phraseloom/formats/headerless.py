@@ -40,7 +40,10 @@ def _label_columns(rows: Rows, request: Request) -> list[int]:
         return wanted[:2]
     if len(labels) >= 2:
         return sorted([*wanted, *(at for at in reversed(labels) if at not in wanted)][:2])
-    return [at for at in labels if at in wanted or len(set(languages(at))) < len(rows)]
+    # "NN" in every row is more likely a part of speech than Nynorsk.
+    return wanted or [
+        at for at in labels if len(set(languages(at))) < len(rows) and not _column(rows, at)[0].isupper()
+    ]
 
 
 def labelled_columns(rows: Rows, request: Request) -> tuple[list[int], dict[str, int]] | None:

@@ -8,7 +8,8 @@ from typing import Any
 
 from phraseloom.errors import UserError
 from phraseloom.formats.base import NoPairs, Request, Unit
-from phraseloom.formats.columns import find_columns, flatten, record_units
+from phraseloom.formats.columns import find_columns
+from phraseloom.formats.records import flatten, record_units
 from phraseloom.text.lines import read_chunks
 
 # Numbers stay as they were written, and a raw tab inside a string is let through.

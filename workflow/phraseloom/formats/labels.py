@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from phraseloom.formats.base import Request, Unit
-from phraseloom.text.languages import fold, is_code, stated_language
+from phraseloom.text.languages import fold, is_code, is_language, primary, stated_language
 
 _LANGUAGE = r"[ _-]?(lang|language|locale)([ _-]?(code|id))?"
 _HEADINGS = {
@@ -57,6 +57,13 @@ class Labels:
 
     def _judge(self, source: str, target: str, either: str, pair: str) -> int:
         request = self.request
+        first, _, second = either.replace("_", "-").partition("-")
+        if (
+            second.islower()
+            and is_language(second)
+            and primary(request.source) in map(primary, (first, second))
+        ):
+            either, pair = "", either  # "en-de" is two languages
         if halves := re.fullmatch(r"([a-z]{2,3}(?:[_-][A-Z]\w+)?)\s*(?:-?>|[-_|2])\s*(\S+)", pair):
             source, target = source or halves[1], target or halves[2]
         source, target = (

@@ -8,7 +8,8 @@ from typing import Any
 
 from phraseloom.formats.base import Request
 from phraseloom.formats.codes import Code, Coded
-from phraseloom.formats.xmltree import XmlFile, stream, xml_text
+from phraseloom.formats.xmlfile import XmlFile, xml_text
+from phraseloom.formats.xmltree import stream
 
 Element = Any
 

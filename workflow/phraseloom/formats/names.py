@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from phraseloom.text.languages import closeness, is_code, is_language, primary, standard_tag
+from phraseloom.text.languages import closeness, is_code, is_language, primary, same_script, standard_tag
 
 _ANDROID = re.compile(r"values(?:-(b\+[\w+]+|[a-z]{2,3}(?:-r[A-Z]{2})?)(?=-|$))?(-.*)?")
 _ENDINGS = re.compile(r"(\.\w+)(\.(gz|bz2|xz))?$", re.IGNORECASE)
@@ -43,6 +43,12 @@ def _code_in(name: str, languages: Sequence[str]) -> int | None:
         if is_language(code) or (is_code(code) and any(closeness(wanted, code) for wanted in languages)):
             return start
     return None
+
+
+def best_code(wanted: str, codes: Sequence[str]) -> str | None:
+    """Of `codes`, the one that answers best to `wanted`, if any does."""
+    near = [code for code in codes if closeness(wanted, code)]
+    return max(near, key=lambda code: (same_script(wanted, code), closeness(wanted, code)), default=None)
 
 
 def named_pair(path: Path) -> tuple[str, str] | None:

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from phraseloom.errors import UserError
 from phraseloom.formats.base import Request, Unit
-from phraseloom.formats.columns import record_units
+from phraseloom.formats.records import record_units
 from phraseloom.text.lines import check_expansion
 
 

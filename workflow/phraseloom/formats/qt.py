@@ -9,7 +9,7 @@ from phraseloom.formats.document import FUZZY, OBSOLETE, SIGNATURE, Document, Dr
 from phraseloom.formats.markup import Element
 from phraseloom.formats.names import parse_name
 from phraseloom.formats.plurals import counting_forms
-from phraseloom.formats.xmltree import XmlFile, xml_text
+from phraseloom.formats.xmlfile import XmlFile, xml_text
 from phraseloom.text.languages import standard_tag
 from phraseloom.text.segment import Segment
 

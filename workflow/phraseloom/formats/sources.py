@@ -1,7 +1,6 @@
-"""Which files a corpus entry stands for, decided from their names alone."""
+"""Which files a corpus entry stands for, decided from their names."""
 
 import glob
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
@@ -10,42 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phraseloom.errors import UserError
-from phraseloom.formats.names import named_pair, parse_name
-from phraseloom.text.languages import closeness, is_code, is_language, same_script
+from phraseloom.formats.endings import FORMATS, KEYED, extension
+from phraseloom.formats.names import best_code, named_pair, parse_name
+from phraseloom.formats.sides import Side, is_lone_table, side_of, stems_of_others
+from phraseloom.text.languages import closeness
 
 Spec = str | PathLike[str] | Sequence[str | PathLike[str]]
 
-# The module for each extension of a file that holds both languages.
-FORMATS = {
-    ".csv": "delimited",
-    ".tsv": "delimited",
-    ".tab": "delimited",
-    ".xlsx": "workbook",
-    ".xlsm": "workbook",
-    ".jsonl": "jsonl",
-    ".ndjson": "jsonl",
-    ".json": "jsonl",
-    ".parquet": "parquet",
-    ".tmx": "tmx",
-    ".xlf": "xliff",
-    ".xliff": "xliff",
-    ".sdlxliff": "xliff",
-    ".mqxliff": "xliff",
-    ".mxliff": "xliff",
-    ".po": "catalog",
-    ".mo": "catalog",
-    ".tbx": "tbx",
-    ".zip": "archive",
-    ".tar": "archive",
-    ".tgz": "archive",
-}
-# The same for files that hold one language under keys.
-KEYED = {".json": "keyed_json", ".arb": "keyed_json", ".properties": "properties", ".xml": "android"}
 _KNOWN_BY_CONTENT = (".txt", ".xml", ".ts", ".utf8")
-_SPLIT = re.compile(r"(.+)\.(dev|devtest|test|train|valid)")  # FLORES puts the language first
-_COMPRESSION = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
-_SIDE_EXTENSION = re.compile(r"\.(txt|sgml?)$", re.IGNORECASE)
-_REFERENCE_NUMBER = re.compile(r"(?:\.?ref|\.)?(\d{1,2})$")
 
 
 class Part(NamedTuple):
@@ -56,54 +27,10 @@ class Part(NamedTuple):
     optional: bool = False  # found in a folder or by a glob, so it may be for other languages
 
 
-class _Side(NamedTuple):
-    """What the name of a file with one language says."""
-
-    stem: str
-    language: int  # 0 for the source, 1 for the target
-    closeness: int
-    number: int  # of the reference; -1 if it has none
-    path: Path
-    in_script: bool  # False for `x.zh_TW` when `zh` is wanted
-
-
-def _plain_name(path: Path) -> str:
-    return _COMPRESSION.sub("", path.name)
-
-
-def extension(path: Path) -> str:
-    """The extension in lower case, behind any of compression."""
-    return Path(_plain_name(path)).suffix.lower()
-
-
-def _side(path: Path, languages: Sequence[str]) -> _Side | None:
-    """Reads names such as `train.en`, `test.fr.1.gz`, `x_en-US.txt`, `eng_Latn.dev` and `x-ref.fr.sgm`."""
-    if extension(path) in FORMATS:
-        return None
-    name = _SIDE_EXTENSION.sub("", _plain_name(path))
-    if (split := _SPLIT.fullmatch(name)) and is_code(split[1]):
-        name = f"{split[2]}.{split[1]}"
-    numbered = _REFERENCE_NUMBER.search(name)
-    if numbered and not name.endswith(tuple(languages)):
-        name, number = name[: numbered.start()], int(numbered[1])
-    else:
-        number = -1
-    if len(languages) == 2 and name.endswith(("-".join(languages), "-".join(languages[::-1]))):
-        return None
-    for start in [0, *(found.end() for found in re.finditer("[._-]", name))]:
-        code = name[start:]
-        scores = [closeness(wanted, code) if is_code(code) or code == wanted else 0 for wanted in languages]
-        if any(scores):
-            stem = re.sub(r"[._-](src|ref)$", "", name[: max(start - 1, 0)])
-            language = scores.index(max(scores))
-            return _Side(stem, language, max(scores), number, path, same_script(languages[language], code))
-    return None
-
-
 def prefix_of(path: Path, source: str, target: str) -> Path | None:
     """The prefix that stands for `path` and its translation, if `path` holds one language."""
-    side = _side(path, (source, target))
-    return path.parent / side.stem if side and not _is_lone_table(side) else None
+    side = side_of(path, (source, target))
+    return path.parent / side.stem if side and not is_lone_table(side) else None
 
 
 def _with_prefix(prefix: Path, languages: Sequence[str]) -> list[Path]:
@@ -111,7 +38,7 @@ def _with_prefix(prefix: Path, languages: Sequence[str]) -> list[Path]:
         return []
     near = (path for path in prefix.parent.iterdir() if prefix.name in path.name)
     return sorted(
-        p for p in near if (side := _side(p, languages)) and side.stem == prefix.name and p.is_file()
+        p for p in near if (side := side_of(p, languages)) and side.stem == prefix.name and p.is_file()
     )
 
 
@@ -136,7 +63,7 @@ def _matching(entry: Path) -> list[Path]:
     )
 
 
-def _aligned(sides: Sequence[_Side], languages: Sequence[str]) -> Part:
+def _aligned(sides: Sequence[Side], languages: Sequence[str]) -> Part:
     """A source file and its references. Of `x.en` and `x.en.gz`, the first is taken."""
     files: list[Path] = []
     for language, code in enumerate(languages):
@@ -154,26 +81,6 @@ def _aligned(sides: Sequence[_Side], languages: Sequence[str]) -> Part:
             raise UserError("has numbered source files; only references may be numbered.", found[0].path)
         files += [by_number[number] for number in sorted(by_number)]
     return Part("sgml" if extension(files[0]) in (".sgm", ".sgml") else "aligned", tuple(files))
-
-
-def _is_lone_table(side: _Side) -> bool:
-    """Whether a file such as Tatoeba's `fra.txt` holds both languages, though it is named for one."""
-    if side.path.suffix != ".txt" or not side.path.is_file():
-        return False
-    with side.path.open("rb") as stream:
-        lines = stream.read(4096).splitlines()
-    return 2 * sum(b"\t" in line for line in lines) > len(lines)
-
-
-def _other_stems(files: Iterable[Path], languages: Sequence[str]) -> set[tuple[Path, str]]:
-    """The folders and prefixes of the files in other languages, such as `x.de`."""
-    sides = (
-        _side(path, [code])
-        for path in files
-        for code in {*re.split("[._-]", path.name), *path.name.split(".")}
-        if is_language(code) and not any(closeness(one, code) and same_script(one, code) for one in languages)
-    )
-    return {(side.path.parent, side.stem) for side in sides if side}
 
 
 def _keyed(files: Sequence[Path], languages: Sequence[str]) -> dict[Path, Part | None]:
@@ -195,12 +102,6 @@ def _keyed(files: Sequence[Path], languages: Sequence[str]) -> dict[Path, Part |
     return parts
 
 
-def best_code(wanted: str, codes: Sequence[str]) -> str | None:
-    """Of `codes`, the one that answers best to `wanted`, if any does."""
-    near = [code for code in codes if closeness(wanted, code)]
-    return max(near, key=lambda code: (same_script(wanted, code), closeness(wanted, code)), default=None)
-
-
 def _without_rivals(files: Sequence[Path], languages: Sequence[str]) -> list[Path]:
     """`files` without those that the name of another rules out.
 
@@ -210,7 +111,7 @@ def _without_rivals(files: Sequence[Path], languages: Sequence[str]) -> list[Pat
     families: dict[tuple[str, str], list[str]] = {}
     for name in names.values():
         families.setdefault(name.family, []).append(name.code)
-    sides = {path: side for path in files if (side := _side(path, languages))}
+    sides = {path: side for path in files if (side := side_of(path, languages))}
     in_script = {side.language for side in sides.values() if side.in_script}
     pairs = {path: pair for path in names if (pair := named_pair(path))}
     wanted = {path for path, pair in pairs.items() if all(best_code(code, pair) for code in languages)}
@@ -233,16 +134,16 @@ def _without_rivals(files: Sequence[Path], languages: Sequence[str]) -> list[Pat
 
 def _group(files: Sequence[Path], languages: Sequence[str], named: bool) -> list[Part]:
     """`files` as parts, in order. Unless they were `named` one by one, strangers are passed over."""
-    groups: dict[Path | tuple[Path, str], list[_Side]] = {}
+    groups: dict[Path | tuple[Path, str], list[Side]] = {}
     present, keyed = set(files), _keyed(files, languages)
     for path in files if named else _without_rivals(files, languages):
-        if side := _side(path, languages):
+        if side := side_of(path, languages):
             groups.setdefault((path.parent, side.stem), []).append(side)
         elif named or not (extension(path) == ".mo" and path.with_suffix(".po") in present):
             groups[path] = []
     parts: list[Part] = []
     unmatched = []  # such as x.en beside x.de
-    other_stems = cache(lambda: _other_stems(files, languages))
+    other_stems = cache(lambda: stems_of_others(files, languages))
     for key, sides in groups.items():
         if key in keyed:
             parts += filter(None, [keyed[key]])
@@ -251,7 +152,7 @@ def _group(files: Sequence[Path], languages: Sequence[str], named: bool) -> list
             if named or kind in (*FORMATS, *_KNOWN_BY_CONTENT, "." + "-".join(languages)):
                 reader = FORMATS.get(kind) or (kind != ".xml" and KEYED.get(kind)) or "unlabelled"
                 parts.append(Part(reader, (key,), optional=not named))
-        elif len(sides) == 1 and _is_lone_table(sides[0]):
+        elif len(sides) == 1 and is_lone_table(sides[0]):
             parts.append(Part("unlabelled", (sides[0].path,), optional=not named))
         elif not named and len({side.language for side in sides}) == 1 and key in other_stems():
             unmatched.append(sides)
@@ -325,7 +226,7 @@ def monolingual_files(spec: Spec, language: str) -> list[Path]:
             found = _matching(entry)
             if entry.is_dir():
                 texts = [path for path in found if extension(path) in (".txt", "")]
-                found = [path for path in found if _side(path, [language])] or texts
+                found = [path for path in found if side_of(path, [language])] or texts
         if not found:
             raise UserError(f"no text here, and no {entry.name}.{language}. Check the path.", entry)
         files += found

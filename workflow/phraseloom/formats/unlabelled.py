@@ -8,7 +8,7 @@ from pathlib import Path
 from phraseloom.errors import UserError
 from phraseloom.formats.base import NoPairs, Request, Unit
 from phraseloom.formats.delimited import has_header
-from phraseloom.formats.sources import FORMATS, extension
+from phraseloom.formats.endings import FORMATS, extension
 from phraseloom.text.lines import open_binary, read_chunks
 
 _SEPARATOR = re.compile(r"(?<![^ \t])\|\|\|(?![^ \t])")

@@ -29,7 +29,7 @@ from phraseloom.errors import UserError
 from phraseloom.formats.base import Request, Unit
 from phraseloom.formats.columns import HEAD, Row, filled_rows, find_header, table_units
 from phraseloom.formats.document import FUZZY, LOCKED, SIGNATURE, Document
-from phraseloom.formats.sources import extension
+from phraseloom.formats.endings import extension
 from phraseloom.formats.tables import open_table, source_header
 from phraseloom.progress import log
 from phraseloom.text.lines import check_expansion, open_binary

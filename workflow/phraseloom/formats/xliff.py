@@ -10,7 +10,7 @@ from phraseloom.formats.base import Request, Unit
 from phraseloom.formats.document import FUZZY, LOCKED, SIGNATURE, Document, Edit, Entry, entry_units
 from phraseloom.formats.markup import Element, coded_text, elements, segment_text
 from phraseloom.formats.plurals import CATEGORIES, usual_forms
-from phraseloom.formats.xmltree import XmlFile, xml_text
+from phraseloom.formats.xmlfile import XmlFile, xml_text
 from phraseloom.text.languages import standard_tag
 from phraseloom.text.segment import Segment
 

@@ -1,4 +1,4 @@
-"""XML through expat: as a stream of units that survives a malformed one, or as a tree to edit in place."""
+"""XML through expat: as a stream of units that survives a malformed one, or as one tree."""
 
 import re
 from collections import deque
@@ -7,11 +7,9 @@ from html.entities import html5
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
-from xml.sax.saxutils import escape, quoteattr
 
 from phraseloom.errors import UserError
 from phraseloom.formats.base import Request
-from phraseloom.formats.document import Edit, TextFile
 from phraseloom.progress import log
 from phraseloom.text.lines import read_chunks
 
@@ -22,7 +20,6 @@ _NAMED_UNITS = 10  # malformed units of a file whose lines are listed
 _CONTROL = re.compile(
     r"[\0-\x08\x0b\x0c\x0e-\x1f]|&#(?:x0*(?:[0-8bcef]|1[\da-f])|0*(?:[0-8]|1[124-9]|2\d|3[01]));", re.I
 )
-_TAG = re.compile(r"""<([^\s/>]+)(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 
 
 class Node(Element):
@@ -161,6 +158,7 @@ class _Stream:
         self.held, self.offset = bytearray(), 0
         self.prologue: bytes | None = None  # what stands before the root: it may declare entities
         self.skipped: list[int] = []
+        self.any_unit = rf"(?:\w+:)?(?:{'|'.join(self.reader.names)})"
 
     def units(self) -> Iterator[Node]:
         reader = self.reader
@@ -192,28 +190,52 @@ class _Stream:
             self.prologue = bytes(self.held[: self.reader.root.start])
         return self.prologue or b""
 
-    def _skip_unit(self, cause: str) -> int:
-        """Restart at the next unit, or at the end tag around the units; the offset of that place."""
+    def _failed_unit(self) -> tuple[int, int] | None:
+        """The offset and line of the unit that the parser failed in, which it takes out of the tree."""
         reader, unit = self.reader, self.reader.unit
-        if unit is None or unit.parent is None or unit.start < self.offset:
+        if unit is None:  # the fault may be in a unit's own tag
+            start = self.held.rfind(b"<", 0, reader.parser.ErrorByteIndex + reader.shift - self.offset + 1)
+            is_tag = start >= 0 and re.match(
+                rf"</?{self.any_unit}[\s>]".encode(), self.held[start : start + 99]
+            )
+            return (self.offset + start, reader.line) if is_tag and reader.open else None
+        if unit.parent is None or unit.start < self.offset:
+            return None
+        while reader.close_element() is not unit:
+            pass
+        del unit.parent[-1]
+        reader.unit = None
+        return unit.start, unit.sourceline
+
+    def _skip_unit(self, cause: str) -> int:
+        """Restart at the next unit, or at an end tag around the units; the offset of that place."""
+        reader, failed = self.reader, self._failed_unit()
+        if failed is None:
             raise reader.error(cause)
-        around = "|".join(re.escape(node.tag) for node in unit.iterancestors())
-        resume = re.compile(rf"<(?:\w+:)?{unit.tag}[\s>]|</(?:\w+:)?(?:{around})\s*>".encode())
-        start = searched = unit.start - self.offset + 1
+        around = "|".join(map(re.escape, reader.open_names))
+        resume = re.compile(rf"<{self.any_unit}[\s>]|</(?:{around})\s*>".encode())
+        start = searched = failed[0] - self.offset + 1
         while not (found := resume.search(self.held, searched)):
             searched = max(start, len(self.held) - 200)
             if (block := next(self.blocks, None)) is None:
                 raise reader.error(cause)
             self.held += block
-        while reader.close_element() is not unit:
-            pass
-        del unit.parent[-1]
-        reader.unit = None
-        self.skipped.append(unit.sourceline)
+        self.skipped.append(failed[1])
         preamble = self._prologue() + "".join(f"<{name}>" for name in reader.open_names).encode()
-        line = unit.sourceline + self.held.count(b"\n", start, found.start())
+        line = failed[1] + self.held.count(b"\n", start, found.start())
         reader.restart(preamble, self.offset + found.start(), line)
         return self.offset + found.start()
+
+
+def parse(text: str, path: Path) -> tuple[Node, bytes]:
+    """The root of a whole file, and the bytes to which its nodes' places refer."""
+    reader, data = _Reader(path), _without_controls(_declaration_first(text)).encode()
+    try:
+        reader.feed(data, final=True)
+    except _Malformed as cause:
+        raise reader.error(str(cause)) from None
+    assert reader.root is not None
+    return reader.root, data
 
 
 def stream(path: Path, request: Request, *names: str) -> Iterator[Node]:
@@ -226,79 +248,3 @@ def stream(path: Path, request: Request, *names: str) -> Iterator[Node]:
             len(lines) > _NAMED_UNITS
         )
         log.warning("%s: skipped %d malformed unit(s), at %s.", path, len(lines), listed)
-
-
-def xml_text(text: str) -> str:
-    """`text` as the content of an element."""
-    return escape(re.sub(r"[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", " ", text), {"\r": "&#13;"})
-
-
-class XmlFile(TextFile):
-    """A whole file's tree, and edits that leave the rest of its text alone."""
-
-    def __init__(self, path: Path, request: Request) -> None:
-        super().__init__(path, request)
-        reader, data = _Reader(path), _without_controls(_declaration_first(self.text)).encode()
-        try:
-            reader.feed(data, final=True)
-        except _Malformed as cause:
-            raise reader.error(str(cause)) from None
-        assert reader.root is not None
-        self.root = reader.root
-        nodes: list[Node] = list(self.root.iter())  # type: ignore[arg-type]
-        characters, last = {0: 0}, 0
-        for offset in sorted({offset for node in nodes for offset in (node.start, node.closing)}):
-            characters[offset], last = characters[last] + len(data[last:offset].decode()), offset
-        for node in nodes:
-            node.start, node.closing = characters[node.start], characters[node.closing]
-
-    def _tag(self, node: Node) -> re.Match[str]:
-        if found := _TAG.match(self.text, node.start):
-            return found
-        raise UserError("an entity here holds elements. Write them out.", self.path, node.sourceline)
-
-    def start_tag(self, node: Node, attributes: dict[str, str] | None = None) -> str:
-        """The node's start tag as written, with `attributes` set. An empty value removes one."""
-        tag = self._tag(node)[0]
-        for name, value in (attributes or {}).items():
-            present = re.finditer(r"""(\s+([^\s=]+)\s*=\s*)("[^"]*"|'[^']*')""", tag)
-            if old := next((found for found in present if found[2] == name), None):
-                quoted = old[3][0] + escape(value) + old[3][0]
-                tag = tag[: old.start()] + (old[1] + quoted if value else "") + tag[old.end() :]
-            elif value:
-                cut = len(tag.rstrip("/> \t\r\n"))
-                tag = f"{tag[:cut]} {name}={quoteattr(value)}{tag[cut:]}"
-        return tag
-
-    def prefix(self, node: Node) -> str:
-        return self._tag(node)[1].removesuffix(node.tag)
-
-    def end(self, node: Node) -> int:
-        tag = self._tag(node)
-        return tag.end() if tag[0].endswith("/>") else self.text.index(">", node.closing) + 1
-
-    def raw(self, node: Node) -> str:
-        return self.text[node.start : self.end(node)]
-
-    def inner(self, node: Node) -> str:
-        return self.text[self._tag(node).end() : node.closing]
-
-    def tags(self, node: Node, attributes: dict[str, str] | None = None) -> tuple[str, str]:
-        """The start tag and the end tag, also of an element written as `<a/>`."""
-        start = self.start_tag(node, attributes)
-        return start[:-2].rstrip() + ">" if start.endswith("/>") else start, f"</{self._tag(node)[1]}>"
-
-    def with_attributes(self, node: Node, attributes: dict[str, str]) -> Edit:
-        return Edit(node.start, self._tag(node).end(), self.start_tag(node, attributes))
-
-    def with_content(self, node: Node, content: str, attributes: dict[str, str] | None = None) -> Edit:
-        return Edit(node.start, self.end(node), content.join(self.tags(node, attributes)))
-
-    def after(self, node: Node, xml: str) -> Edit:
-        return Edit(self.end(node), self.end(node), self.indent(node.start) + xml)
-
-    def before(self, node: Node, xml: str) -> Edit:
-        return Edit(node.start, node.start, xml + self.indent(node.start))
-
-    def saved(self, edits: Iterable[Edit]) -> bytes:
-        return self.encoded(self.spliced(edits), "xmlcharrefreplace")
