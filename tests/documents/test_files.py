@@ -17,12 +17,13 @@ def test_a_folder_keeps_its_paths_and_its_strangers_are_counted(run):
     files = {
         "a/pl.po": PO("pl"),
         "a/de.po": PO("de"),
+        "src/x.po": PO(""),
         "how-to.md": "x",
         "app.ts": "let a = 1",
         "logo.png": "x",
     }
-    assert run(files).keys() == {"a/pl.po", "how-to.md"}
-    assert str(run.summary).startswith("Filled 3 entries, kept 0, flagged 1 (unknown-word 1). Wrote 2 files.")
+    assert run(files).keys() == {"a/pl.po", "src/x.po", "how-to.md"}
+    assert str(run.summary).startswith("Filled 5 entries, kept 0, flagged 2 (unknown-word 2). Wrote 3 files.")
     assert len(run.summary.passed_over) == 2
 
 

@@ -46,18 +46,20 @@ class Coded:
         self.text = "".join(piece if isinstance(piece, str) else next(names) for piece in pieces)
 
     def _choose_names(self, words: str) -> list[str]:
-        numbers = (n for n in count(1) if f"g{n}>" not in words and f"<x{n}/>" not in words)
+        taken = set(re.findall(r"</?[gx](\d+)/?>", words))
+        numbers = (number for number in map(str, count(1)) if number not in taken)
+        distinct = {shown for shown in {code.shown for code in self._codes} if shown not in words}
         closers = {opening: closing for closing, opening in self._partners.items()}
         names: dict[int, str] = {}
         for at, code in enumerate(self._codes):
             if at in closers:
                 pair = code.shown, self._codes[closers[at]].shown
-                if not all(shown and shown not in words for shown in pair):
+                if not distinct.issuperset(pair):
                     number = next(numbers)
                     pair = f"<g{number}>", f"</g{number}>"
                 names[at], names[closers[at]] = pair
             elif at not in names:
-                usable = code.shown and code.shown not in words and not (code.opens or code.closes)
+                usable = code.shown in distinct and not (code.opens or code.closes)
                 names[at] = code.shown if usable else f"<x{next(numbers)}/>"
         return [names[at] for at in range(len(names))]
 

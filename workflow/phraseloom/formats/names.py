@@ -33,14 +33,20 @@ class Named(NamedTuple):
         return Path(self.before + code + self.after)
 
 
-def _code_in(name: str, languages: Sequence[str]) -> int | None:
-    """Where the language code that ends `name` starts."""
+def _code_in(name: str, languages: Sequence[str], is_expected: bool) -> int | None:
+    """Where the language code that ends `name` starts.
+
+    Words such as `src` and `run` are codes too, so three letters count only where a code `is_expected`.
+    """
     for start in [0, *(found.end() for found in re.finditer("[._-]", name))]:
         code = name[start:]
         pair = re.fullmatch("([a-z]+)[_-]([a-z]+)", code)  # `en-fr` is two languages, and `pt-br` is one
         if pair and pair[1] != pair[2] and primary(pair[2]) in map(primary, languages):
             continue
-        if is_language(code) or (is_code(code) and any(closeness(wanted, code) for wanted in languages)):
+        is_plain = len(code) != 3 or (is_expected and start == 0)
+        if (is_plain and is_language(code)) or (
+            is_code(code) and any(closeness(wanted, code) for wanted in languages)
+        ):
             return start
     return None
 
@@ -71,13 +77,13 @@ def parse_name(path: Path, languages: Sequence[str]) -> Named:
             str(path.parent.with_name("values-")), android[1] or "", f"{android[2] or ''}/{path.name}"
         )
     stem = _ENDINGS.sub("", path.name)
-    in_name = _code_in(stem, languages)
+    in_name = _code_in(stem, languages, path.suffix in (".po", ".mo"))
     places = [] if in_name is None else [(folder + in_name, folder + len(stem))]
     for depth, parent in enumerate(path.parents[:3]):
         code = parent.name.removesuffix(".lproj")
         is_locale = depth == 0 or (depth == 1 and path.parent.name == "LC_MESSAGES")
         wanted = is_code(code) and any(closeness(language, code) for language in languages)
-        if (wanted or is_locale) and _code_in(code, languages) == 0:
+        if (wanted or is_locale) and _code_in(code, languages, path.parent.name == "LC_MESSAGES") == 0:
             start = len(str(parent)) - len(parent.name)
             # `de/my.json` is German, but `de/fr.json` may be French.
             ours = places and any(closeness(language, text[slice(*places[0])]) for language in languages)
