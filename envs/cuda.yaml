@@ -25,6 +25,7 @@ dependencies:
   - sacrebleu >=2.4
   - safetensors >=0.4
   - scipy >=1.13
+  - snowballstemmer >=3
   - pip
   - pip:
       - chardet>=7.8

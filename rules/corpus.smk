@@ -25,6 +25,7 @@ rule corpus:
     input:
         files=inputs.corpus_files,
         tokens=inputs.token_parts,
+        corrections=inputs.corrections,
     output:
         folder=directory(CORPUS),
     params:
@@ -52,7 +53,7 @@ rule monolingual:
         paths.share("monolingual", paths.path("work/monolingual")),
     params:
         encoding=flags("--encoding", list(filter(None, [plan.config["read"]["encoding"]]))),
-        revision=1,
+        revision=2,
     log:
         paths.log(paths.job("monolingual")),
     benchmark:

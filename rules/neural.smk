@@ -137,7 +137,7 @@ rule translate_sets:
         paths.path("work/translations/{scorer}.parquet"),
     params:
         size=plan.config["decode"]["own_size"],
-        revision=1,
+        revision=2,
     log:
         paths.log("translate_sets.{scorer}"),
     benchmark:

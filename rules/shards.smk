@@ -11,7 +11,7 @@ if paths.sharded:
             paths.part("tokens"),
         params:
             **inputs.corpus_params,
-            revision=1,
+            revision=2,
         log:
             paths.log("tokenize.{shard}"),
         benchmark:

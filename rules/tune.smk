@@ -30,7 +30,7 @@ rule tune:
     params:
         search=plan.search_settings(BASELINE),
         settings=plan.settings("tune", without=["runs", "reranking"]),
-        revision=2,
+        revision=3,
     log:
         paths.log("tune.{decoder}.{seed}"),
     benchmark:
@@ -62,7 +62,7 @@ rule decode:
     params:
         search=lambda wildcards: plan.search_settings(wildcards.decoder),
         own=lambda wildcards, input: flags("--own", input.own),
-        revision=1,
+        revision=2,
     log:
         paths.log(paths.job("decode.{decoder}.{size}-best.{seed}")),
     benchmark:
@@ -93,7 +93,7 @@ rule system:
         arguments=lambda wildcards: plan.system_arguments(wildcards.system),
         search=lambda wildcards: plan.system_settings(wildcards.system),
         settings=plan.settings("tune", without=["runs"]),
-        revision=2,
+        revision=3,
     log:
         paths.log("system.{system}"),
     benchmark:

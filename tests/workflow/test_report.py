@@ -53,6 +53,9 @@ def test_searchable_points_lie_where_the_figure_draws_them(results):
     labels = list(figure.iter("{http://www.w3.org/2000/svg}text"))
     assert len(labels) > 5
     for label in labels:
-        point = points["labels"].index(label.text)
+        alike = [
+            at for at, text in enumerate(points["labels"]) if text == label.text
+        ]  # `(` with either spacing
+        point = min(alike, key=lambda at: abs(points["x"][at] * width - float(label.get("x"))))
         assert float(label.get("x")) == pytest.approx(points["x"][point] * width, abs=0.5)
         assert float(label.get("y")) == pytest.approx(points["y"][point] * height, abs=3)

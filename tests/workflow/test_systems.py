@@ -102,7 +102,10 @@ def test_an_exported_system_translates_alike(results, tmp_path, awkward):
         assert {line.count("|||") for line in table} == {4}
     exported, translator = Translator(tmp_path / "moses.ini"), Translator(results / "systems/rnn")
     pipeline = translator.system.pipeline
-    for line in ["The green file opens a dog.", *(f"A cat sees the boy {word}" for word in awkward[:5])]:
+    for line in [
+        "The green file opens a dog.",
+        *(f"A cat sees the boy {word}" for word in awkward[:5] if "<" not in word),
+    ]:
         ours, theirs = translator.explain(line), exported.explain(" ".join(pipeline.encode(line, "source")))
         assert unescape(theirs.text).split() == ours.tokens
         assert theirs.score == pytest.approx(ours.score, abs=1e-2)

@@ -24,7 +24,9 @@ if TYPE_CHECKING:
     from phraseloom.rescoring.rescore import rescore
     from phraseloom.systems.moses import export
     from phraseloom.systems.pack import pack
+    from phraseloom.systems.teaching import learn
     from phraseloom.systems.translator import Translation, Translator
+    from phraseloom.text.segment import Segment
 
 answer_to_old_names()
 
@@ -40,6 +42,8 @@ _HOMES = {
     "extract": "phrases.extract",
     "import_table": "moses.tables",
     "language_model": "lm.stage",
+    "learn": "systems.teaching",
+    "Segment": "text.segment",
     "lookup": "glossary.lookup",
     "prune": "phrases.prune",
     "pack": "systems.pack",
@@ -51,6 +55,7 @@ _HOMES = {
 }
 __all__ = [
     "PhraseModel",
+    "Segment",
     "Translation",
     "Translator",
     "UserError",
@@ -60,6 +65,7 @@ __all__ = [
     "extract",
     "import_table",
     "language_model",
+    "learn",
     "lookup",
     "pack",
     "prune",

@@ -7,6 +7,7 @@ from phraseloom.errors import UserError
 from phraseloom.files import PathLike, damaged
 
 TABLE_FILE, SYSTEM_FILE = "phrase_table.parquet", "system.json"
+CORRECTIONS_FILE = "corrections.jsonl"
 _DEEPEST = 3  # table/pruned/rnn.parquet lies three levels below the results folder
 
 
@@ -23,6 +24,7 @@ class ResultsFolder:
         self.glossary, self.report = self.path / "glossary.tsv", self.path / "report.html"
         self.logs, self.benchmarks = self.path / "logs", self.path / "benchmarks"
         self.work, self.provenance = self.path / "work", self.path / "provenance"
+        self.corrections = self.path / CORRECTIONS_FILE  # the user's own: no run writes it
         self.run_lock, self.jobs_lock = self.path / ".run.lock", self.path / ".jobs.lock"
 
     @classmethod

@@ -82,6 +82,10 @@ properties:
           - kalchbrenner
     propertyNames:
       pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
+  memory:
+    type: boolean
+    default: true
+    description: Answer from exact and close matches in raw training text, and allow `learn`.
   seed:
     type: integer
     default: 1
@@ -285,6 +289,12 @@ properties:
         type: boolean
         default: true
         description: Give words their usual case, and restore capitals in translations.
+      protect:
+        type: array
+        items:
+          type: string
+        default: []
+        description: Regular expressions for further spans that come through unchanged, such as product codes.
   select:
     type: object
     additionalProperties: false

@@ -41,6 +41,7 @@ gpu:
 # Cho et al. 2014. Both networks train until they stop improving. The paper gives no optimiser or batch
 # for the CSLM, which takes the encoder-decoder's Adadelta here.
 paper:
+  memory: false
   tune: {optimizer: mert, reranking: mert}
   rnn: {hidden: 1000, embedding: 100, maxout: 500, tied: false, head_words: 0, dropout: 0.0,
         initialisation: paper, optimiser: adadelta, batch: 64, shards: 1, steps: 5000000, min_epochs: 0,

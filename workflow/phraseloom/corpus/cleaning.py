@@ -43,11 +43,13 @@ def fault(
     return None
 
 
-def judged(source: str, target: str, pipeline: TextPipeline, settings: CleanSettings) -> Sequence[str]:
+def judged(
+    source: str, target: str, pipeline: TextPipeline, settings: CleanSettings, form: str = ""
+) -> Sequence[str]:
     """The reason to drop a pair, or "", and the tokens of its two sides."""
     if is_oversized(source, settings) or is_oversized(target, settings):
         return "too long", "", ""
-    source_tokens, target_tokens = pipeline.tokenize(source, "source"), pipeline.tokenize(target, "target")
+    source_tokens, target_tokens = pipeline.tokenize_pair(source, target, form)
     if reason := fault(source, target, source_tokens, target_tokens, settings):
         return reason, "", ""
     return "", " ".join(source_tokens), " ".join(target_tokens)

@@ -1,9 +1,13 @@
 """The folder that the corpus stage writes. Its names are spelt here and nowhere else."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from phraseloom.files import PathLike, read_record, write_record
+from phraseloom.text.segment import Segment
 
 DEV = "dev"
 PIPELINE_FILE, EXAMPLES_FILE, CLEANING_FILE = "pipeline.json", "examples.parquet", "cleaning.json"
@@ -19,7 +23,7 @@ class CorpusFolder:
         self.pipeline, self.examples = self.path / PIPELINE_FILE, self.path / EXAMPLES_FILE
         self.cleaning, self.dropped = self.path / CLEANING_FILE, self.path / "dropped.tsv"
         self.source, self.target = (self.path / name for name in TRAINING_FILES)
-        self.sets = self.path / "sets"
+        self.sets, self.memory = self.path / "sets", self.path / "memory"
 
 
 @dataclass(frozen=True)
@@ -28,11 +32,28 @@ class EvaluationSet:
     source_tokens: list[str]
     references: list[list[str]]  # a list of lines for each reference
     reference_tokens: list[list[str]]
+    contexts: Sequence[str] = ()  # these two as in `Segment`, for each line or for none
+    forms: Sequence[str] = ()
+
+    def segments(self) -> list[Segment]:
+        return [
+            Segment(*fields) for fields in zip_longest(self.source, self.contexts, self.forms, fillvalue="")
+        ]
+
+
+class Written(NamedTuple):
+    """A pair as its file had it, for the translation memory."""
+
+    source: str
+    target: str
+    context: str = ""
+    form: str = ""
+    held_out: bool = False  # whether the scored system must not see it
 
 
 def read_set(corpus: PathLike, name: str) -> EvaluationSet:
     record = read_record(CorpusFolder(corpus).sets / f"{name}.json", *_SET)
-    return EvaluationSet(*(record[field] for field in EvaluationSet.__dataclass_fields__))
+    return EvaluationSet(*(record.get(field, ()) for field in EvaluationSet.__dataclass_fields__))
 
 
 def write_set(corpus: PathLike, name: str, content: EvaluationSet) -> None:
@@ -45,6 +66,11 @@ def set_names(corpus: PathLike) -> list[str]:
     return sorted(names, key=lambda name: (name != DEV, name))
 
 
+def all_segments(corpus: PathLike) -> list[Segment]:
+    """The sources of every set, one set after the other."""
+    return [segment for name in set_names(corpus) for segment in read_set(corpus, name).segments()]
+
+
 def all_sources(corpus: PathLike) -> list[str]:
-    """The tokenised sources of every set, one set after the other."""
+    """The same as tokens."""
     return [line for name in set_names(corpus) for line in read_set(corpus, name).source_tokens]

@@ -4,11 +4,12 @@ Pairs pass through a scratch file rather than memory: one pass to read and clean
 their case, and one to write them.
 """
 
+import json
 import re
 import tempfile
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
@@ -17,14 +18,17 @@ from typing import IO, NamedTuple
 from phraseloom.corpus import holdout
 from phraseloom.corpus.account import Account
 from phraseloom.corpus.cleaning import judged
+from phraseloom.corpus.corrections import parse_corrections, read_file
 from phraseloom.corpus.diagnosis import watch
 from phraseloom.corpus.examples import BATCH, write_examples
-from phraseloom.corpus.folder import CorpusFolder, EvaluationSet, write_set
+from phraseloom.corpus.folder import CorpusFolder, EvaluationSet, Written, write_set
+from phraseloom.corpus.memory import write_memory
+from phraseloom.corpus.pairs import sentence_pairs, written_pairs
 from phraseloom.corpus.settings import CleanSettings, TokenizeSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic, write_bytes
 from phraseloom.formats import describe_counts, read_units
-from phraseloom.formats.base import Request
+from phraseloom.formats.base import Request, Unit
 from phraseloom.formats.cells import tsv_line
 from phraseloom.formats.settings import ReadSettings
 from phraseloom.formats.sources import Spec, corpus_files
@@ -32,9 +36,12 @@ from phraseloom.progress import Progress, log
 from phraseloom.shards import WHOLE, Shard, dealt_lines
 from phraseloom.text.casing import CaseCounts
 from phraseloom.text.lines import read_lines
+from phraseloom.text.markup.style import Style, StyleCounts
 from phraseloom.text.pipeline import TextPipeline
+from phraseloom.text.segment import Segment
 
 _TRUECASING_PAIRS = 500_000  # case is learnt from an even sample of about this many
+_STYLE_PAIRS = 30_000  # likewise
 _ALSO_EVALUATED = "also in dev or test"
 
 
@@ -46,6 +53,7 @@ class Corpus:
     dev: Spec | None = None
     test: Mapping[str, Spec] | Spec | None = None
     tokenized: bool = False
+    corrections: str | None = None  # a file from `learn`: more pairs to train on, which are never held out
 
     def given_sets(self) -> dict[str, Spec]:
         tests = self.test if isinstance(self.test, Mapping) else {"test": self.test} if self.test else {}
@@ -60,6 +68,7 @@ class PrepareSettings:
     read: ReadSettings = field(default_factory=ReadSettings)
     clean: CleanSettings = field(default_factory=CleanSettings)
     tokenize: TokenizeSettings = field(default_factory=TokenizeSettings)
+    memory: bool = True  # whether to keep raw text as a translation memory
 
 
 class _Candidate(NamedTuple):
@@ -71,9 +80,11 @@ class _Candidate(NamedTuple):
     target: str
     source_tokens: str
     target_tokens: str
+    context: str
+    form: str
 
 
-Segments = list[tuple[str, ...]]  # each a source and its references
+Segments = list[tuple[Segment, tuple[str, ...]]]  # each a source and its references
 
 
 def _next_judged(lines: Iterator[str], parts: Sequence[PathLike]) -> Sequence[str]:
@@ -87,7 +98,16 @@ def _normalized(text: str, pipeline: TextPipeline) -> str:
 
 
 def _pipeline(corpus: Corpus, source: str, target: str, settings: PrepareSettings) -> TextPipeline:
-    return TextPipeline(source, target, "spaces" if corpus.tokenized else settings.tokenize.tokenizer)
+    if corpus.tokenized:
+        return TextPipeline.pretokenized(source, target)
+    return TextPipeline(
+        source, target, settings.tokenize.tokenizer, style=Style(), protect=settings.tokenize.protect
+    )
+
+
+def _normalized_pairs(pair: Written, pipeline: TextPipeline) -> Iterator[Written]:
+    for one in sentence_pairs(pair, pipeline):
+        yield one._replace(source=_normalized(one.source, pipeline), target=_normalized(one.target, pipeline))
 
 
 @dataclass
@@ -99,51 +119,87 @@ class _Preparation:
     seed: int
     account: Account
     scratch: IO[str]
+    written: IO[str] | None  # every pair that was read, as JSON, for the memory
     sets: dict[str, Segments] = field(default_factory=dict)
     numbers: "array[int]" = field(default_factory=lambda: array("Q"))  # each candidate's lottery number
     chosen: dict[int, str] = field(default_factory=dict)
 
-    def _segments(self, spec: Spec, skipped: Counter[str]) -> Iterator[tuple[Path, int, list[str]]]:
+    def _units(self, spec: Spec, skipped: Counter[str]) -> Iterator[Unit]:
         source, target = self.pipeline.source, self.pipeline.target
         units = read_units(spec, Request(source, target, self.settings.read, skipped))
-        for unit in watch(units, source, target, self.account.warnings):
-            yield unit.path, unit.line, [_normalized(t, self.pipeline) for t in (unit.source, *unit.targets)]
+        return watch(units, source, target, self.account.warnings)
 
     def read_set(self, name: str, spec: Spec) -> None:
         skipped: Counter[str] = Counter()
-        found = list(self._segments(spec, skipped))
-        segments = [tuple(texts) for _, _, texts in found]
-        if not any(source and any(references) for source, *references in segments):
-            raise UserError(f"the set '{name}' has no pair with text on both sides. Check it.", found[0][0])
+        units = list(self._units(spec, skipped))
+        size, self.sets[name] = max(len(unit.targets) for unit in units), []
+        for unit in units:
+            source, *references = (_normalized(text, self.pipeline) for text in (unit.source, *unit.targets))
+            # A segment with fewer references repeats its first, which leaves BLEU and chrF as they are.
+            references += references[:1] * (size - len(references))
+            self.sets[name].append((Segment(source, unit.context, unit.form), tuple(references)))
+        if not any(source.text and any(references) for source, references in self.sets[name]):
+            raise UserError(f"the set '{name}' has no pair with text on both sides. Check it.", units[0].path)
         if skipped:
             self.account.warnings.append(f"The set '{name}' was read without: {describe_counts(skipped)}.")
-        # A segment with fewer references repeats its first, which leaves BLEU and chrF as they are.
-        size = max(map(len, segments))
-        self.sets[name] = [segment + segment[1:2] * (size - len(segment)) for segment in segments]
+
+    def _take(self, pair: Written, verdict: Sequence[str], path: PathLike, line: int) -> None:
+        """Write a normalised pair to the scratch file, or drop it if `verdict` starts with a reason."""
+        self.account.read += 1
+        reason, *tokens = verdict
+        if reason:
+            self.account.drop(reason, path, line, pair.source, pair.target)
+            return
+        file, context = (" ".join(text.split()) for text in (str(path), pair.context))
+        self.scratch.write(
+            "\t".join([file, str(line), pair.source, pair.target, *tokens, context, pair.form]) + "\n"
+        )
+        self.numbers.append(holdout.lottery_number(pair.source, self.seed))
+
+    def _judged(self, pair: Written) -> Sequence[str]:
+        return judged(pair.source, pair.target, self.pipeline, self.settings.clean, pair.form)
 
     def clean(self, spec: Spec, parts: Sequence[PathLike] = ()) -> None:
         """Write to the scratch file the training pairs that pass the filters. `parts` hold their tokens."""
         evaluated = {
-            (texts[0], text) for segments in self.sets.values() for texts in segments for text in texts[1:]
+            (source.text, text) for pairs in self.sets.values() for source, texts in pairs for text in texts
         }
         ready, progress = dealt_lines(parts), Progress("Reading", None)
-        for path, line, (source, *targets) in self._segments(spec, self.account.skipped):
+        for unit in self._units(spec, self.account.skipped):
             progress.advance(note="pairs")
-            for target in targets:
-                self.account.read += 1
-                verdict = (
-                    _next_judged(ready, parts)
-                    if parts
-                    else judged(source, target, self.pipeline, self.settings.clean)
-                )
-                reason, source_tokens, target_tokens = verdict
-                if reason or (source, target) in evaluated:
-                    self.account.drop(reason or _ALSO_EVALUATED, path, line, source, target)
-                    continue
-                file = str(path).replace("\t", " ").replace("\n", " ")
-                fields = (file, str(line), source, target, source_tokens, target_tokens)
-                self.scratch.write("\t".join(fields) + "\n")
-                self.numbers.append(holdout.lottery_number(source, self.seed))
+            for whole in written_pairs(unit):
+                pairs = list(_normalized_pairs(whole, self.pipeline))
+                for pair in pairs:
+                    reason, *tokens = _next_judged(ready, parts) if parts else self._judged(pair)
+                    reason = reason or (_ALSO_EVALUATED if pair[:2] in evaluated else "")
+                    self._take(pair, (reason, *tokens), unit.path, unit.line)
+                if self.written and whole.source.strip() and whole.target.strip():
+                    self._remember(whole, pairs, evaluated)
+
+    def _remember(self, whole: Written, pairs: list[Written], evaluated: Container[tuple[str, ...]]) -> None:
+        """Note a pair for the memory, with what decides whether it is held out."""
+        assert self.written
+        numbers = [holdout.lottery_number(pair.source, self.seed) for pair in pairs]
+        seen = (whole.source, whole.target) in evaluated or any(pair[:2] in evaluated for pair in pairs)
+        for pair in [whole, *pairs] if len(pairs) > 1 else [whole]:
+            self.written.write(json.dumps([pair[:4], seen, numbers]) + "\n")
+
+    def memory_pairs(self) -> Iterator[Written]:
+        assert self.written
+        self.written.seek(0)
+        for fields, seen, numbers in map(json.loads, self.written):
+            yield Written._make([*fields, seen or any(number in self.chosen for number in numbers)])
+
+    def add_corrections(self, path: Path) -> None:
+        """Train on the latest correction of each source too, unless a set has that source."""
+        sources = {source.text.casefold() for pairs in self.sets.values() for source, _ in pairs}
+        latest = {
+            (pair.source, *pair[2:]): (line, pair) for line, pair in parse_corrections(read_file(path), path)
+        }
+        for line, whole in latest.values():
+            for pair in _normalized_pairs(whole, self.pipeline):
+                verdict = [_ALSO_EVALUATED] if pair.source.casefold() in sources else self._judged(pair)
+                self._take(pair, verdict, path, line)
 
     def _candidates(self) -> Iterator[tuple[int, _Candidate]]:
         self.scratch.seek(0)
@@ -164,12 +220,21 @@ class _Preparation:
         self.chosen = chosen
         self.sets.update({name: [] for name in sizes})
 
+    def _sample(self, size: int) -> Iterator[_Candidate]:
+        taken = islice(self._candidates(), 0, None, len(self.numbers) // size + 1)
+        return (pair for number, pair in taken if number not in self.chosen)
+
+    def learn_style(self) -> None:
+        counts = StyleCounts()
+        for pair in self._sample(_STYLE_PAIRS):
+            counts.add(*self.pipeline.parse_pair(pair.source, pair.target, pair.form), pair.form)
+        self.pipeline = replace(self.pipeline, style=counts.style())
+
     def learn_case(self) -> None:
         source, target = CaseCounts(), CaseCounts()
-        for number, pair in islice(self._candidates(), 0, None, len(self.numbers) // _TRUECASING_PAIRS + 1):
-            if number not in self.chosen:
-                source.add(pair.source_tokens.split(" "))
-                target.add(pair.target_tokens.split(" "))
+        for pair in self._sample(_TRUECASING_PAIRS):
+            source.add(pair.source_tokens.split(" "))
+            target.add(pair.target_tokens.split(" "))
         casers = (
             source.truecaser(self.pipeline.source, target),
             target.truecaser(self.pipeline.target, source),
@@ -183,7 +248,7 @@ class _Preparation:
             progress.advance()
             if number in waiting:
                 name = waiting.pop(number)
-                self.sets[name].append((pair.source, pair.target))
+                self.sets[name].append((Segment(pair.source, pair.context, pair.form), (pair.target,)))
                 self.account.held_out[name] = len(self.sets[name])
             elif number in self.chosen:
                 self.account.drop(_ALSO_EVALUATED, *pair[:4])
@@ -205,6 +270,10 @@ def _create(path: Path) -> IO[str]:
     return path.open("w", encoding="utf-8", errors="replace", newline="\n")
 
 
+def _scratch_file(folder: Path) -> IO[str]:
+    return tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace", newline="\n", dir=folder)
+
+
 def _write_training(folder: CorpusFolder, rows: Iterator[tuple[str, str, str, str]]) -> None:
     with _create(folder.source) as source, _create(folder.target) as target:
 
@@ -218,12 +287,16 @@ def _write_training(folder: CorpusFolder, rows: Iterator[tuple[str, str, str, st
 
 
 def _encoded_set(segments: Segments, pipeline: TextPipeline) -> EvaluationSet:
-    def encoded(lines: Sequence[str], side: str) -> list[str]:
-        return [" ".join(pipeline.encode(line, side)) for line in lines]
+    sources, targets = zip(*segments, strict=True)
+    texts, contexts, forms = map(list, zip(*sources, strict=True))
+    references = list(map(list, zip(*targets, strict=True)))
 
-    source, *references = map(list, zip(*segments, strict=True))
+    def encoded(lines: Sequence[str], side: str) -> list[str]:
+        parsed = (pipeline.parse(line, side, form) for line, form in zip(lines, forms, strict=True))
+        return [" ".join(pipeline.truecase(one.tokens, side)) for one in parsed]
+
     tokens = [encoded(lines, "target") for lines in references]
-    return EvaluationSet(source, encoded(source, "source"), references, tokens)
+    return EvaluationSet(texts, encoded(texts, "source"), references, tokens, contexts, forms)
 
 
 def prepare(
@@ -245,6 +318,7 @@ def prepare(
     sizes = {} if corpus.dev else {"dev": settings.clean.dev_size}
     sizes |= {} if corpus.test else {"test": settings.clean.test_size}
     pipeline = _pipeline(corpus, source, target, settings)
+    remembers = bool(settings.memory and corpus.train and not corpus.tokenized)
     specs = filter(None, [corpus.train, *given.values()])
     inputs = [path for spec in specs for path in corpus_files(spec, source, target)]
     with atomic(output, "cleaning", [*inputs, *parts]) as unfinished:
@@ -252,12 +326,13 @@ def prepare(
         folder = CorpusFolder(unfinished)
         with (
             _create(folder.dropped) as rejects,
-            tempfile.TemporaryFile(
-                "w+", encoding="utf-8", errors="replace", newline="\n", dir=unfinished
-            ) as scratch,
+            _scratch_file(unfinished) as scratch,
+            _scratch_file(unfinished) as written,
         ):
             rejects.write(tsv_line(("reason", "file", "line", "source", "target")))
-            work = _Preparation(pipeline, settings, seed, Account(rejects), scratch)
+            work = _Preparation(
+                pipeline, settings, seed, Account(rejects), scratch, written if remembers else None
+            )
             for name, spec in given.items():
                 work.read_set(name, spec)
             if corpus.train:
@@ -266,6 +341,12 @@ def prepare(
                 log.warning("warning: %s", warning)
             if corpus.train:
                 work.hold_out(sizes, corpus_files(corpus.train, source, target)[0])
+            if corpus.corrections:
+                work.add_corrections(Path(corpus.corrections))
+            if remembers:
+                write_memory(work.memory_pairs(), folder.memory)
+            if not corpus.tokenized:
+                work.learn_style()
             if settings.tokenize.truecase and not corpus.tokenized:
                 work.learn_case()
             _write_training(folder, work.training_rows())
@@ -284,11 +365,14 @@ def tokenize_shard(
     units = (
         read_units(corpus.train, Request(source, target, settings.read, Counter())) if corpus.train else ()
     )
-    pairs = ((unit.source, text) for unit in units for text in unit.targets)
+    pairs = (
+        pair for unit in units for whole in written_pairs(unit) for pair in _normalized_pairs(whole, pipeline)
+    )
     with atomic(output) as scratch, _create(scratch) as stream:
         for pair in islice(pairs, shard.number, None, shard.of):
-            texts = [_normalized(text, pipeline) for text in pair]
-            stream.write("\t".join(judged(texts[0], texts[1], pipeline, settings.clean)) + "\n")
+            stream.write(
+                "\t".join(judged(pair.source, pair.target, pipeline, settings.clean, pair.form)) + "\n"
+            )
 
 
 def tokenize_files(

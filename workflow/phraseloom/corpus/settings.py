@@ -36,3 +36,6 @@ class TokenizeSettings(Checked):
         enum=["reversible", "moses"],
     )
     truecase: bool = setting(True, "Give words their usual case, and restore capitals in translations.")
+    protect: tuple[str, ...] = setting(
+        (), "Regular expressions for further spans that come through unchanged, such as product codes."
+    )

@@ -1,7 +1,7 @@
 """Everything that could translate a span of some sentences, before the weights are known."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +22,13 @@ from phraseloom.ids.vocabulary import Text
 from phraseloom.text.escape import escape
 
 # In place of a table row.
-COPIED, FORCED, NETWORK = -1, -2, -3
+COPIED, FORCED, NETWORK, LEARNT, KEPT = (
+    -1,
+    -2,
+    -3,
+    -4,
+    -5,
+)  # the last two: from a correction, and from a match
 
 
 class Forced(NamedTuple):
@@ -40,9 +46,10 @@ class Batch:
     spans: Ints  # [position, length - 1]: a list of choices, or NONE
     last_ordered: Ints  # by position; see `Sentence`
     lists: Ints  # offsets of the lists of choices
-    rows: Ints  # of each choice in the table, or COPIED, FORCED or NETWORK
+    rows: Ints  # of each choice in the table, or one of the origins above
     targets: Text  # a phrase for each choice
     features: Floats  # [choice, feature]
+    zones: Mapping[int, Ints] = field(default_factory=dict)  # by sentence; see `Sentence`
 
 
 def _match(index: PhraseIndex, source: Text, width: int) -> Ints:
@@ -76,7 +83,7 @@ def _span_signatures(marks: Marks, starts: Ints, lengths: Ints) -> Ints:
     return signatures(marks.take(ranges(starts, lengths)), offsets_of(lengths))
 
 
-def _appended(text: Text, phrases: Sequence[Sequence[str]]) -> Text:
+def appended(text: Text, phrases: Sequence[Sequence[str]]) -> Text:
     numbers = {word: number for number, word in enumerate(text.vocabulary)}
     words = [numbers.setdefault(word, len(numbers)) for phrase in phrases for word in phrase]
     lengths = np.concatenate([text.lengths, np.array([len(phrase) for phrase in phrases], np.int64)])
@@ -91,7 +98,7 @@ def with_words(batch: Batch, words: Sequence[str]) -> Batch:
         batch,
         lists=np.append(batch.lists, batch.lists[-1] + 1 + np.arange(len(words))),
         rows=np.append(batch.rows, np.full(len(words), NETWORK)),
-        targets=_appended(batch.targets, [[word] for word in words]),
+        targets=appended(batch.targets, [[word] for word in words]),
         features=np.vstack([batch.features, features]),
     )
 
@@ -108,8 +115,12 @@ def gather(
     source: Text,
     protection: Protection | None = None,
     forced: Sequence[Forced] = (),
+    ordered: Sequence[int] = (),
 ) -> Batch:
-    """Look up every span of `source`. A word with no entry of its own is copied."""
+    """Look up every span of `source`. A word with no entry of its own is copied.
+
+    `ordered` are positions in `source.words` that keep their order, beside those that `protection` names.
+    """
     matched = _match(index, source, max([index.longest, *(term.end - term.start for term in forced)]))
     starts, places = np.nonzero(matched != NONE)
     phrases, example, span_phrase = np.unique(matched[starts, places], return_index=True, return_inverse=True)
@@ -138,7 +149,7 @@ def gather(
             number,
         )
     added = [*([source.vocabulary[word]] for word in copied.tolist()), *(term.target for term in forced)]
-    targets = _appended(targets, added)
+    targets = appended(targets, added)
 
     features = np.zeros((len(targets), COLUMNS_AT + index.arrays.scores.shape[1] + len(columns)), np.float32)
     features[:, WORDS_AT], features[:, PHRASES_AT] = -targets.lengths, 1
@@ -147,4 +158,5 @@ def gather(
     features[len(rows) + np.flatnonzero(word_marks.hashes[copied] == 0), UNKNOWN_AT] = UNKNOWN_VALUE
     rows = np.concatenate([rows, np.full(len(copied), COPIED), np.full(len(forced), FORCED)])
     lists = offsets_of(np.concatenate([sizes, np.ones(len(added), np.int64)]))
+    marks.ordered[list(ordered)] = True
     return Batch(source, spans, last_ordered(marks.ordered, source.offsets), lists, rows, targets, features)

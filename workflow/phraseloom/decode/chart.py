@@ -10,6 +10,7 @@ from phraseloom.lm.query import Automaton, advance
 from phraseloom.phrases.orientations import DISCONTINUOUS, MONOTONE, SWAP
 
 NONE = -1
+NO_ZONES = np.zeros((0, 2), np.int64)
 
 OPTION = np.dtype(
     [
@@ -45,6 +46,7 @@ class Options(NamedTuple):
 class Sentence(NamedTuple):
     spans: Ints  # [start, length - 1]: the span's list of options, or NONE
     last_ordered: Ints  # [position]: the last token up to here that must keep its order, or NONE
+    zones: Ints = NO_ZONES  # [zone, start or end]; see zones.py
 
 
 class Rules(NamedTuple):

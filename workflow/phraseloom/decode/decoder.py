@@ -10,7 +10,7 @@ import numpy as np
 
 from phraseloom.arrays import Floats, Ints, Records, offsets_of
 from phraseloom.decode.batch import Batch, Forced, gather
-from phraseloom.decode.chart import Options, Rules, Sentence
+from phraseloom.decode.chart import NO_ZONES, NONE, Options, Rules, Sentence
 from phraseloom.decode.features import DISTORTION_AT, LM_AT, Layout, normalised
 from phraseloom.decode.index import PhraseIndex
 from phraseloom.decode.lattice import Lattice, make_lattice
@@ -59,6 +59,8 @@ class _Searcher(threading.local):
             self.room = max(2 * words, 32), longest
             self.lattice = make_lattice(*self.room, self.rules)
         best = search(self.lattice, sentence, options, self.model, self.rules)
+        if best == NONE:
+            best = search(self.lattice, sentence._replace(zones=NO_ZONES), options, self.model, self.rules)
         features = np.empty((size, options.features.shape[1]))
         out = Derivations(np.empty(size * words, STEP), np.empty(size, np.int64), features)
         while True:
@@ -82,8 +84,8 @@ class Decoder:
     def layout(self) -> Layout:
         return Layout.of(self.index.arrays.scores.shape[1], self.columns)
 
-    def prepare(self, source: Text, forced: Sequence[Forced] = ()) -> Batch:
-        return gather(self.index, self.columns, source, self.protection, forced)
+    def prepare(self, source: Text, forced: Sequence[Forced] = (), ordered: Sequence[int] = ()) -> Batch:
+        return gather(self.index, self.columns, source, self.protection, forced, ordered)
 
     def decode(self, batch: Batch, weights: Floats, size: int = 1, threads: int = 1) -> NBest:
         """The `size` best translations of each sentence. They depend on neither batch nor threads."""
@@ -101,9 +103,13 @@ class Decoder:
         bounds = [slice(*ends) for ends in pairwise(batch.source.offsets.tolist())]
 
         def task(first: int) -> list[Derivations]:
-            parts = bounds[first : first + SENTENCES_PER_TASK]
             return [
-                searcher(Sentence(batch.spans[at], batch.last_ordered[at]), options, size) for at in parts
+                searcher(
+                    Sentence(batch.spans[at], batch.last_ordered[at], batch.zones.get(n, NO_ZONES)),
+                    options,
+                    size,
+                )
+                for n, at in enumerate(bounds[first : first + SENTENCES_PER_TASK], first)
             ]
 
         tasks = range(0, len(bounds), SENTENCES_PER_TASK)

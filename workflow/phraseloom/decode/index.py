@@ -26,17 +26,29 @@ from phraseloom.files import PathLike, atomic, damaged, read_record, write_recor
 
 KIND, FORMAT_VERSION = "phrase index", 1
 FILE = "index.json"
+_MIXER = 0xBF58476D1CE4E5B9
 _RECORD = {"columns": list, "longest": int, "escaped": bool, "words": list}
 
 
+def _digest(word: str) -> bytes:
+    return hashlib.blake2b(word.encode(), digest_size=8).digest()
+
+
 def hash_words(words: Sequence[str]) -> Ints:
-    digests = b"".join(hashlib.blake2b(word.encode(), digest_size=8).digest() for word in words)
-    return np.frombuffer(digests, "<u8")
+    return np.frombuffer(b"".join(map(_digest, words)), "<u8")
 
 
 def extend_hashes(phrases: Ints, words: Ints) -> Ints:
     """The hashes of phrases that are one word longer. The empty phrase's is zero."""
-    return (phrases ^ phrases >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9) + words
+    return (phrases ^ phrases >> np.uint64(29)) * np.uint64(_MIXER) + words
+
+
+def hash_phrase(words: Sequence[str]) -> int:
+    """What `extend_hashes` comes to for one phrase, without the cost of arrays."""
+    digest = 0
+    for word in words:
+        digest = ((digest ^ digest >> 29) * _MIXER + int.from_bytes(_digest(word), "little")) % (1 << 64)
+    return digest
 
 
 def hash_rows(*matrices: Floats) -> Ints:

@@ -21,6 +21,7 @@ from phraseloom.decode.chart import (
 from phraseloom.decode.coverage import cover, fill_future, is_covered, outlook
 from phraseloom.decode.heap import pop, push
 from phraseloom.decode.lattice import ROOT, Lattice, file_hypothesis, find_group
+from phraseloom.decode.zones import respects_zones
 from phraseloom.kernels import inline, kernel
 from phraseloom.lm.ngrams import END
 from phraseloom.lm.query import Automaton, advance, first_state
@@ -67,6 +68,8 @@ def _open_edges(lattice: Lattice, sentence: Sentence, options: Options, rules: R
             last_start = min(length - width, group.end + limit, max(group.gap, group.gap + limit - width))
             for start in range(max(group.gap, group.end - limit), last_start + 1):
                 if not _may_extend(group, sentence, start, start + width, limit):
+                    continue
+                if not respects_zones(group, sentence.zones, start, start + width, limit):
                     continue
                 edge, choices = lattice.edges[edges], sentence.spans[start, width - 1]
                 edge.start, edge.end = start, start + width
@@ -174,7 +177,10 @@ def _start(lattice: Lattice, model: Automaton) -> None:
 
 @kernel
 def search(lattice: Lattice, sentence: Sentence, options: Options, model: Automaton, rules: Rules) -> int:
-    """Fill the lattice. Returns the best complete hypothesis, whose rivals are the other complete ones."""
+    """Fill the lattice. Returns the best complete hypothesis, whose rivals are the other complete ones.
+
+    Returns NONE if the zones left no way to the end.
+    """
     fill_future(lattice.future, sentence, options)
     _start(lattice, model)
     best, count = ROOT, 1
@@ -184,4 +190,4 @@ def search(lattice: Lattice, sentence: Sentence, options: Options, model: Automa
         best, count = count, _fill_stack(lattice, options, covered, taken, count)
     for index in range(best, count):
         lattice.hypotheses[index].rival = index + 1 if index + 1 < count else NONE
-    return best
+    return best if best < count else NONE

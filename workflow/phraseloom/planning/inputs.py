@@ -43,6 +43,9 @@ class Inputs:
             extra = config["corpus"]["monolingual"]
             self.monolingual = list(map(str, monolingual_files(extra, config["target"]))) if extra else []
         self._check_paths()
+        self.remembers = bool(config["memory"] and self.corpus["train"] and not self.corpus["tokenized"])
+        learnt = self.paths.folder.corrections  # what `learn` has saved there is trained on too
+        self.corrections = [str(learnt)] if self.remembers and learnt.is_file() else []
         self.paths = RunPaths(config["output"], self._shard_count())
 
     def _given_files(self) -> dict[str, str]:
@@ -120,10 +123,13 @@ class Inputs:
 
     @property
     def corpus_params(self) -> dict[str, Any]:
-        sections = json.dumps({key: self.config[key] for key in ("read", "clean", "tokenize")})
+        sections = json.dumps(
+            {key: self.config[key] for key in ("read", "clean", "tokenize")} | {"memory": self.remembers}
+        )
+        corpus = self.corpus | ({"corrections": self.corrections[0]} if self.corrections else {})
         plain = {key: self.config[key] for key in ("source", "target", "seed")}
         return plain | {
-            "corpus": lambda _: Unhashed(json.dumps(self.corpus), self.corpus_layout),
+            "corpus": lambda _: Unhashed(json.dumps(corpus), self.corpus_layout),
             "settings": lambda _: sections,
         }
 

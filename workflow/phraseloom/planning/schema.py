@@ -51,6 +51,7 @@ _TOP = (
     "systems",
     "scorers",
     "seed",
+    "memory",
     "corpus",
     "given",
     "shards",
@@ -131,6 +132,9 @@ def config_schema(plugged_in: bool = True) -> Schema:
                 },
             },
             **named,
+        ),
+        "memory": _key(
+            "boolean", True, "Answer from exact and close matches in raw training text, and allow `learn`."
         ),
         "seed": _key(
             "integer",

@@ -26,10 +26,14 @@ def translate_samples(folder: Path, set_name: str, systems: Sequence[str]) -> li
     numbers = [n for n, length in enumerate(lengths) if length in READABLE_TOKENS]
     numbers = numbers or [n for n, length in enumerate(lengths) if length]
     numbers = numbers[:: max(len(numbers) // SAMPLES, 1)][:SAMPLES]
-    sources = [content.source[n] for n in numbers]
+    segments = content.segments()
+    sources = [segments[n] for n in numbers]
     found = {
         name: [
-            best for best, *_ in Translator(ResultsFolder(folder).system(name)).nbest(sources, explain=True)
+            best
+            for best, *_ in Translator(ResultsFolder(folder).system(name), as_scored=True).nbest(
+                sources, explain=True
+            )
         ]
         for name in systems
     }

@@ -2,9 +2,17 @@
 
 from pathlib import Path
 
+from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.files import PathLike
 from phraseloom.progress import log
-from phraseloom.results import SYSTEM_FILE, ResultsFolder
+from phraseloom.results import CORRECTIONS_FILE, SYSTEM_FILE, ResultsFolder
+
+
+def corrections_of(system: Path) -> Path:
+    """The file of corrections, which a results folder's systems share. A packed system has its own."""
+    results = ResultsFolder.holding(system)
+    packed = CorpusFolder(system).pipeline.exists()
+    return (results.path if results and not packed else system).absolute() / CORRECTIONS_FILE
 
 
 def find_system(path: PathLike) -> Path:

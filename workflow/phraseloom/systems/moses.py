@@ -13,6 +13,7 @@ from phraseloom.errors import UserError
 from phraseloom.files import PathLike
 from phraseloom.lm.arpa_writer import write_arpa
 from phraseloom.lm.model import LanguageModel
+from phraseloom.memory.competing import FEATURES as REPAIR
 from phraseloom.moses.ini import MosesConfig, read_ini, write_ini
 from phraseloom.moses.tables import read_moses_table, table_words, write_phrase_table, write_reordering_table
 from phraseloom.phrases.table import REORDERING_COLUMNS, open_pairs, probability_columns
@@ -81,7 +82,7 @@ def _export_system(path: Path, folder: Path, threads: int) -> None:
     files[LANGUAGE_MODEL] = folder / "lm.arpa.gz"
     words = escape_words(model.words, table_words(description.table, "target"))
     write_arpa(model.ngrams, words, files[LANGUAGE_MODEL], threads)
-    weights = {name: list(values) for name, values in description.weights.items()}
+    weights = {name: list(values) for name, values in description.weights.items() if name not in REPAIR}
     for column in decoder.columns:
         weights[TRANSLATION] += weights.pop(column)
     if REORDERING not in files:

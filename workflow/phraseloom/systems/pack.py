@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from phraseloom.checksums import files_in, is_sealed, seal
+from phraseloom.corpus.corrections import read_file
 from phraseloom.corpus.folder import EXAMPLES_FILE, CorpusFolder
+from phraseloom.corpus.memory import Store
 from phraseloom.decode.index import PhraseIndex
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic
@@ -15,8 +17,8 @@ from phraseloom.neural.records import read_model
 from phraseloom.phrases.sieve import sieve_path
 from phraseloom.phrases.table import write_table
 from phraseloom.progress import log
-from phraseloom.results import TABLE_FILE
-from phraseloom.systems.find import find_system
+from phraseloom.results import CORRECTIONS_FILE, TABLE_FILE
+from phraseloom.systems.find import corrections_of, find_system
 from phraseloom.systems.moses import moses_system, moses_table, table_complaint
 from phraseloom.systems.store import Description, Parts
 from phraseloom.text.pipeline import TextPipeline
@@ -39,6 +41,8 @@ def _check_all(description: Description) -> PhraseIndex:
     """Read every byte of the parts, which loading has no time for."""
     TextPipeline.load(description.parts.pipeline)
     LanguageModel.load(description.parts.language_model, thorough=True)
+    if description.parts.memory:
+        Store.load(description.parts.memory, thorough=True)
     for model in description.models:
         read_model(model)
     return PhraseIndex.load(description.parts.index, thorough=True)
@@ -73,6 +77,8 @@ def _pack_folder(system: Path, places: Parts, folder: Path) -> Description:
     for arrays in places.index, places.language_model:
         if arrays.is_dir() and not is_sealed(arrays):
             seal(arrays)
+    if corrections := read_file(corrections_of(system)):
+        (folder / CORRECTIONS_FILE).write_bytes(corrections)
     models = {model: _copy(model, folder / "models" / model.name) for model in description.models}
     return replace(
         description,

@@ -6,12 +6,13 @@ fingerprint of each model, so that the weights are never used with models that t
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from phraseloom.arrays import Floats
 from phraseloom.checksums import Fingerprint, changed_file, fingerprint, is_fingerprint, is_sealed
+from phraseloom.corpus.memory import Store
 from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.features import UNEXPLAINED, Layout, Weights
 from phraseloom.decode.index import PhraseIndex
@@ -19,12 +20,15 @@ from phraseloom.decode.settings import DecodeSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, damaged, read_record, write_record
 from phraseloom.lm.model import LanguageModel
+from phraseloom.memory.matches import Memory, scored_memory
 from phraseloom.results import SYSTEM_FILE
 from phraseloom.settings import build
+from phraseloom.systems.confidence import Confidence
+from phraseloom.systems.engine import Engine, layout_of
 from phraseloom.systems.rerank import Proposer, SentenceFeature
 from phraseloom.text.pipeline import TextPipeline
 
-KIND, FORMAT_VERSION = "system", 3  # version 2 has no `fingerprints`, and version 1 no `proposer` either
+KIND, FORMAT_VERSION = "system", 3  # 2 has no `fingerprints`, memory or `confidence`; 1 no `proposer` either
 FILE = SYSTEM_FILE
 
 
@@ -39,11 +43,24 @@ class System:
     rerank_weights: Floats | None = None  # of the decoder's features, then of the rerankers
     aliases: Mapping[str, str] = field(default_factory=dict)  # a moses.ini's own names for features
     proposer: Proposer | None = None
+    memory: Memory | None = None
+    confidence: Confidence | None = None
+
+    def learning_memory(self) -> Memory:
+        if self.memory is None:
+            raise UserError(
+                "this system has no memory, so it cannot learn. Train it on raw text, with `memory: true`."
+            )
+        return self.memory
 
     @property
     def layout(self) -> Layout:
-        own = UNEXPLAINED if self.proposer else ()
-        return self.decoder.layout.extended([*own, *(feature.name for feature in self.rerankers)])
+        names = [feature.name for feature in self.rerankers]
+        return _reranked(layout_of(self.decoder, self.memory), bool(self.proposer), names)
+
+
+def _reranked(layout: Layout, proposes: bool, rerankers: Iterable[str]) -> Layout:
+    return layout.extended([*(UNEXPLAINED if proposes else ()), *rerankers])
 
 
 @dataclass(frozen=True)
@@ -53,6 +70,7 @@ class Parts:
     pipeline: Path
     index: Path
     language_model: Path
+    memory: Path | None = None
 
     def named(self) -> dict[str, Path]:
         """The parts that this system has. Each is fingerprinted, checked and packed."""
@@ -63,6 +81,10 @@ class Parts:
         protection = None if pipeline.tokenized else pipeline.protected
         model = LanguageModel.load(self.language_model)
         return pipeline, Decoder(index, model, list(index.columns), settings, protection)
+
+    def engine(self, settings: DecodeSettings) -> Engine:
+        """The search as tuning and scoring see it."""
+        return Engine(*self.decoder(settings), scored_memory(self.memory) if self.memory else None)
 
 
 @dataclass(frozen=True)
@@ -76,6 +98,11 @@ class Description:
     rerankers: Mapping[str, Sequence[Path]] = field(default_factory=dict)  # feature: models
     rerank_weights: Weights | None = None
     proposer: Path | None = None  # the model whose own translations join the lists
+    confidence: Confidence | None = None
+
+    def layout(self, searched: Layout) -> Layout:
+        """The features of `rerank_weights`, given those of `weights`."""
+        return _reranked(searched, bool(self.proposer), self.rerankers)
 
     @property
     def models(self) -> list[Path]:
@@ -105,6 +132,7 @@ class Description:
             "rerankers": {name: list(map(relative, models)) for name, models in self.rerankers.items()},
             "rerank_weights": self.rerank_weights,
             "proposer": self.proposer and relative(self.proposer),
+            "confidence": self.confidence and asdict(self.confidence),
             "fingerprints": {relative(path): fingerprint(path) for path in self.needs},
         }
         write_record(Path(folder) / FILE, KIND, FORMAT_VERSION, record)
@@ -127,6 +155,7 @@ class Description:
                 {name: list(map(place, models)) for name, models in record["rerankers"].items()},
                 record["rerank_weights"],
                 place(record["proposer"]) if record.get("proposer") else None,
+                Confidence(**record["confidence"]) if record.get("confidence") else None,
             )
             fingerprints = {place(path): one for path, one in record.get("fingerprints", {}).items()}
         except (KeyError, TypeError, AttributeError):
@@ -140,11 +169,23 @@ class Description:
             _check_part(Path(folder), path, fingerprints.get(path), packed, thorough)
         return description
 
-    def system(self, threads: int = 1) -> System:
+    def system(self, threads: int = 1, corrections: Path | None = None, as_scored: bool = False) -> System:
         pipeline, decoder = self.parts.decoder(self.settings)
+        memory = None
+        if self.parts.memory:
+            memory = (
+                scored_memory(self.parts.memory)
+                if as_scored
+                else Memory(Store.load(self.parts.memory), corrections)
+            )
+        elif not (
+            pipeline.tokenized or pipeline.style or as_scored
+        ):  # from before memories, but able to learn
+            memory = Memory(None, corrections)
         rerankers = [SentenceFeature(name, models, threads) for name, models in self.rerankers.items()]
         proposer = Proposer(self.proposer, threads) if self.proposer else None
-        system = System(pipeline, decoder, decoder.layout.vector(self.weights), rerankers, proposer=proposer)
+        weights = layout_of(decoder, memory).vector(self.weights)
+        system = System(pipeline, decoder, weights, rerankers, None, {}, proposer, memory, self.confidence)
         if self.rerank_weights is None:
             return system
         return replace(system, rerank_weights=system.layout.vector(self.rerank_weights))

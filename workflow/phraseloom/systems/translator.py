@@ -1,46 +1,40 @@
-"""Translating lines of text with a system."""
+"""Translating text with a system, and teaching it."""
 
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import islice
 from typing import Any, overload
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints, owners
-from phraseloom.decode.decoder import NBest
+from phraseloom.arrays import owners
+from phraseloom.corpus.corrections import checked
 from phraseloom.decode.features import model_scores
-from phraseloom.decode.widen import widened
+from phraseloom.errors import UserError
 from phraseloom.files import PathLike
-from phraseloom.ids.vocabulary import Text
-from phraseloom.systems.explain import Phrase, phrases_of, score_names
+from phraseloom.progress import log
+from phraseloom.systems.engine import Engine
+from phraseloom.systems.finishing import Finisher, Translation
 from phraseloom.systems.load import load_system
-from phraseloom.systems.terms import Terms
+from phraseloom.text.lines import MAX_LINE
 from phraseloom.text.segment import Segment
 
-LONGEST_PIECE = 200  # tokens
+__all__ = ["Translation", "Translator"]
+
 BATCH_HYPOTHESES = 100_000
 BATCH_LINES = 2_500
-
-
-@dataclass(frozen=True)
-class Translation:
-    text: str
-    tokens: list[str]
-    score: float
-    features: Floats  # in the order of `Translator.system.layout`
-    phrases: list[Phrase]  # empty unless asked for
-    flags: tuple[str, ...] = ()  # what a reviewer should look at, such as "unknown-word"
-    origin: str = "table"  # or "memory", "repaired" or "network"
-    match: int = 0  # how close the memory's nearest source is, from 0 to 100
-    confidence: float | None = None  # from 0 to 1; None from a system that has none fitted
+MOST_ALTERNATIVES = 100_000
 
 
 class Translator:
-    """A system, loaded once: a folder from the workflow or from `pack`, or a `moses.ini`.
+    """A system, loaded once: a results folder, a system's folder, a folder from `pack`, or a `moses.ini`.
 
     `glossary` is a file of terms or a mapping of them, and overrides the table. `settings` replace
-    those of the system's `decode` section.
+    those of the system's `decode` section. With `as_scored`, the system knows neither the pairs that were
+    held out nor any corrections, and so gives the translations that `scores.tsv` is about.
+
+    Threads may share a translator. They take turns, a batch at a time.
     """
 
     def __init__(
@@ -49,8 +43,10 @@ class Translator:
         threads: int = 1,
         glossary: PathLike | Mapping[str, str] | None = None,
         settings: Mapping[str, Any] | None = None,
+        *,
+        as_scored: bool = False,
     ) -> None:
-        self.system, self.threads = load_system(system, threads, settings), threads
+        self.system, self.threads = load_system(system, threads, settings, as_scored), threads
         pipeline = self.system.pipeline
         if glossary is None or isinstance(glossary, Mapping):
             pairs = list((glossary or {}).items())
@@ -58,7 +54,15 @@ class Translator:
             from phraseloom.glossary.terms import read_terms
 
             pairs = read_terms(glossary, pipeline.source, pipeline.target)
-        self._terms = Terms(pairs, pipeline)
+        self._engine = Engine(pipeline, self.system.decoder, self.system.memory, pairs)
+        self._turn = threading.Lock()
+        sources = (pipeline.encode(source, "source") for source, _ in pairs)
+        if len(pairs) > 1 and not any(self._engine.dictionary([word]) for words in sources for word in words):
+            log.warning(
+                "No term of the glossary has a word that the system knows; the first is '%s'. "
+                "Check that its columns are %s, then %s.",
+                *(pairs[0][0], pipeline.source, pipeline.target),
+            )
 
     @overload
     def translate(self, text: str) -> str: ...  # type: ignore[overload-overlap]
@@ -78,73 +82,70 @@ class Translator:
 
     def segments(self, segments: Iterable[Segment]) -> Iterator[Translation]:
         """The translation of each of a document's segments."""
-        return (best for best, *_ in self.nbest(segment.text for segment in segments))
+        return (best for best, *_ in self.nbest(segments))
 
     def nbest(
-        self, lines: Iterable[str], size: int = 1, explain: bool = False
+        self, lines: Iterable[str | Segment], size: int = 1, explain: bool = False
     ) -> Iterator[list[Translation]]:
         """For each line, up to `size` distinct translations, best first."""
-        remaining = iter(lines)
+        if not isinstance(lines, Iterable):
+            raise UserError(f"{lines!r:.40} is not text. Give a string, or a list of strings.")
+        if not (isinstance(size, int) and 0 < size <= MOST_ALTERNATIVES):
+            raise UserError(f"cannot list {size!r} translations. Ask for 1 to {MOST_ALTERNATIVES:,}.")
+        remaining = (_as_segment(line, number) for number, line in enumerate(lines, 1))
         while batch := list(islice(remaining, min(BATCH_LINES, BATCH_HYPOTHESES // self._depth(size) + 1))):
-            yield from self._translate_batch(batch, size, explain)
+            with self._turn:
+                translations = self._translate_batch(batch, size, explain)
+            yield from translations
+
+    def learn(
+        self, source: str, target: str, save: bool = True, *, context: str = "", form: str = ""
+    ) -> None:
+        """Translate `source` as `target` from now on, and use their words and phrases in other sentences.
+
+        The pair is added to the system's file of corrections; without `save`, only this object knows it.
+        """
+        memory, pair = self.system.learning_memory(), checked(source, target, context, form)
+        with self._turn:
+            memory.learn([pair], save)
 
     def _depth(self, size: int) -> int:
         return max(size, self.system.decoder.settings.rerank_size) if self.system.rerankers else size
 
-    def _search(self, pieces: Sequence[Sequence[str]], size: int) -> tuple[NBest, Floats, Floats, Ints]:
-        """The lists, every hypothesis's features and score, and the hypotheses in their final order."""
-        system, sources = self.system, [" ".join(piece) for piece in pieces]
-        batch = system.decoder.prepare(Text.from_lines(sources), list(self._terms.find(pieces)))
-        found = system.decoder.decode(batch, system.weights, self._depth(size), self.threads)
-        if system.rerank_weights is None:
-            return (
-                found,
-                found.features,
-                model_scores(found.features, system.weights),
-                np.arange(len(found.features)),
-            )
-        if system.proposer:
-            own = system.proposer(sources, system.decoder.settings.own_size)
-            found = widened(system.decoder, found, own, system.weights)
-        sentences = owners(found.lists)
-        arguments = [sources[sentence] for sentence in sentences.tolist()], found.text.lines()
-        features = np.column_stack(
-            [found.features.astype(np.float32), *(f(*arguments) for f in system.rerankers)]
+    def _translate_batch(
+        self, segments: Sequence[Segment], size: int, explain: bool
+    ) -> list[list[Translation]]:
+        system, engine = self.system, self._engine
+        if system.memory:
+            system.memory.refresh()
+        jobs = engine.read(segments, alternatives=size > 1)
+        prepared = engine.prepare([task for job in jobs for task in job.tasks])
+        sources = prepared.batch.source.lines() if system.rerank_weights is not None else []
+        own = (
+            system.proposer(sources, system.decoder.settings.own_size)
+            if system.proposer and sources
+            else None
         )
-        scores = model_scores(features, system.rerank_weights)
-        return found, features, scores, np.lexsort((-scores, sentences))
-
-    def _translate_batch(self, lines: Sequence[str], size: int, explain: bool) -> Iterator[list[Translation]]:
-        pipeline, decoder = self.system.pipeline, self.system.decoder
-        cut = [pipeline.pieces(pipeline.encode(line, "source"), LONGEST_PIECE) for line in lines]
-        found, features, scores, order = self._search([piece for pieces in cut for piece in pieces], size)
-        names = score_names(decoder.index.arrays.scores.shape[1], decoder.columns)
-        first = 0
-        for line, pieces in zip(lines, cut, strict=True):
-            lists = [
-                order[found.lists[n] : found.lists[n + 1]][:size] for n in range(first, first + len(pieces))
-            ]
-            translations = []
-            for chosen in _combinations(lists, scores, size):
-                tokens, phrases, shift = [], [], 0
-                for piece, hypothesis in enumerate(chosen):
-                    tokens += found.text.tokens(hypothesis)
-                    phrases += phrases_of(found, first + piece, hypothesis, names, shift) if explain else []
-                    shift += len(pieces[piece])
-                text = pipeline.decode(tokens, line)
-                translations.append(
-                    Translation(text, tokens, scores[chosen].sum(), features[chosen].sum(0), phrases)
-                )
-            first += len(pieces)
-            yield translations
+        found = engine.decode(prepared, system.weights, self._depth(size), self.threads, own)
+        weights = system.weights if system.rerank_weights is None else system.rerank_weights
+        if sources:
+            arguments = [sources[sentence] for sentence in owners(found.lists).tolist()], found.text.lines()
+            features = np.column_stack(
+                [found.features.astype(np.float32), *(f(*arguments) for f in system.rerankers)]
+            )
+            found = replace(found, features=features).ranked(model_scores(features, weights))
+        elif not len(found.features):
+            found = replace(found, features=np.empty((0, len(weights))))
+        finish = Finisher(engine, system.weights, system.confidence, explain)
+        return list(finish(jobs, found, model_scores(found.features, weights), size))
 
 
-def _combinations(lists: Sequence[Ints], scores: Floats, size: int) -> list[list[int]]:
-    """The `size` best ways to take a hypothesis from each list."""
-    best = [[hypothesis] for hypothesis in lists[0].tolist()]
-    for hypotheses in lists[1:]:
-        longer = [
-            [*start, last] for n, start in enumerate(best, 1) for last in hypotheses[: size // n].tolist()
-        ]
-        best = sorted(longer, key=lambda chosen: -scores[chosen].sum())[:size]
-    return best
+def _as_segment(line: object, number: int) -> Segment:
+    segment = Segment(line) if isinstance(line, str) else line
+    if not (isinstance(segment, Segment) and all(isinstance(field, str) for field in segment)):
+        raise UserError(f"{line!r:.40} is not text. Give a string for each line.", "the input", number)
+    if len(segment.text) > MAX_LINE:
+        raise UserError(f"longer than the limit of {MAX_LINE:,} characters. Split it.", "the input", number)
+    if not segment.text.isascii() and segment.text.encode(errors="replace").decode() != segment.text:
+        raise UserError("has half of a character, such as \\ud83d. Remove it.", "the input", number)
+    return segment

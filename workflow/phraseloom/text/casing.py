@@ -14,7 +14,13 @@ SENTENCE_ENDS = frozenset(JOIN * joined + space + end for joined in (0, 1) for s
                           for end in ".!?。！？।؟።։")  # fmt: skip
 _DOTTED_I = ("tr", "az")
 _CAPITAL_NOUNS = ("de", "lb")
-_is_opener = re.compile(r"[\W⍽]*(?:<.*>\W*|￮\d+\W*)?").fullmatch  # punctuation and tags
+_is_punctuation = re.compile(r"\W*+(?:(?<=￮)\d++\W*+)?").fullmatch
+_is_tag = re.compile(r"[^\w<]*+<.*>[^\w>]*+").fullmatch
+
+
+def _is_opener(token: str) -> bool:
+    """Whether `token` may stand before a sentence's first word."""
+    return not token.isalnum() and bool(_is_punctuation(token) or _is_tag(token))
 
 
 def lower(word: str, language: str) -> str:
@@ -137,12 +143,11 @@ def restore_case(tokens: Sequence[str], source: Sequence[str], casers: Sequence[
     source_starts = source_caser.starts(source)
     result = list(tokens)
     opens_with_word = bool(source_starts) and all(map(_is_opener, source[: source_starts[0]]))
-    models = [source[position] for position in source_starts]
+    first_model = source[source_starts[0]] if opens_with_word else ""
+    last_model = source[source_starts[-1]] if source_starts else ""
+    first = next((at for at, token in enumerate(tokens) if not _is_opener(token)), None)
     for position in caser.starts(tokens):
-        if all(map(_is_opener, tokens[:position])):
-            model = models[0] if opens_with_word else ""
-        else:
-            model = models[-1] if models else ""
+        model = first_model if position == first else last_model
         if model[:1].isupper() or (caser.capitalizes and not model.islower()):
             result[position] = capitalize(tokens[position], caser.language)
     return result

@@ -1,19 +1,24 @@
 """From a user's text to tokens and back, the same in training and in translation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
 from phraseloom.files import PathLike, damaged, read_record, write_record
 from phraseloom.text import marks
 from phraseloom.text.casing import SENTENCE_ENDS, Truecaser, restore_case
+from phraseloom.text.markup import stand_ins
+from phraseloom.text.markup.parse import Parsed, Parser, Slot
+from phraseloom.text.markup.patterns import SINGLE_QUOTES, STAND_IN
+from phraseloom.text.markup.style import Style, quotes_of, starred_words
 from phraseloom.text.placeholders import keeps_order
-from phraseloom.text.scripts import normalize, squeeze
+from phraseloom.text.scripts import matchable, normalize, squeeze
 from phraseloom.text.tokenizers import Tokenizer, make_tokenizer
 
 SIDES = ("source", "target")
 
-_KIND, _VERSION = "text pipeline", 1
+_KIND, _VERSION = "text pipeline", 2  # version 1 has no `style` and no `protect`
+_BALANCED = frozenset('()[]{}（）【】"“”„«»「」')  # a translation may not add, drop or swap these
 _PAUSES = frozenset(",;:—–)，、；：،؛")
 
 
@@ -25,6 +30,9 @@ class TextPipeline:
     target: str
     tokenizer: str = "reversible"
     truecasers: Sequence[Truecaser] = ()  # one for each side, or none
+    # None if the corpus was tokenised with its markup in it, so that its table holds quotes and placeholders.
+    style: Style | None = None
+    protect: Sequence[str] = ()  # the user's patterns for further opaque spans
 
     @classmethod
     def pretokenized(cls, source: str = "und", target: str = "und") -> "TextPipeline":
@@ -36,7 +44,8 @@ class TextPipeline:
         record = read_record(file, _KIND, _VERSION)
         try:
             casers = [Truecaser(**caser) for caser in record.pop("truecasers")]
-            return cls(**record, truecasers=casers)
+            style = record.pop("style", None)
+            return cls(**record, truecasers=casers, style=style and Style(**style))
         except (KeyError, TypeError):
             raise damaged(file) from None
 
@@ -52,13 +61,71 @@ class TextPipeline:
         languages = zip(SIDES, (self.source, self.target), strict=True)
         return {side: make_tokenizer(self.tokenizer, language) for side, language in languages}
 
+    @cached_property
+    def _parsers(self) -> dict[str, Parser]:
+        as_text = frozenset(() if self.style else ("quote", "bracket"))
+        return {
+            side: Parser(
+                make_tokenizer(self.tokenizer, language, parsed=True).split,
+                matchable if side == "source" else str,
+                tuple(self.protect),
+                as_text,
+            )
+            for side, language in zip(SIDES, (self.source, self.target), strict=True)
+        }
+
+    def parse(self, text: str, side: str = "source", form: str = "") -> Parsed:
+        """`text` as tokens and structure. `form` is the plural category of its translation, if it has one."""
+        if self.tokenized:
+            return Parsed(self._tokenizers[side].split(squeeze(text)))
+        parsed = self._parsers[side](text, SINGLE_QUOTES if self.style and self.style.apostrophes else "")
+        if not self.style:
+            stand_ins.fill(
+                parsed, {at: marks.escape(normalize(one.text)) for at, one in parsed.slots.items()}
+            )
+        elif not parsed.is_plain:
+            _make_opaque(parsed, self.style.copied_words(parsed))
+            stand_ins.fill(parsed, stand_ins.names(parsed, self.style.known_form(form)))
+        return parsed
+
+    def parse_pair(
+        self, source: str, target: str, form: str = "", numbered: bool = True
+    ) -> tuple[Parsed, Parsed]:
+        """Both sides of a pair to learn from, where each helps to read the other. See `tell_apart`."""
+        if not self.style:
+            return self.parse(source), self.parse(target, "target")
+        ours, theirs = self._parsers["source"](source), self._parsers["target"](target)
+        if ours.is_plain and theirs.is_plain:
+            return ours, theirs
+        # Many languages write a glottal stop as an apostrophe, even at both ends of a word.
+        if quotes_of(ours) and not theirs.pairs:
+            ours = self._parsers["source"](source, SINGLE_QUOTES)
+        elif quotes_of(theirs) and not ours.pairs:
+            theirs = self._parsers["target"](target, SINGLE_QUOTES)
+        starred = starred_words(ours), starred_words(theirs)
+        for parsed, own, other in zip((ours, theirs), starred, starred[::-1], strict=True):
+            _make_opaque(parsed, {at: word for at, word in own.items() if word in other.values()})
+        names = stand_ins.names(ours, form)
+        stand_ins.fill(theirs, stand_ins.tell_apart(ours, theirs, names, numbered))
+        stand_ins.fill(ours, names)
+        return ours, theirs
+
     def normalize(self, line: str) -> str:
         """`line` as joining its tokens gives it back."""
         return squeeze(line) if self.tokenized else normalize(line)
 
     def tokenize(self, line: str, side: str) -> list[str]:
         """The tokens of `line`, in the case that they have there."""
+        if self.style:
+            return self.parse(line, side).tokens
         return self._tokenizers[side].split(self.normalize(line))
+
+    def tokenize_pair(self, source: str, target: str, form: str = "") -> tuple[list[str], list[str]]:
+        """The same for both sides of a pair to learn from."""
+        if not self.style:
+            return self.tokenize(source, "source"), self.tokenize(target, "target")
+        ours, theirs = self.parse_pair(source, target, form)
+        return ours.tokens, theirs.tokens
 
     def truecase(self, tokens: list[str], side: str) -> list[str]:
         if not self.truecasers:
@@ -89,6 +156,8 @@ class TextPipeline:
         if self.tokenized or token.isalpha():
             return None
         text = marks.text_of(token)
+        if self.style and text.strip() in _BALANCED:
+            return text.strip(), True
         ordered = keeps_order(text)
         return None if ordered is None else (text, ordered)
 
@@ -109,6 +178,15 @@ class TextPipeline:
             runs.append(list(tokens[start:end]))
             start = end
         return runs
+
+
+def _make_opaque(parsed: Parsed, words: Mapping[int, str]) -> None:
+    if words:
+        for at, word in words.items():
+            parsed.tokens[at] = parsed.tokens[at].replace(word, STAND_IN)
+        parsed.slots = dict(
+            sorted((parsed.slots | {at: Slot(word, "code") for at, word in words.items()}).items())
+        )
 
 
 def _cut_quality(tokens: Sequence[str], start: int, end: int, limit: int) -> tuple[int, int]:

@@ -11,6 +11,7 @@ import regex
 from phraseloom.errors import UserError
 from phraseloom.text import marks
 from phraseloom.text.languages import primary
+from phraseloom.text.markup.patterns import STAND_IN
 from phraseloom.text.placeholders import ADDRESS, BRACES, NUMBER, PLACEHOLDER, TAG
 from phraseloom.text.scripts import LETTER, UNSPACED, find_unspaced
 
@@ -47,14 +48,14 @@ _ENCLITICS = {  # split from the word before: user ￭’s
 _RANKS = {"tag": 0, "sign": 1, "clitic": 2, "placeholder": 3, "address": 4, "unspaced": 5, "word": 5}
 
 
-def _piece_pattern(language: str) -> regex.Pattern[str]:
+def _piece_pattern(language: str, parsed: bool) -> regex.Pattern[str]:
     elision = rf"(?i:{_ELISIONS.get(language, _NEVER)})['’](?=[^\s.,;)\]])"
     enclitic = rf"['’](?i:{_ENCLITICS.get(language, _NEVER)})(?!{LETTER})"
     word = rf"{LETTER}++(?:(?!{enclitic})[.'’·]{LETTER}++)*+"
     kinds = {
-        "tag": TAG,
-        "placeholder": PLACEHOLDER,
-        "address": ADDRESS,
+        "tag": _NEVER if parsed else TAG,
+        "placeholder": STAND_IN if parsed else f"{STAND_IN}|{PLACEHOLDER}",
+        "address": _NEVER if parsed else ADDRESS,
         "clitic": rf"{elision}|(?<={LETTER}){enclitic}",
         "word": rf"{NUMBER}{LETTER}*+|{word}",
         # Thai and Lao write some vowels as letters before or after their consonant.
@@ -68,9 +69,10 @@ def _piece_pattern(language: str) -> regex.Pattern[str]:
 class Reversible:
     """Splits words from punctuation and marks where it did, so that joining gives the text back."""
 
-    def __init__(self, language: str) -> None:
-        self._pieces = _piece_pattern(primary(language)).finditer
-        self._chunks = regex.compile(rf"(?:{TAG}|{BRACES}|[^ ])++", regex.V1).findall
+    def __init__(self, language: str, parsed: bool = False) -> None:
+        """With `parsed`, stand-ins have taken the place of tags, placeholders and addresses."""
+        self._pieces = _piece_pattern(primary(language), parsed).finditer
+        self._chunks = regex.compile("[^ ]+" if parsed else rf"(?:{TAG}|{BRACES}|[^ ])++", regex.V1).findall
         self._split_chunk = lru_cache(maxsize=1 << 18)(self._mark_pieces)
 
     def split(self, text: str) -> list[str]:
@@ -112,12 +114,13 @@ class Reversible:
 class Moses:
     """Moses's rules through sacremoses, with placeholders, tags and addresses kept whole."""
 
-    def __init__(self, language: str) -> None:
+    def __init__(self, language: str, parsed: bool = False) -> None:
         try:
             from sacremoses import MosesDetokenizer, MosesTokenizer
         except ImportError:
             raise UserError("tokenizer: moses needs sacremoses. Run: pip install sacremoses") from None
-        self._kept = regex.compile(rf"{TAG}|{PLACEHOLDER}|{ADDRESS}|[￭￮␣⍽⌴]|KEPT\d+TOKEN", regex.V1)
+        spans = _NEVER if parsed else f"{TAG}|{PLACEHOLDER}|{ADDRESS}"
+        self._kept = regex.compile(rf"{spans}|[{STAND_IN}￭￮␣⍽⌴]|KEPT\d+TOKEN", regex.V1)
         self._tokenizer = MosesTokenizer(primary(language))
         self._detokenizer = MosesDetokenizer(primary(language))
 
@@ -135,11 +138,11 @@ class Moses:
         return marks.text_of(self._detokenizer.detokenize(list(tokens), unescape=False))
 
 
-def make_tokenizer(name: str, language: str) -> Tokenizer:
+def make_tokenizer(name: str, language: str, parsed: bool = False) -> Tokenizer:
     """The tokeniser called `name`, for `language`."""
     if name == "spaces":
         return Spaces()
     kinds: dict[str, type[Reversible | Moses]] = {"reversible": Reversible, "moses": Moses}
     if name not in kinds:
         raise UserError(f"unknown tokenizer '{name}'. Set tokenize.tokenizer to {' or '.join(kinds)}.")
-    return kinds[name](language)
+    return kinds[name](language, parsed)

@@ -1,14 +1,14 @@
 """Fitting weights to n-best lists, once or in rounds of decoding."""
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from phraseloom.arrays import Floats, Ints
-from phraseloom.decode.decoder import Decoder
-from phraseloom.decode.features import UNKNOWN_AT
-from phraseloom.ids.vocabulary import Text
+from phraseloom.decode.decoder import NBest
+from phraseloom.decode.features import UNKNOWN_AT, Layout
+from phraseloom.decode.hypotheses import Hypotheses
 from phraseloom.progress import log
 from phraseloom.settings import warn_of_idle
 from phraseloom.tune.bleu import References, bleu
@@ -28,6 +28,17 @@ class Tuned(NamedTuple):
     history: list[float]  # the same, for each round
 
 
+class Searcher(Protocol):
+    """A `Decoder`, whose source is a `Text`, or something built on one."""
+
+    @property
+    def layout(self) -> Layout: ...
+
+    def prepare(self, source: Any, /) -> Any: ...
+
+    def decode(self, prepared: Any, weights: Floats, size: int, threads: int, /) -> NBest | Hypotheses: ...
+
+
 def make_pool(lists: Ints, features: Floats, statistics: Ints) -> Pool:
     """A pool without the penalty for unknown words, which is never tuned."""
     return Pool(lists, np.delete(features, UNKNOWN_AT, axis=1).astype(np.float32, order="C"), statistics)
@@ -42,8 +53,8 @@ def fit(
 
 
 def tune_decoder(
-    decoder: Decoder,
-    source: Text,
+    decoder: Searcher,
+    source: Any,
     references: References,
     seed: int,
     settings: TuneSettings,

@@ -6,17 +6,23 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sacrebleu.metrics import CHRF
 
-from phraseloom.arrays import Floats, Ints, best_of
-from phraseloom.corpus.folder import DEV, EvaluationSet, read_set, set_names
-from phraseloom.decode.features import UNEXPLAINED, Layout, model_scores
+from phraseloom.arrays import Floats, offsets_of, ranges
+from phraseloom.corpus.folder import DEV, EvaluationSet, all_segments, read_set, set_names
+from phraseloom.decode.features import model_scores
+from phraseloom.decode.hypotheses import Hypotheses
 from phraseloom.files import PathLike, atomic, write_record, write_text
 from phraseloom.ids.vocabulary import Text
 from phraseloom.phrases.table import open_table
-from phraseloom.systems.build.lists import Lists, read_lists
-from phraseloom.systems.build.runs import read_run
+from phraseloom.systems.build.lists import read_hypotheses
+from phraseloom.systems.build.runs import read_run, tunable
+from phraseloom.systems.confidence import Confidence
+from phraseloom.systems.engine import Engine
+from phraseloom.systems.finishing import Finisher, Translation
+from phraseloom.systems.store import KIND as SYSTEM
 from phraseloom.systems.store import Description
-from phraseloom.text.pipeline import TextPipeline
+from phraseloom.systems.tasks import Job
 from phraseloom.tune.bleu import References, bleu
 from phraseloom.tune.loop import fit, make_pool
 from phraseloom.tune.settings import TuneSettings
@@ -28,51 +34,65 @@ RUNS_FILE = "runs.json"
 @dataclass(frozen=True)
 class _Outcome:
     record: dict[str, Any]
-    translations: list[str]  # tokens, of every set in turn
+    translations: list[Translation]  # of every set in turn
 
 
-def _finish_run(
-    run: dict[str, Any],
-    lists: Lists,
-    scores: Mapping[str, Floats],
-    dev: EvaluationSet,
-    settings: TuneSettings,
-    threads: int,
-) -> _Outcome:
-    """Choose from each list. With sentence `scores`, all weights are first tuned again on dev's lists."""
-    dev_lists: Ints = lists.offsets[: len(dev.source) + 1]
-    dev_text = Text.from_lines(lists.hypotheses[: dev_lists[-1]])
-    statistics = References(dev.reference_tokens).statistics(dev_text, dev_lists)
-    chosen, rerank_weights = lists.offsets[:-1], None
-    if scores:
-        decoders = {name: len(values) for name, values in run["weights"].items()}
-        own = UNEXPLAINED if lists.features.shape[1] > sum(decoders.values()) else ()
-        layout = Layout(decoders).extended([*own, *scores])
-        features = np.column_stack([lists.features, *scores.values()])
-        pool = make_pool(dev_lists, features[: dev_lists[-1]], statistics)
-        weights, _ = fit(
-            pool,
-            layout.vector(run["weights"]),
-            np.random.default_rng(run["seed"]),
-            replace(settings, optimizer=settings.reranking),
-            threads,
-        )
-        chosen, rerank_weights = (
-            best_of(model_scores(features, weights), lists.offsets),
-            layout.named(weights),
-        )
-    dev_bleu = float(bleu(statistics[chosen[: len(dev.source)]].sum(axis=0)))
-    record = run | {"rerank_weights": rerank_weights, "dev_bleu": dev_bleu}
-    return _Outcome(record, [lists.hypotheses[hypothesis] for hypothesis in chosen.tolist()])
+@dataclass(frozen=True)
+class _Assembly:
+    untuned: Description
+    engine: Engine
+    dev: EvaluationSet
+    jobs: list[Job]  # of every set in turn, dev first
+    settings: TuneSettings
+    threads: int
+
+    def finish_run(self, run: dict[str, Any], found: Hypotheses, scores: Mapping[str, Floats]) -> _Outcome:
+        """Choose from each list. With sentence `scores`, all weights are first tuned again on dev's lists."""
+        numbers, references = tunable(self.jobs[: len(self.dev.source)], self.dev)
+        pieces = offsets_of(np.array([sum(len(task.pieces) for task in job.tasks) for job in self.jobs]))[
+            numbers
+        ]
+        weights = own_weights = self.engine.layout.vector(run["weights"])
+        rerank_weights = None
+        if scores:
+            layout = self.untuned.layout(self.engine.layout)
+            found = replace(found, features=np.column_stack([found.features, *scores.values()]))
+            weights = layout.vector(run["weights"])
+            if numbers:
+                sizes = np.diff(found.lists)[pieces]
+                dev = found.take(ranges(found.lists[pieces], sizes), offsets_of(sizes))
+                pool = make_pool(dev.lists, dev.features, references.statistics(dev.text, dev.lists))
+                settings = replace(self.settings, optimizer=self.settings.reranking)
+                weights, _ = fit(pool, weights, np.random.default_rng(run["seed"]), settings, self.threads)
+            found, rerank_weights = found.ranked(model_scores(found.features, weights)), layout.named(weights)
+        finished = Finisher(self.engine, own_weights)(self.jobs, found, model_scores(found.features, weights))
+        record = run | {
+            "rerank_weights": rerank_weights,
+            "dev_bleu": _bleu(found.text.take(found.lists[pieces]), references),
+        }
+        return _Outcome(record, [best for best, *_ in finished])
+
+    def confidence(self, translations: Sequence[Translation]) -> Confidence | None:
+        metric, rows, qualities = CHRF(), [], []
+        for one, *references in zip(translations, *self.dev.references, strict=False):
+            if one.signs and any(references):
+                rows.append(one.signs)
+                qualities.append(metric.sentence_score(one.text, list(filter(None, references))).score / 100)
+        return Confidence.fit(rows, qualities) if rows else None
 
 
-def _write_sets(
-    folder: Path, tokens: list[str], sets: Mapping[str, EvaluationSet], pipeline: TextPipeline
-) -> None:
-    remaining = (line.split(" ") if line else [] for line in tokens)
+def _bleu(chosen: Text, references: References) -> float:
+    return (
+        float(bleu(references.statistics(chosen, np.arange(len(chosen) + 1)).sum(axis=0)))
+        if len(chosen)
+        else 0.0
+    )
+
+
+def _write_sets(folder: Path, translations: Sequence[Translation], sets: Mapping[str, EvaluationSet]) -> None:
+    remaining = (" ".join(one.text.splitlines()) for one in translations)
     for name, content in sets.items():
-        lines = [pipeline.decode(next(remaining), source) for source in content.source]
-        write_text(folder / f"{name}.txt", "".join(f"{line}\n" for line in lines))
+        write_text(folder / f"{name}.txt", "".join(f"{next(remaining)}\n" for _ in content.source))
 
 
 def assemble(
@@ -90,19 +110,25 @@ def assemble(
     Each run has a file in `lists`, and each of the description's rerankers one in `scores`.
     """
     sets = {name: read_set(corpus, name) for name in set_names(corpus)}
-    pipeline = TextPipeline.load(untuned.parts.pipeline)
+    engine = untuned.parts.engine(untuned.settings)
+    assembly = _Assembly(untuned, engine, sets[DEV], engine.read(all_segments(corpus)), settings, threads)
     columns = [open_table(path).read().column(0).to_numpy() for path in scores]
     outcomes, done = [], 0
-    for run, found in zip(runs, map(read_lists, lists), strict=True):
-        rows = slice(done, done := done + len(found.hypotheses))
+    for run, found in zip(runs, map(read_hypotheses, lists), strict=True):
+        rows = slice(done, done := done + len(found.features))
         own = {name: column[rows] for name, column in zip(untuned.rerankers, columns, strict=True)}
-        outcomes.append(_finish_run(read_run(run), found, own, sets[DEV], settings, threads))
+        outcomes.append(assembly.finish_run(read_run(run), found, own))
     best = max(outcomes, key=lambda outcome: outcome.record["dev_bleu"])
-    with atomic(output) as folder:
-        _write_sets(folder, best.translations, sets, pipeline)
+    with atomic(output, SYSTEM) as folder:
+        _write_sets(folder, best.translations, sets)
         for outcome in outcomes:
-            _write_sets(folder / "runs" / str(outcome.record["seed"]), outcome.translations, sets, pipeline)
+            _write_sets(folder / "runs" / str(outcome.record["seed"]), outcome.translations, sets)
         summary = {"chosen": best.record["seed"], "runs": [outcome.record for outcome in outcomes]}
         write_record(folder / RUNS_FILE, KIND, FORMAT_VERSION, summary)
-        tuned = replace(untuned, weights=best.record["weights"], rerank_weights=best.record["rerank_weights"])
+        tuned = replace(
+            untuned,
+            weights=best.record["weights"],
+            rerank_weights=best.record["rerank_weights"],
+            confidence=assembly.confidence(best.translations),
+        )
         tuned.save(folder, home=output)

@@ -9,12 +9,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from phraseloom.arrays import Floats, Ints, offsets_of, owners
-from phraseloom.corpus.folder import all_sources
+from phraseloom.corpus.folder import CorpusFolder, all_segments
 from phraseloom.decode.decoder import NBest
+from phraseloom.decode.hypotheses import Hypotheses, Step
 from phraseloom.files import PathLike
+from phraseloom.ids.vocabulary import Text
+from phraseloom.memory.matches import scored_memory
 from phraseloom.phrases.table import open_table, run_starts, write_table
 from phraseloom.progress import Progress
 from phraseloom.systems.rerank import Proposer, SentenceFeature
+from phraseloom.systems.tasks import Reader
+from phraseloom.systems.terms import Terms
+from phraseloom.text.pipeline import TextPipeline
 
 _PAIR = ["source", "hypothesis"]
 SCORED_AT_ONCE = 100_000
@@ -30,22 +36,40 @@ class Lists:
     features: Floats
 
 
-def write_lists(found: NBest, path: PathLike, first: int = 0) -> None:
+def write_lists(found: Hypotheses | NBest, path: PathLike, first: int = 0) -> None:
     """Store the lists of the sentences from number `first` on."""
+    found = Hypotheses.of(found) if isinstance(found, NBest) else found
     sentences = owners(found.lists)
     features = pa.array(found.features.astype(np.float32).ravel())
     columns = {
         "sentence": sentences + first,
-        "source": pa.array(found.batch.source.lines(), pa.string()).take(sentences),
+        "source": pa.array(found.source.lines(), pa.string()).take(sentences),
         "hypothesis": pa.array(found.text.lines(), pa.string()),
         "features": pa.FixedSizeListArray.from_arrays(features, found.features.shape[1]),
+        "steps": pa.LargeListArray.from_arrays(found.step_offsets * len(Step._fields), found.steps.ravel()),
     }
     write_table(pa.table(columns), path)
 
 
+def read_hypotheses(path: PathLike) -> Hypotheses:
+    lists, table = read_lists(path), open_table(path)
+    source = Text.from_lines(lists.sources[first] for first in lists.offsets[:-1].tolist())
+    text = Text.from_lines(lists.hypotheses)
+    if "steps" in table.schema_arrow.names:
+        column = table.read(["steps"])["steps"].combine_chunks()
+        steps = column.flatten().to_numpy().reshape(-1, len(Step._fields))
+        offsets = column.offsets.to_numpy() // len(Step._fields)
+    else:  # lists that were stored without their phrases count as one phrase each
+        zeros, offsets = np.zeros(len(text), int), np.arange(len(text) + 1)
+        steps = np.column_stack([zeros, source.lengths[owners(lists.offsets)], text.lengths, zeros])
+    return Hypotheses(source, lists.offsets, lists.features, text, steps, offsets)
+
+
 def read_lists(path: PathLike) -> Lists:
-    table = open_table(path).read()
-    features = table["features"].combine_chunks().flatten().to_numpy().reshape(table.num_rows, -1)
+    table = open_table(path).read(["sentence", *_PAIR, "features"])
+    features = (
+        table["features"].combine_chunks().flatten().to_numpy().reshape(-1, table["features"].type.list_size)
+    )
     offsets = offsets_of(np.bincount(table["sentence"].to_numpy()))
     return Lists(offsets, table["source"].to_pylist(), table["hypothesis"].to_pylist(), features)
 
@@ -73,8 +97,14 @@ def score_lists(
 
 
 def translate_sets(corpus: PathLike, model: PathLike, output: PathLike, size: int, threads: int = 1) -> None:
-    """Write an attention model's own translations: a row for each dev and test sentence."""
-    own = Proposer(Path(model), threads)(all_sources(corpus), size)
+    """Write an attention model's own translations: a row for each dev and test sentence that is searched."""
+    folder = CorpusFolder(corpus)
+    pipeline = TextPipeline.load(folder.pipeline)
+    read = Reader(
+        pipeline, Terms((), pipeline), scored_memory(folder.memory) if folder.memory.exists() else None
+    )
+    pieces = [piece for job in read(all_segments(corpus)) for task in job.tasks for piece in task.pieces]
+    own = Proposer(Path(model), threads)([" ".join(piece.tokens) for piece in pieces], size)
     write_table(pa.table({"translations": pa.array(own, pa.list_(pa.string()))}), output)
 
 

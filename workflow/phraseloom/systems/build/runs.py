@@ -1,24 +1,34 @@
 """One tuning run of a decoder, and its translations of the dev and test sets."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from phraseloom.corpus.folder import DEV, CorpusFolder, all_sources, read_set
+from phraseloom.corpus.folder import DEV, CorpusFolder, EvaluationSet, all_segments, read_set
 from phraseloom.decode.settings import DecodeSettings
-from phraseloom.decode.widen import widened
 from phraseloom.files import PathLike, read_record, write_record
-from phraseloom.ids.vocabulary import Text
+from phraseloom.progress import log
 from phraseloom.shards import WHOLE, Shard
 from phraseloom.systems.store import Parts
+from phraseloom.systems.tasks import Job
 from phraseloom.tune.bleu import References
-from phraseloom.tune.loop import tune_decoder
+from phraseloom.tune.loop import Tuned, tune_decoder
 from phraseloom.tune.settings import TuneSettings
 
 KIND, FORMAT_VERSION = "tuning run", 1
 
 
 def parts_of(corpus: PathLike, index: PathLike, language_model: PathLike) -> Parts:
-    return Parts(CorpusFolder(corpus).pipeline, Path(index), Path(language_model))
+    folder = CorpusFolder(corpus)
+    return Parts(
+        folder.pipeline, Path(index), Path(language_model), folder.memory if folder.memory.exists() else None
+    )
+
+
+def tunable(jobs: Sequence[Job], dev: EvaluationSet) -> tuple[list[int], References]:
+    """The dev sentences whose translation the weights decide in one list, and their references."""
+    numbers = [number for number, job in enumerate(jobs) if job.is_one_search]
+    return numbers, References([[lines[number] for number in numbers] for lines in dev.reference_tokens])
 
 
 def read_run(path: PathLike) -> dict[str, Any]:
@@ -35,11 +45,19 @@ def tune(
     threads: int = 1,
 ) -> None:
     """Tune the decoder on the corpus's dev set, and write the weights."""
-    _, decoder = parts.decoder(search)
-    dev = read_set(corpus, DEV)
-    source, references = Text.from_lines(dev.source_tokens), References(dev.reference_tokens)
-    tuned = tune_decoder(decoder, source, references, seed, settings, threads)
-    record = {"seed": seed, "weights": decoder.layout.named(tuned.weights), "history": tuned.history}
+    engine, dev = parts.engine(search), read_set(corpus, DEV)
+    jobs = engine.read(dev.segments())
+    numbers, references = tunable(jobs, dev)
+    if numbers:
+        tuned = tune_decoder(
+            engine, [jobs[number].tasks[0] for number in numbers], references, seed, settings, threads
+        )
+    else:
+        log.warning(
+            "warning: nothing was tuned, as the memory or the markup decides every dev line. Give others."
+        )
+        tuned = Tuned(engine.layout.first_weights(), 0.0, [0.0])
+    record = {"seed": seed, "weights": engine.layout.named(tuned.weights), "history": tuned.history}
     write_record(output, KIND, FORMAT_VERSION, record)
 
 
@@ -60,13 +78,11 @@ def decode_sets(
     """
     from phraseloom.systems.build.lists import read_translations, write_lists
 
-    _, decoder = parts.decoder(search)
-    sources = all_sources(corpus)
-    taken = shard.run(len(sources))
-    weights = decoder.layout.vector(read_run(run)["weights"])
-    found = decoder.decode(
-        decoder.prepare(Text.from_lines(sources[taken.start : taken.stop])), weights, size, threads
-    )
-    if own:
-        found = widened(decoder, found, read_translations(own)[taken.start : taken.stop], weights)
-    write_lists(found, output, taken.start)
+    engine = parts.engine(search)
+    tasks = [task for job in engine.read(all_segments(corpus)) for task in job.tasks]
+    taken = shard.run(len(tasks))
+    first, end = (sum(len(task.pieces) for task in tasks[:stop]) for stop in (taken.start, taken.stop))
+    weights = engine.layout.vector(read_run(run)["weights"])
+    proposed = read_translations(own)[first:end] if own else None
+    found = engine.decode(engine.prepare(tasks[taken.start : taken.stop]), weights, size, threads, proposed)
+    write_lists(found, output, first)

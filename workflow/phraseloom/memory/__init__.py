@@ -1,0 +1,1 @@
+"""The translation memory: finding matches, repairing close ones, and learning from corrections."""

@@ -1,0 +1,141 @@
+"""Translation options from pairs that the table has not seen: corrections, and pairs that were held out.
+
+A pair is linked, and its phrases are taken out, only when a sentence to translate shares words with it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from phraseloom.arrays import Floats
+from phraseloom.corpus.folder import Written
+from phraseloom.decode.batch import LEARNT
+from phraseloom.decode.decoder import Decoder
+from phraseloom.decode.features import COLUMNS_AT, LM_AT, PHRASES_AT, PREVIOUS_AT, WORDS_AT
+from phraseloom.decode.offers import Offer
+from phraseloom.ids.vocabulary import Text
+from phraseloom.lm.query import score_spans
+from phraseloom.memory.links import Linker, plain
+from phraseloom.memory.matches import Corrections, Memory
+from phraseloom.text.marks import is_word
+
+LONGEST_PHRASE = 5
+RECENT = 5  # corrections that are asked about a phrase
+TRUST = 0.7  # the share of a phrase's probability that corrections take from the table
+# The language model has not read the corrections, so it would reject their words. A learnt phrase gets
+# at least these log probabilities, for its first word and for each further one.
+FIRST_WORD, NEXT_WORD = -7.0, -2.0
+USUAL_REORDERING = np.log([0.6, 0.1, 0.3] * 2)
+
+Phrase = tuple[str, ...]
+
+
+@dataclass
+class _Found:
+    source: Phrase
+    target: Phrase
+    share: float  # of the pairs that have the source phrase
+    offers: list[Offer]
+
+
+class Learnt:
+    def __init__(self, memory: Memory, linker: Linker, decoder: Decoder) -> None:
+        self.memory, self.linker, self.decoder = memory, linker, decoder
+        self._corrections, self._indexed = memory.corrections, 0
+        self._having: dict[Phrase, list[Written]] = defaultdict(list)
+
+    def _index(self, corrections: Corrections) -> None:
+        if corrections is not self._corrections:
+            self._corrections, self._indexed, self._having = corrections, 0, defaultdict(list)
+        for pair in corrections.pairs[self._indexed :]:
+            words = tuple(map(plain, self.linker.pipeline.parse(pair.source, form=pair.form).tokens))
+            for phrase in {words[start:end] for start, end in _spans(len(words))}:
+                self._having[phrase].append(pair)
+        self._indexed = len(corrections.pairs)
+
+    def _targets(self, phrase: Phrase, pairs: Sequence[Written]) -> Counter[Phrase]:
+        """The translations of `phrase` in `pairs`, as shares; the earlier in `pairs` count for more."""
+        found, total = Counter[Phrase](), 0.0
+        for age, linked in enumerate(map(self.linker.link, pairs)):
+            words = tuple(map(plain, linked.source)) if linked else ()
+            for start in range(len(words)):
+                if linked and words[start : start + len(phrase)] == phrase:
+                    total += 0.8**age
+                    if (span := linked.target_span(start, start + len(phrase))) and span[1] - span[0] <= len(
+                        phrase
+                    ) + 3:
+                        found[tuple(linked.target[slice(*span)])] += 0.8**age  # type: ignore[assignment]
+        return Counter({target: weight / (total + 0.3) for target, weight in found.items()})
+
+    def offers(
+        self, sentences: Sequence[Sequence[str]], unknown: Sequence[str]
+    ) -> dict[tuple[int, int, int], list[Offer]]:
+        """Options by sentence and span. The stored pairs are asked only about the `unknown` words."""
+        self._index(self.memory.corrections)
+        holding = {
+            word: pairs for word, pairs in zip(unknown, self.memory.holding(unknown), strict=True) if pairs
+        }
+        by_phrase: dict[Phrase, list[Offer]] = {}
+        by_span, found = {}, []
+        for number, tokens in enumerate(sentences):
+            if not self._having and holding.keys().isdisjoint(tokens):
+                continue
+            words = tuple(map(plain, tokens))
+            for start, end in _spans(len(words)):
+                if (source := tuple(tokens[start:end])) not in by_phrase:
+                    corrected = filter(
+                        self._corrections.stands, self._having.get(words[start:end], ())[: -RECENT - 1 : -1]
+                    )
+                    pairs = list(corrected) or [pair for word in source for pair in holding.get(word, ())]
+                    targets = self._targets(words[start:end], pairs) if pairs else {}
+                    by_phrase[source] = []
+                    found += [_Found(source, *one, by_phrase[source]) for one in targets.items()]
+                by_span[number, start, end] = by_phrase[source]
+        self._score([one for one in found if self._is_intact(one)])
+        return {span: offers for span, offers in by_span.items() if offers}
+
+    def _is_intact(self, found: _Found) -> bool:
+        protected = self.linker.pipeline.protected
+        return list(filter(None, map(protected, found.source))) == list(
+            filter(None, map(protected, found.target))
+        )
+
+    def _score(self, found: Sequence[_Found]) -> None:
+        model, text = self.decoder.language_model, Text.from_lines(" ".join(one.target) for one in found)
+        alone = score_spans(
+            model.automaton, model.ids(text.vocabulary)[text.words], text.offsets, False
+        ).totals
+        for one, language in zip(found, alone.tolist(), strict=True):
+            features = self._features(one)
+            if any(map(is_word, one.target)):
+                features[LM_AT] = max(FIRST_WORD + NEXT_WORD * (len(one.target) - 1) - language, 0)
+            one.offers.append(Offer(one.target, features, LEARNT))
+
+    def _features(self, found: _Found) -> Floats:
+        """Those of a table row whose probabilities are mixed from the table's and the corrections'."""
+        index, size = self.decoder.index, len(found.target)
+        scores = index.arrays.scores.shape[1]
+        features = np.zeros(COLUMNS_AT + scores + len(self.decoder.columns), np.float32)
+        features[WORDS_AT], features[PHRASES_AT] = -size, 1
+        row = next(
+            (entry.row for entry in self.linker.dictionary(found.source) if entry.target == found.target),
+            None,
+        )
+        known = 0 if row is None else np.exp(index.arrays.scores[row])
+        features[PREVIOUS_AT:COLUMNS_AT] = USUAL_REORDERING if row is None else index.arrays.reordering[row]
+        learnt = np.full(scores, TRUST * found.share)
+        learnt[1::2] *= 0.5**size  # the lexical scores, which fall with every word
+        features[COLUMNS_AT : COLUMNS_AT + scores] = np.log(learnt + (1 - learnt) * known)
+        for at, name in enumerate(self.decoder.columns, COLUMNS_AT + scores):
+            features[at] = max(np.log(learnt[-1]), -np.inf if row is None else index.columns[name][row])
+        return features
+
+
+def _spans(size: int) -> Iterator[tuple[int, int]]:
+    return (
+        (start, end)
+        for start in range(size)
+        for end in range(start + 1, min(start + LONGEST_PHRASE, size) + 1)
+    )

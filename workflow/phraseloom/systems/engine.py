@@ -1,0 +1,215 @@
+"""The search for translations. Translating, tuning and scoring the test sets all go through it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from phraseloom.arrays import Floats
+from phraseloom.decode.batch import COPIED, FORCED, Batch, Forced
+from phraseloom.decode.decoder import Decoder
+from phraseloom.decode.dictionary import Dictionary
+from phraseloom.decode.features import LM_AT, PHRASES_AT, WORDS_AT, Layout, model_scores
+from phraseloom.decode.hypotheses import Hypotheses
+from phraseloom.decode.offers import Offer, with_offers
+from phraseloom.decode.widen import widened
+from phraseloom.ids.vocabulary import Text
+from phraseloom.memory import competing
+from phraseloom.memory.competing import Outline, Repair
+from phraseloom.memory.learnt import Learnt
+from phraseloom.memory.links import Linker
+from phraseloom.memory.matches import Memory
+from phraseloom.memory.repair import Hole, Kept, Template, templates
+from phraseloom.systems.sources import Piece
+from phraseloom.systems.tasks import Reader, Task
+from phraseloom.systems.terms import Terms, Use
+from phraseloom.text.casing import SENTENCE_ENDS
+from phraseloom.text.marks import is_word
+from phraseloom.text.pipeline import TextPipeline
+
+OTHER_FORM = (
+    -2.0
+)  # added to the log probability of a term's form, if it is inflected and its source is not, or not and is
+
+
+class Query(NamedTuple):
+    """A sentence as the decoder gets it."""
+
+    tokens: list[str]
+    uses: Sequence[Use] = ()  # the spans whose translation is given
+    ordered: Sequence[int] = ()
+    zones: Sequence[tuple[int, int]] = ()
+
+
+class Prepared(NamedTuple):
+    """All that a search needs but the weights."""
+
+    batch: Batch
+    repairs: list[Repair]
+    outlines: list[Outline]
+    outline_batch: Batch | None
+
+
+def layout_of(decoder: Decoder, memory: Memory | None) -> Layout:
+    return decoder.layout.extended(competing.FEATURES if memory and memory.store else ())
+
+
+class Engine:
+    def __init__(
+        self,
+        pipeline: TextPipeline,
+        decoder: Decoder,
+        memory: Memory | None = None,
+        terms: Iterable[tuple[str, str]] = (),
+    ) -> None:
+        self.pipeline, self.decoder, self.memory = pipeline, decoder, memory
+        self.dictionary, self.layout = Dictionary(decoder.index), layout_of(decoder, memory)
+        self.read = Reader(pipeline, Terms(terms, pipeline, decoder.index.words if memory else ()), memory)
+        self._linker = Linker(pipeline, self.dictionary)
+        self._learnt = Learnt(memory, self._linker, decoder) if memory else None
+
+    def query(self, piece: Piece, uses: Sequence[Use]) -> Query:
+        inside = [
+            use._replace(start=use.start - piece.start, end=use.end - piece.start)
+            for use in uses
+            if piece.start <= use.start and use.end <= piece.end
+        ]
+        return Query(piece.tokens, inside, piece.ordered(), piece.zones(self.pipeline.style is not None))
+
+    def batch(self, queries: Sequence[Query]) -> Batch:
+        """The options of each query: the table's, the glossary's, and those learnt since training."""
+        source = Text.from_lines(" ".join(query.tokens) for query in queries)
+        uses = [(number, use) for number, query in enumerate(queries) for use in query.uses]
+        forced = [Forced(number, use.start, use.end, use.forms[0]) for number, use in uses]
+        ordered = [
+            source.offsets[number] + at for number, query in enumerate(queries) for at in query.ordered
+        ]
+        batch = self.decoder.prepare(source, forced, ordered)
+        offers = {
+            (number, start, end): some
+            for (number, start, end), some in self._learnt_offers(batch, queries).items()
+            if not any(use.start < end and start < use.end for use in queries[number].uses)
+        }
+        offers |= {
+            (n, use.start, use.end): list(_other_forms(use, batch)) for n, use in uses if len(use.forms) > 1
+        }
+        zones = {number: np.array(query.zones) for number, query in enumerate(queries) if query.zones}
+        return replace(with_offers(batch, offers), zones=zones)
+
+    def _learnt_offers(
+        self, batch: Batch, queries: Sequence[Query]
+    ) -> dict[tuple[int, int, int], list[Offer]]:
+        if not self._learnt:
+            return {}
+        copied = batch.targets.take(np.flatnonzero(batch.rows == COPIED)).lines()
+        return self._learnt.offers([query.tokens for query in queries], list(filter(is_word, copied)))
+
+    def _repairs(self, task: Task, sentence: int) -> Iterator[Repair]:
+        tokens, seen = task.source.tokens, set()
+        for match in task.matches:
+            linked = self._linker.link(match.pair)
+            if linked and linked.source != linked.target:  # or it was never translated
+                lacking = {
+                    at
+                    for use in self.read.missing(task.uses, linked.target)
+                    for at in range(use.start, use.end)
+                }
+                for template in templates(tokens, linked, lacking):
+                    if template not in seen and self._is_intact(tokens, template):
+                        seen.add(template)
+                        yield Repair(sentence, template, match.similarity, len(tokens))
+
+    def _is_intact(self, tokens: Sequence[str], template: Template) -> bool:
+        """Whether the repair has the input's stand-ins and brackets."""
+        parts = (
+            tokens[part.start : part.end] if isinstance(part, Hole) else part.tokens for part in template
+        )
+        ours, theirs = (
+            Counter(filter(None, map(self.pipeline.protected, side)))
+            for side in (tokens, [t for p in parts for t in p])
+        )
+        return ours == theirs
+
+    def _outline_query(self, outline: Outline, task: Task) -> Query:
+        places = {place: at for at, place in enumerate(outline.places) if not isinstance(place, Kept)}
+        uses = [
+            Use(at, at + 1, [list(place.tokens)], False)
+            for at, place in enumerate(outline.places)
+            if isinstance(place, Kept)
+        ]
+        for use in task.uses:
+            if use.start in places and places.get(use.end - 1) == places[use.start] + use.end - 1 - use.start:
+                uses.append(use._replace(start=places[use.start], end=places[use.end - 1] + 1))
+        ordered = [places[at] for at in task.pieces[0].ordered() if at in places]
+        return Query(outline.tokens(task.source.tokens), uses, ordered, outline.zones)
+
+    def prepare(self, tasks: Sequence[Task]) -> Prepared:
+        queries: list[Query] = []
+        repairs: list[Repair] = []
+        outlines: list[Outline] = []
+        outline_queries: list[Query] = []
+        for task in tasks:
+            for repair in (
+                self._repairs(task, len(queries)) if len(task.pieces) == 1 and self._repairs_compete else ()
+            ):
+                repairs.append(repair)
+                outlines.append(Outline.of(repair.template))
+                outline_queries.append(self._outline_query(outlines[-1], task))
+            queries += [self.query(piece, task.uses) for piece in task.pieces]
+        return Prepared(
+            self.batch(queries), repairs, outlines, self.batch(outline_queries) if repairs else None
+        )
+
+    @property
+    def _repairs_compete(self) -> bool:
+        return competing.FEATURES[0] in self.layout.sizes
+
+    def decode(
+        self,
+        prepared: Prepared,
+        weights: Floats,
+        size: int = 1,
+        threads: int = 1,
+        own: Sequence[Sequence[str]] | None = None,
+    ) -> Hypotheses:
+        """A list for each piece, best first: `size` from the decoder, and any repaired matches.
+
+        A network's `own` translations join them, with two more features. Such lists are yet to be ranked.
+        """
+        width = sum(self.decoder.layout.sizes.values())
+        if (
+            own is not None and self.pipeline.style
+        ):  # a network may skip a whole sentence, and still score well
+            sources = map(_stops, prepared.batch.source.lines())
+            own = [
+                [one for one in some if _stops(one) >= stops]
+                for some, stops in zip(own, sources, strict=True)
+            ]
+        best = self.decoder.decode(prepared.batch, weights[:width], size, threads)
+        found = Hypotheses.of(best if own is None else widened(self.decoder, best, own, weights[:width]))
+        if len(weights) > width:
+            found = replace(
+                found, features=np.insert(found.features, [width] * (len(weights) - width), 0, axis=1)
+            )
+        if not prepared.outline_batch:
+            return found
+        repaired = self.decoder.decode(
+            prepared.outline_batch, weights[:width], min(size, competing.VARIANTS), threads
+        )
+        found = competing.with_repairs(found, Hypotheses.of(repaired), prepared.repairs, prepared.outlines)
+        return found.ranked(model_scores(found.features, weights)) if own is None else found
+
+
+def _stops(line: str) -> int:
+    """How many sentences end inside a line of tokens."""
+    return sum(token in SENTENCE_ENDS for token in line.split(" ")[:-1])
+
+
+def _other_forms(use: Use, batch: Batch) -> Iterator[Offer]:
+    for form in use.forms[1:]:
+        features = np.zeros(batch.features.shape[1], np.float32)
+        features[WORDS_AT], features[PHRASES_AT] = -len(form), 1
+        features[LM_AT] = -OTHER_FORM if use.inflected else OTHER_FORM
+        yield Offer(form, features, FORCED)

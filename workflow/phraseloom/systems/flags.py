@@ -1,0 +1,107 @@
+"""What a reviewer should look at in a translation."""
+
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import NamedTuple
+
+from phraseloom.decode.batch import COPIED
+from phraseloom.decode.dictionary import Dictionary
+from phraseloom.decode.hypotheses import Hypothesis
+from phraseloom.systems.sources import Source
+from phraseloom.text.languages import primary
+from phraseloom.text.marks import JOIN, is_word
+from phraseloom.text.pipeline import TextPipeline
+from phraseloom.text.scripts import width
+
+UNKNOWN_WORD, NEGATION, LENGTH = "unknown-word", "negation", "length"
+TERM, MARKUP, UNTRANSLATED = "term", "markup", "untranslated"
+ODD_RATIO, SLACK = 1.7, 12  # times longer or shorter than usual, once so many letters are added to both sides
+LIKELY = 0.05  # p(target | source) of a word's usual translations
+SHORTEST_STEM = 4
+
+
+class Negations(NamedTuple):
+    prefixes: tuple[str, ...] = ()
+    words: frozenset[str] = frozenset()
+
+    def is_word(self, token: str) -> bool:
+        word = token.strip(JOIN).lower().replace("’", "'")
+        return word in self.words or word.endswith("n't")
+
+    def stems(self, token: str) -> list[str]:
+        """What `token` would be the opposite of, if its start is a negating prefix."""
+        word = token.lower()
+        if not word.startswith(self.prefixes):
+            return []
+        return [
+            word[len(one) :]
+            for one in self.prefixes
+            if word.startswith(one) and len(word) - len(one) >= SHORTEST_STEM
+        ]
+
+
+@cache
+def negations(language: str) -> Negations:
+    for line in files("phraseloom.text").joinpath("negations.tsv").read_text("utf-8").splitlines()[1:]:
+        codes, prefixes, words = map(str.split, line.split("\t"))
+        if primary(language) in codes:
+            return Negations(tuple(prefixes), frozenset(words))
+    return Negations()
+
+
+class Reviewer:
+    def __init__(self, pipeline: TextPipeline, dictionary: Dictionary) -> None:
+        self.dictionary, self.ratio = dictionary, pipeline.style.length_ratio if pipeline.style else 1.0
+        self.ours, self.theirs = negations(pipeline.source), negations(pipeline.target)
+
+    def __call__(self, source: Source, found: Hypothesis) -> Iterator[str]:
+        if any(step.row == COPIED and self._is_word(source, step.start) for step in found.steps):
+            yield UNKNOWN_WORD
+        if self._loses_negation(source, found):
+            yield NEGATION
+        expected, size = (width("".join(tokens)) for tokens in (source.tokens, found.tokens))
+        if not 1 / ODD_RATIO < (size + SLACK) / (self.ratio * expected + SLACK) < ODD_RATIO:
+            yield LENGTH
+        if source.parsed.unpaired:
+            yield MARKUP
+
+    @staticmethod
+    def _is_word(source: Source, at: int) -> bool:
+        return is_word(source.tokens[at]) and at not in source.parsed.slots
+
+    def _usual_words(self, word: str, likely: float = LIKELY) -> set[str]:
+        return {
+            one.lower()
+            for entry in self.dictionary([word])
+            if entry.forward >= likely
+            for one in entry.target
+        }
+
+    def _loses_negation(self, source: Source, found: Hypothesis) -> bool:
+        """Whether `not` has none of its translations, or `unpublish` only those of `publish`."""
+        negators = [token for token in source.tokens if self.ours.is_word(token)]
+        stems = {at: stems for at, token in enumerate(source.tokens) if (stems := self.ours.stems(token))}
+        if not (negators or stems) or any(map(self.theirs.is_word, found.tokens)):
+            return False
+        written = {token.lower() for token in found.tokens}
+        prefixed = any(map(self.theirs.stems, written)) and not stems
+        if not prefixed and any(written.isdisjoint(self._negating(word)) for word in negators):
+            return True
+        for step, first in found.spans():
+            for at in stems.keys() & range(step.start, step.end):
+                plain = set().union(*(self._usual_words(stem) for stem in stems[at]))
+                others = (
+                    word
+                    for place, word in enumerate(source.tokens[step.start : step.end], step.start)
+                    if place != at
+                )
+                explained = plain.union(*map(self._usual_words, others))
+                words = {word.lower() for word in found.tokens[first : first + step.length] if len(word) > 3}
+                if words & plain and words <= explained:
+                    return True
+        return False
+
+    def _negating(self, word: str) -> set[str]:
+        """The table's words for a negation, which count where the target's are not listed."""
+        return set() if self.theirs.words else self._usual_words(word)

@@ -1,0 +1,43 @@
+"""Telling that two words are forms of one, such as `string` and `strings`, with no dictionary."""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+from rapidfuzz.distance import Prefix
+
+from phraseloom.text.languages import fold, primary
+
+LONGEST_ENDING = 3
+SHORTEST_STEM = 3
+
+_ENGLISH_PLURAL = re.compile(r"(?:(?<=[^aeiou])(ies)|(?<=[sxz])es|(?<=[cs]h)es|(?<![su])s)$")
+
+
+@cache
+def _stemmer(language: str) -> Callable[[str], str] | None:
+    if language == "en":  # its stemmer would also join `translate` and `translation`
+        return lambda word: _ENGLISH_PLURAL.sub(lambda found: "y" if found[1] else "", word)
+    import snowballstemmer
+    from babel import Locale
+
+    name = str(Locale("en").languages.get(language, "")).lower().partition(" ")[0]
+    return snowballstemmer.stemmer(name).stemWord if name in snowballstemmer.algorithms() else None
+
+
+@lru_cache(maxsize=1 << 16)
+def are_forms(one: str, other: str, language: str) -> bool:
+    """Whether the words differ only in a short ending, and any stemmer for `language` agrees."""
+    one, other = one.casefold(), other.casefold()
+    if one == other:
+        return True
+    shared = Prefix.similarity(fold(one), fold(other))
+    shorter, longer = sorted((len(fold(one)), len(fold(other))))
+    if shared < min(SHORTEST_STEM, shorter) or shorter < SHORTEST_STEM or longer - shared > LONGEST_ENDING:
+        return False
+    stem = _stemmer(primary(language))
+    if stem is None:
+        return shared > SHORTEST_STEM and shorter - shared < 2
+    return not {stem(one), one}.isdisjoint({stem(other), other}) or (
+        primary(language) == "en" and one + "s" == other
+    )

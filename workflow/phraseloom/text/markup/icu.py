@@ -1,0 +1,118 @@
+"""ICU messages with `plural` or `select`, as one whole sentence for each way through their branches."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from phraseloom.text.plurals import category, needed_categories
+from phraseloom.text.segment import Segment
+
+MOST_SENTENCES = 200  # of one message
+COUNT = "{#}"  # stands for `#`
+
+_has_branches = re.compile(r"\{\s*[\w.$-]+\s*,\s*(?:plural|selectordinal|select)\s*,").search
+_LITERAL = re.compile(r"\{#(\d*)\}")
+
+
+class Choice(NamedTuple):
+    """An argument with branches. The text around it has been moved into each branch."""
+
+    head: str  # such as "count, plural,"
+    branches: dict[str, "Choice | Segment"]
+
+
+class Unparsed(Exception):
+    """The text looks like such a message, but is malformed or has too many branches."""
+
+
+def parse_message(segment: Segment, language: str | None) -> Choice | None:
+    """The message in `segment`, if it is one. Its plurals gain the branches that `language` needs."""
+    if "," not in segment.text or not _has_branches(segment.text):
+        return None
+    from pyicumessageformat import Parser
+
+    try:
+        parts = Parser({"include_indices": True}).parse(segment.text)
+    except SyntaxError:
+        raise Unparsed from None
+    message = _Hoister(segment, language).hoist(parts, None, segment.form)
+    return message if isinstance(message, Choice) else None
+
+
+class _Hoister:
+    def __init__(self, segment: Segment, language: str | None) -> None:
+        self.segment, self.language, self.sentences = segment, language, 0
+
+    def hoist(self, parts: Sequence[Any], plural: dict[str, Any] | None, form: str) -> Choice | Segment:
+        """`plural` is the innermost one around `parts`, which is the one that `#` counts."""
+        at = next((at for at, part in enumerate(parts) if isinstance(part, dict) and "options" in part), None)
+        if at is None:
+            self.sentences += 1
+            if self.sentences > MOST_SENTENCES:
+                raise Unparsed
+            return Segment("".join(self._written(part, plural) for part in parts), self.segment.context, form)
+        choice, branches = parts[at], {}
+        counts = choice["type"] != "select"
+        if counts and plural and plural.get("offset"):  # its `#` could not be written inside another plural
+            raise Unparsed
+        for selector, inner in self._branches(choice).items():
+            whole = [*parts[:at], *inner, *parts[at + 1 :]]
+            branches[selector] = self.hoist(
+                whole, choice if counts else plural, self._form(choice, selector) or form
+            )
+        offset = f" offset:{choice['offset']}" if choice.get("offset") else ""
+        return Choice(f"{choice['name']}, {choice['type']},{offset}", branches)
+
+    def _branches(self, choice: dict[str, Any]) -> dict[str, list[Any]]:
+        given = choice["options"]
+        if choice["type"] == "select" or not self.language:
+            return given
+        needed = needed_categories(self.language, ordinal=choice["type"] == "selectordinal")
+        added = {name: given["other"] for name in needed if name not in given}
+        if "=1" in given and not any(category(self.language, n) == "one" for n in (0, 21)):
+            added.pop("one", None)
+        return (
+            {name: inner for name, inner in given.items() if name != "other"}
+            | added
+            | {"other": given["other"]}
+        )
+
+    def _form(self, choice: dict[str, Any], selector: str) -> str:
+        if choice["type"] != "plural":
+            return ""
+        exact = selector[1:].isdecimal() and self.language
+        return category(self.language or "", int(selector[1:8])) if exact else selector
+
+    def _written(self, part: Any, plural: dict[str, Any] | None) -> str:
+        if isinstance(part, str):  # characters that ICU reserves travel as placeholders
+            return re.sub("[{}#]" if plural else "[{}]", lambda found: f"{{#{ord(found[0])}}}", part)
+        if part.get("hash"):
+            return COUNT if plural and plural["name"] == part["name"] else f"{{{part['name']}, number}}"
+        return self.segment.text[part["start"] : part["end"]]
+
+
+def sentences(message: Choice | Segment) -> Iterator[Segment]:
+    if isinstance(message, Segment):
+        yield message
+    else:
+        for branch in message.branches.values():
+            yield from sentences(branch)
+
+
+def write_message(message: Choice | Segment, texts: Iterator[str]) -> str:
+    """`message` with the next of `texts` in place of each of its sentences."""
+    if isinstance(message, Segment):
+        text = re.sub(r"'(?=[{}'#|]|$)|(?<=['}])'", "''", next(texts))  # these would open a quotation
+        text = _LITERAL.sub(lambda found: f"\0{chr(int(found[1]))}\0" if found[1] else "#", text)
+        return text.replace("\0\0", "").replace("\0", "'")
+    branches = (f"{name} {{{write_message(branch, texts)}}}" for name, branch in message.branches.items())
+    return f"{{{message.head} {' '.join(branches)}}}"
+
+
+def matching_sentences(source: Choice | Segment, target: Choice | Segment) -> Iterator[tuple[Segment, str]]:
+    """Each of the target's sentences after the source's that it translates, which takes the target's form."""
+    if isinstance(source, Segment) and isinstance(target, Segment):
+        yield source._replace(form=target.form), target.text
+    elif isinstance(source, Choice) and isinstance(target, Choice) and source.head == target.head:
+        for name, branch in target.branches.items():
+            yield from matching_sentences(source.branches.get(name) or source.branches["other"], branch)

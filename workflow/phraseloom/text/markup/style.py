@@ -1,0 +1,130 @@
+"""The house style of a corpus: its quotation marks, final punctuation, and what it leaves untranslated."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from phraseloom.text.marks import JOIN, is_word, text_of
+from phraseloom.text.markup.parse import Pair, Parsed
+from phraseloom.text.markup.patterns import DOUBLE_QUOTES
+
+ENOUGH = 8  # examples, to call something a habit
+_is_ending = re.compile(r"￭?[⍽⌴]?(?:[.:!?;,…。：！？；।؟።։]+|⍽|⌴)").fullmatch
+
+
+def family(quote: Pair) -> str:
+    return '"' if quote.opening[0] in DOUBLE_QUOTES else "'"
+
+
+def quotes_of(parsed: Parsed) -> list[Pair]:
+    return [pair for pair in parsed.pairs if pair.kind == "quote"]
+
+
+def starred_words(parsed: Parsed) -> dict[int, str]:
+    """The words that stand alone between single stars, as parameters do in documentation."""
+    stars = Counter((pair.start, pair.end) for pair in parsed.pairs if pair.opening == "*")
+    alone = (start for (start, end), count in stars.items() if count == 1 and end == start + 1)
+    return {at: text_of(parsed.tokens[at]) for at in alone if is_word(parsed.tokens[at])}
+
+
+def ending_at(tokens: Sequence[str]) -> int:
+    """Where the final punctuation starts."""
+    at = len(tokens)
+    while at > 1 and len(tokens) - at < 4 and _is_ending(tokens[at - 1]):
+        at -= 1
+    return at
+
+
+def ending_of(tokens: Sequence[str]) -> str:
+    return " ".join(tokens[ending_at(tokens) :])
+
+
+@dataclass(frozen=True)
+class Style:
+    quotes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the target's marks, by `family`
+    apostrophes: bool = False  # whether single quotes in the source are letters
+    # For a source's final punctuation, as tokens: the target's endings that occur with it, commonest first.
+    endings: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    copies_starred: bool = False  # whether *word* is usually left as it is
+    translated_starred: Sequence[str] = ()  # the exceptions to that
+    forms: Sequence[str] = ()  # the plural categories of the corpus, commonest first
+    length_ratio: float = 1.0  # target over source, in letters
+
+    @cached_property
+    def _translated_starred(self) -> frozenset[str]:
+        return frozenset(self.translated_starred)
+
+    def copied_words(self, parsed: Parsed) -> dict[int, str]:
+        starred = starred_words(parsed) if self.copies_starred and parsed.pairs else {}
+        return {at: word for at, word in starred.items() if word not in self._translated_starred}
+
+    def known_form(self, form: str) -> str:
+        """`form`, or the nearest that the corpus has: gettext has none for Polish fractions."""
+        plurals = [known for known in self.forms if known != "one"]
+        return form if form in ("", "one", *plurals) or not plurals else plurals[0]
+
+    def marks(self, pair: Pair, inside_quote: bool) -> Sequence[str]:
+        """The marks that the target writes for `pair`."""
+        if pair.kind != "quote":
+            return pair.opening, pair.closing
+        usual = self.quotes.get(family(pair))
+        if not usual or (inside_quote and usual == self.quotes.get('"')):
+            return pair.opening, pair.closing
+        return usual
+
+
+class StyleCounts:
+    """What a `Style` is learnt from."""
+
+    def __init__(self) -> None:
+        self.quotes: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        self.unanswered = 0  # single quotes in a source whose target has no marks
+        self.endings: dict[str, Counter[str]] = defaultdict(Counter)
+        self.starred: dict[bool, Counter[str]] = {
+            True: Counter(),
+            False: Counter(),
+        }  # by whether it was copied
+        self.forms: Counter[str] = Counter()
+        self.letters = [0, 0]
+
+    def add(self, source: Parsed, target: Parsed, form: str) -> None:
+        ours, theirs = quotes_of(source), quotes_of(target)
+        for one, other in zip(ours, theirs, strict=False) if len(ours) == len(theirs) else ():
+            self.quotes[family(one)][other.opening, other.closing] += 1
+        self.unanswered += not target.pairs and any(family(one) == "'" for one in ours)
+        self.endings[ending_of(source.tokens)][ending_of(target.tokens)] += 1
+        stars = {pair.start for pair in source.pairs if pair.opening == "*" and pair.end == pair.start + 1}
+        self.starred[True].update(
+            slot.text for at, slot in source.slots.items() if at in stars and slot.text.isalnum()
+        )
+        for word in starred_words(source).values():
+            self.starred[word in target.tokens][word] += 1
+        self.forms[form] += bool(form)
+        for side, parsed in enumerate((source, target)):
+            self.letters[side] += len("".join(parsed.tokens).replace(JOIN, ""))
+
+    def style(self) -> Style:
+        every = sum(self.quotes.values(), Counter[tuple[str, str]]())
+        own = {kind: self.quotes[kind] if self.quotes[kind].total() >= ENOUGH else every for kind in "\"'"}
+        copied, translated = self.starred[True], self.starred[False]
+        copies = copied.total() >= max(ENOUGH, 2 * translated.total())
+        return Style(
+            quotes={kind: counts.most_common(1)[0][0] for kind, counts in own.items() if counts},
+            apostrophes=self.unanswered >= max(ENOUGH, 3 * self.quotes["'"].total()),
+            endings={end: usual for end, counts in sorted(self.endings.items()) if (usual := _usual(counts))},
+            copies_starred=copies,
+            translated_starred=sorted(
+                word for word in translated if copies and translated[word] > copied[word]
+            ),
+            forms=[form for form, count in self.forms.most_common() if count],
+            length_ratio=round((self.letters[1] + 1) / (self.letters[0] + 1), 3),
+        )
+
+
+def _usual(endings: Counter[str]) -> list[str]:
+    """The endings that are not slips, or none if the corpus has no clear habit."""
+    usual = [ending for ending, count in endings.most_common() if count >= 0.2 * endings.total()]
+    clear = sum(endings[ending] for ending in usual) >= 0.8 * endings.total() >= 0.8 * ENOUGH
+    return usual if clear else []
