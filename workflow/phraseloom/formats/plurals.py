@@ -9,9 +9,9 @@ from typing import Any
 
 from babel import Locale, UnknownLocaleError
 from babel.messages.plurals import get_plural
-from babel.plural import PluralRule
 
 from phraseloom.text.languages import primary, standard_tag
+from phraseloom.text.plurals import category, needed_categories
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 _NUMBERS = (*range(200), 1_000_000)
@@ -28,13 +28,10 @@ def _locale(language: str) -> Any:
     return None
 
 
-def _rule(language: str) -> PluralRule:
-    """A language that CLDR lacks is taken to count as English does."""
-    return _locale(language).plural_form if _locale(language) else PluralRule({"one": "n is 1"})
-
-
 def categories(language: str) -> list[str]:
-    return [name for name in CATEGORIES if name == "other" or name in _rule(language).tags]
+    """All that CLDR lists. A language that it lacks is taken to count as English does."""
+    tags = _locale(language).plural_form.tags if _locale(language) else {"one"}
+    return [name for name in CATEGORIES if name == "other" or name in tags]
 
 
 @cache
@@ -60,7 +57,7 @@ def indexed_forms(language: str, declaration: str) -> tuple[str, ...]:
     votes: list[Counter[str]] = [Counter() for _ in range(int(found[1]))]
     for number, index in zip(_NUMBERS, indices, strict=True):
         if 0 <= index < len(votes):
-            votes[index][_rule(language)(number)] += 1
+            votes[index][category(language, number)] += 1
     names = [counts.most_common(1)[0][0] if counts else "other" for counts in votes]
     # A header may set 1 apart where CLDR does not, as some Turkish and Indonesian ones do.
     if "one" not in names and 0 <= indices[1] < len(names) and indices.count(indices[1]) <= 2:
@@ -84,11 +81,10 @@ def source_for(form: str, sources: Mapping[str, str], language: str) -> str:
     plural = sources.get("other") or list(sources.values())[-1]
     text = sources.get(form) or plural
     lacks_number = len(re.findall("[%{]", text)) < len(re.findall("[%{]", plural))
-    return plural if form == "one" and lacks_number and _rule(language)(21) == "one" else text
+    return plural if form == "one" and lacks_number and category(language, 21) == "one" else text
 
 
 def counting_forms(language: str) -> list[str]:
     """The categories that everyday whole numbers need, in the order in which Qt lists them."""
-    used = {_rule(language)(number) for number in range(200)}
     order = ("one", "other", "zero") if primary(language) == "lv" else CATEGORIES
-    return [name for name in order if name in used]
+    return [name for name in order if name in needed_categories(language)]
