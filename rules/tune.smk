@@ -93,7 +93,7 @@ rule system:
         arguments=lambda wildcards: plan.system_arguments(wildcards.system),
         search=lambda wildcards: plan.system_settings(wildcards.system),
         settings=plan.settings("tune", without=["runs"]),
-        revision=3,
+        revision=4,
     log:
         paths.log("system.{system}"),
     benchmark:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from phraseloom.decode.hypotheses import Hypotheses
 from phraseloom.files import PathLike, atomic, write_record, write_text
 from phraseloom.ids.vocabulary import Text
 from phraseloom.phrases.table import open_table
+from phraseloom.systems.build.details import describe, write_details
 from phraseloom.systems.build.lists import read_hypotheses
 from phraseloom.systems.build.runs import read_run, tunable
 from phraseloom.systems.confidence import Confidence
@@ -111,7 +113,8 @@ def assemble(
     """
     sets = {name: read_set(corpus, name) for name in set_names(corpus)}
     engine = untuned.parts.engine(untuned.settings)
-    assembly = _Assembly(untuned, engine, sets[DEV], engine.read(all_segments(corpus)), settings, threads)
+    segments = all_segments(corpus)
+    assembly = _Assembly(untuned, engine, sets[DEV], engine.read(segments), settings, threads)
     columns = [open_table(path).read().column(0).to_numpy() for path in scores]
     outcomes, done = [], 0
     for run, found in zip(runs, map(read_hypotheses, lists), strict=True):
@@ -132,3 +135,6 @@ def assemble(
             confidence=assembly.confidence(best.translations),
         )
         tuned.save(folder, home=output)
+        details = describe(segments, best.translations, engine.read.memory, tuned.confidence)
+        for name, content in sets.items():
+            write_details(folder, name, list(islice(details, len(content.source))))
