@@ -30,7 +30,7 @@ rule tune:
     params:
         search=plan.search_settings(BASELINE),
         settings=plan.settings("tune", without=["runs", "reranking"]),
-        revision=3,
+        revision=4,
     log:
         paths.log("tune.{decoder}.{seed}"),
     benchmark:

@@ -2238,7 +2238,7 @@ properties:
       min_gain:
         type: number
         default: 0.05
-        description: Stop when the lists promise less BLEU than this.
+        description: Stop when the lists promise a smaller gain than this.
         minimum: 0
       restarts:
         type: integer
@@ -2266,6 +2266,15 @@ properties:
         - risk
         - mert
         - mira
+      metric:
+        type: string
+        default: auto
+        description: 'What tuning maximises. auto: BLEU for tokenised text, chrF for a small dev set, else both.'
+        enum:
+        - auto
+        - bleu
+        - chrf
+        - both
   glossary:
     type: object
     additionalProperties: false

@@ -42,7 +42,7 @@ gpu:
 # for the CSLM, which takes the encoder-decoder's Adadelta here.
 paper:
   memory: false
-  tune: {optimizer: mert, reranking: mert}
+  tune: {optimizer: mert, reranking: mert, metric: bleu}
   rnn: {hidden: 1000, embedding: 100, maxout: 500, tied: false, head_words: 0, dropout: 0.0,
         initialisation: paper, optimiser: adadelta, batch: 64, shards: 1, steps: 5000000, min_epochs: 0,
         max_epochs: 100, validate_every: 5000, patience: 10}

@@ -89,6 +89,8 @@ def optimize(
     from phraseloom.moses import optimize as lists
 
     weights, bleu = lists.optimize(nbest, references, settings, seed, threads)
-    click.echo(f"BLEU on the lists: {bleu:.2f}", err=True)
+    click.echo(
+        f"{'BLEU' if settings.metric in ('auto', 'bleu') else 'Score'} on the lists: {bleu:.2f}", err=True
+    )
     for name, values in weights.items():
         click.echo(f"{name}= {' '.join(f'{value:.7g}' for value in values)}")

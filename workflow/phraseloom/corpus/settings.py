@@ -39,3 +39,10 @@ class TokenizeSettings(Checked):
     protect: tuple[str, ...] = setting(
         (), "Regular expressions for further spans that come through unchanged, such as product codes."
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.protect:
+            from phraseloom.text.markup.patterns import scanner
+
+            scanner(tuple(self.protect))

@@ -26,6 +26,11 @@ def _lines(path: Path) -> list[str]:
     return path.read_bytes().decode().split("\n")[:-1]
 
 
+def _letters(lines: Sequence[str]) -> int:
+    """Without spaces, as chrF counts them."""
+    return sum(len(word) for line in lines for word in line.split())
+
+
 def _rows(corpus: Path, systems: Sequence[Path], name: str) -> Iterator[dict[str, str]]:
     pipeline, content = TextPipeline.load(CorpusFolder(corpus).pipeline), read_set(corpus, name)
     # A further reference may be missing for some lines.
@@ -63,6 +68,7 @@ def _rows(corpus: Path, systems: Sequence[Path], name: str) -> Iterator[dict[str
                     strict=True,
                 )
             ),
+            "length_ratio": f"{_letters(outputs[number]) / max(_letters(content.references[0]), 1):.3f}",
         }
 
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from phraseloom.arrays import Floats, offsets_of, owners
 from phraseloom.decode.batch import KEPT
+from phraseloom.decode.features import UNKNOWN_AT, UNKNOWN_VALUE
 from phraseloom.decode.hypotheses import Hypotheses, Step
 from phraseloom.decode.zones import FROM_THE_START
 from phraseloom.memory.repair import GAP, Hole, Kept, Template
@@ -27,6 +28,7 @@ class Repair(NamedTuple):
     template: Template
     similarity: float
     size: int  # of the input, in tokens
+    same_words: bool  # whether the sources differ only in their markup
 
     @property
     def features(self) -> tuple[float, float, float]:
@@ -76,6 +78,8 @@ def with_repairs(
         for number, repair in enumerate(own.tolist())
     ]
     features: Floats = np.array([repair.features for repair in repairs])[own]
+    # Such a match is as good as an exact one. It wins through the one feature that is never tuned.
+    repaired.features[np.array([repair.same_words for repair in repairs])[own], UNKNOWN_AT] -= UNKNOWN_VALUE
     others = found.features.shape[1] - repaired.features.shape[1] - len(FEATURES)
     repaired = replace(
         repaired,

@@ -16,10 +16,10 @@ from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.features import COLUMNS_AT, LM_AT, PHRASES_AT, PREVIOUS_AT, WORDS_AT
 from phraseloom.decode.offers import Offer
 from phraseloom.ids.vocabulary import Text
+from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.query import score_spans
 from phraseloom.memory.links import Linker, plain
 from phraseloom.memory.matches import Corrections, Memory
-from phraseloom.text.marks import is_word
 
 LONGEST_PHRASE = 5
 RECENT = 5  # corrections that are asked about a phrase
@@ -103,14 +103,12 @@ class Learnt:
         )
 
     def _score(self, found: Sequence[_Found]) -> None:
-        model, text = self.decoder.language_model, Text.from_lines(" ".join(one.target) for one in found)
-        alone = score_spans(
-            model.automaton, model.ids(text.vocabulary)[text.words], text.offsets, False
-        ).totals
-        for one, language in zip(found, alone.tolist(), strict=True):
+        allowances = allowance(
+            self.decoder.language_model, Text.from_lines(" ".join(one.target) for one in found)
+        )
+        for one, allowed in zip(found, allowances.tolist(), strict=True):
             features = self._features(one)
-            if any(map(is_word, one.target)):
-                features[LM_AT] = max(FIRST_WORD + NEXT_WORD * (len(one.target) - 1) - language, 0)
+            features[LM_AT] = allowed
             one.offers.append(Offer(one.target, features, LEARNT))
 
     def _features(self, found: _Found) -> Floats:
@@ -131,6 +129,12 @@ class Learnt:
         for at, name in enumerate(self.decoder.columns, COLUMNS_AT + scores):
             features[at] = max(np.log(learnt[-1]), -np.inf if row is None else index.columns[name][row])
         return features
+
+
+def allowance(model: LanguageModel, phrases: Text) -> Floats:
+    """What to add to the log probability of each phrase, which a translator wrote, for it to be plausible."""
+    alone = score_spans(model.automaton, model.ids(phrases.vocabulary)[phrases.words], phrases.offsets, False)
+    return np.maximum(FIRST_WORD + NEXT_WORD * (phrases.lengths - 1) - alone.totals, 0)
 
 
 def _spans(size: int) -> Iterator[tuple[int, int]]:

@@ -34,6 +34,9 @@ class Linked(NamedTuple):
         if not own:
             return None
         first, last = min(own), max(own)
+        slots = [self.links[at] for at in range(start, end) if self.source[at].lstrip(JOIN)[:1] == "{"]
+        if slots != sorted(slots):  # a phrase's stand-ins are filled in from left to right
+            return None
         others = (*self.links[:start], *self.links[end:])
         return (
             None
@@ -74,7 +77,7 @@ class Linker:
                     weight = 0.2
                 elif similarity := Indel.normalized_similarity(spelt, token, score_cutoff=SPELLING):
                     weight = max(weight, 0.2 * similarity**4)
-            if weight > WEAKEST:
+            if weight > WEAKEST and is_word(word) == is_word(token):
                 yield place, weight
 
     def _link(self, pair: Written) -> Linked | None:

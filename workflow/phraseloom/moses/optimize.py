@@ -12,8 +12,8 @@ from phraseloom.ids.vocabulary import Text, check_line_counts
 from phraseloom.moses.nbest import read_nbest
 from phraseloom.text.escape import escape
 from phraseloom.text.lines import read_lines
-from phraseloom.tune.bleu import References
 from phraseloom.tune.loop import OPTIMIZERS
+from phraseloom.tune.metric import references_for
 from phraseloom.tune.pool import Pool, pool_bleu
 from phraseloom.tune.settings import TuneSettings
 
@@ -35,7 +35,9 @@ def optimize(
     if len(layout.sizes) != len(shapes) or not shapes:
         raise UserError("a feature must have the same number of values on every line.", nbest)
     lists = offsets_of(np.bincount([entry.sentence for entry in entries]))
-    statistics = References(lines).statistics(Text.from_lines(entry.translation for entry in entries), lists)
+    statistics = references_for(lines, settings.metric, tokenized=True).statistics(
+        Text.from_lines(entry.translation for entry in entries), lists
+    )
     pool = Pool(lists, np.array([layout.vector(entry.features) for entry in entries], np.float32), statistics)
     weights = OPTIMIZERS[settings.optimizer](
         pool, layout.first_weights(), np.random.default_rng(seed), settings, threads

@@ -18,7 +18,7 @@ from phraseloom.decode.widen import widened
 from phraseloom.ids.vocabulary import Text
 from phraseloom.memory import competing
 from phraseloom.memory.competing import Outline, Repair
-from phraseloom.memory.learnt import Learnt
+from phraseloom.memory.learnt import Learnt, allowance
 from phraseloom.memory.links import Linker
 from phraseloom.memory.matches import Memory
 from phraseloom.memory.repair import Hole, Kept, Template, templates
@@ -119,7 +119,13 @@ class Engine:
                 for template in templates(tokens, linked, lacking):
                     if template not in seen and self._is_intact(tokens, template):
                         seen.add(template)
-                        yield Repair(sentence, template, match.similarity, len(tokens))
+                        yield Repair(
+                            sentence,
+                            template,
+                            match.similarity,
+                            len(tokens),
+                            tokens == linked.source and not lacking,
+                        )
 
     def _is_intact(self, tokens: Sequence[str], template: Template) -> bool:
         """Whether the repair has the input's stand-ins and brackets."""
@@ -145,6 +151,14 @@ class Engine:
         ordered = [places[at] for at in task.pieces[0].ordered() if at in places]
         return Query(outline.tokens(task.source.tokens), uses, ordered, outline.zones)
 
+    def _outline_batch(self, queries: Sequence[Query]) -> Batch:
+        batch = self.batch(queries)
+        if competing.KEPT_TOKEN in batch.source.vocabulary:
+            is_kept = batch.source.words == batch.source.vocabulary.index(competing.KEPT_TOKEN)
+            kept = batch.lists[batch.spans[is_kept, 0]]
+            batch.features[kept, LM_AT] = allowance(self.decoder.language_model, batch.targets.take(kept))
+        return batch
+
     def prepare(self, tasks: Sequence[Task]) -> Prepared:
         queries: list[Query] = []
         repairs: list[Repair] = []
@@ -159,7 +173,7 @@ class Engine:
                 outline_queries.append(self._outline_query(outlines[-1], task))
             queries += [self.query(piece, task.uses) for piece in task.pieces]
         return Prepared(
-            self.batch(queries), repairs, outlines, self.batch(outline_queries) if repairs else None
+            self.batch(queries), repairs, outlines, self._outline_batch(outline_queries) if repairs else None
         )
 
     @property

@@ -72,6 +72,8 @@ def _statistics(
 class References:
     """The tokenised references of a set: a list of lines for each reference."""
 
+    metric = "bleu"
+
     def __init__(self, references: Sequence[Sequence[str]]) -> None:
         self.text = Text.from_lines(line for lines in zip(*references, strict=True) for line in lines)
         self.numbers = {word: number for number, word in enumerate(self.text.vocabulary)}

@@ -11,8 +11,9 @@ from phraseloom.decode.features import UNKNOWN_AT, Layout
 from phraseloom.decode.hypotheses import Hypotheses
 from phraseloom.progress import log
 from phraseloom.settings import warn_of_idle
-from phraseloom.tune.bleu import References, bleu
+from phraseloom.tune.bleu import References
 from phraseloom.tune.mert import mert
+from phraseloom.tune.metric import NAMES, quality
 from phraseloom.tune.mira import mira
 from phraseloom.tune.pool import Pool, merge, pool_bleu
 from phraseloom.tune.risk import minimum_risk
@@ -69,18 +70,19 @@ def tune_decoder(
     warn_of_idle(settings)
     random, batch = np.random.default_rng(seed), decoder.prepare(source)
     weights, pool = decoder.layout.first_weights(), None
-    tried, history = [], []
+    tried, history, name = [], [], NAMES[references.metric]
     for round_ in range(settings.rounds + 1):
         last = round_ == settings.rounds
         found = decoder.decode(batch, weights, 1 if last else settings.nbest, threads)
         new = make_pool(found.lists, found.features, references.statistics(found.text, found.lists))
         tried.append(weights)
-        history.append(float(bleu(new.statistics[new.lists[:-1]].sum(axis=0))))
+        history.append(float(quality(new.statistics[new.lists[:-1]].sum(axis=0))))
         log.info(
-            "Tuning, seed %d, round %d of at most %d: dev BLEU %.2f",
+            "Tuning, seed %d, round %d of at most %d: dev %s %.2f",
             seed,
             round_,
             settings.rounds,
+            name,
             history[-1],
         )
         merged = new if pool is None else merge(pool, new)
@@ -100,9 +102,10 @@ def tune_decoder(
     best = int(np.argmax(history))
     if best == 0 and settings.rounds and history[0] < 100:
         log.warning(
-            "warning: tuning with seed %d found nothing better than the first weights (dev BLEU %.2f), so "
+            "warning: tuning with seed %d found nothing better than the first weights (dev %s %.2f), so "
             "this run is untuned. Check that the dev set is like the training text, or give a larger one.",
             seed,
+            name,
             history[0],
         )
     return Tuned(tried[best], history[best], history)

@@ -11,7 +11,7 @@ import numpy as np
 from phraseloom.arrays import Floats, Ints, Records, owners
 from phraseloom.decode.features import model_scores
 from phraseloom.kernels import inline, kernel, thread_map
-from phraseloom.tune.bleu import WIDTH, bleu
+from phraseloom.tune.metric import quality
 from phraseloom.tune.pool import Pool
 from phraseloom.tune.settings import TuneSettings
 
@@ -83,14 +83,14 @@ def _sweep(corners: Records, order: Ints, statistics: Ints, totals: Floats) -> t
     best_step, best = 0.0, -1.0
     for index in range(len(order)):
         corner = corners[order[index]]
-        for column in range(WIDTH):
+        for column in range(len(totals)):
             totals[column] += statistics[corner.hypothesis, column]
             if corner.before != NONE:
                 totals[column] -= statistics[corner.before, column]
         left, right = corner.step, corners[order[index + 1]].step if index + 1 < len(order) else np.inf
         if not right - left > NARROWEST:
             continue
-        step, value = _step_into(left, right), bleu(totals)
+        step, value = _step_into(left, right), quality(totals)
         if value > best or (value == best and abs(step) < abs(best_step)):
             best_step, best = step, value
     return best_step, best
@@ -100,7 +100,7 @@ def line_search(pool: Pool, axis: Axis, scores: Floats) -> tuple[float, float]:
     """The best change to the weight of `axis`, and the BLEU that it gives."""
     corners, hull = np.empty(len(scores), CORNER), np.empty((np.diff(pool.lists).max(), 2))
     corners = corners[: _envelopes(axis, scores, pool.lists, corners, hull)]
-    return _sweep(corners, np.argsort(corners["step"]), pool.statistics, np.zeros(WIDTH))
+    return _sweep(corners, np.argsort(corners["step"]), pool.statistics, np.zeros(pool.statistics.shape[1]))
 
 
 def _climb(pool: Pool, axes: list[Axis], start: Floats, order: Ints) -> tuple[float, Floats]:

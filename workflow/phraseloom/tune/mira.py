@@ -10,7 +10,7 @@ import numpy as np
 
 from phraseloom.arrays import Floats, Ints
 from phraseloom.kernels import inline, kernel
-from phraseloom.tune.bleu import REFERENCE_LENGTH, WIDTH, bleu
+from phraseloom.tune.metric import quality, reference_words
 from phraseloom.tune.pool import Pool, pool_bleu
 from phraseloom.tune.settings import TuneSettings
 
@@ -27,9 +27,9 @@ class _Learner(NamedTuple):
 @inline
 def _gain(learner: _Learner, statistics: Ints) -> float:
     """BLEU of the background with one more sentence, in units of reference words."""
-    for column in range(WIDTH):
+    for column in range(len(learner.background)):
         learner.scratch[column] = learner.background[column] + statistics[column]
-    return bleu(learner.scratch) / 100 * learner.scratch[REFERENCE_LENGTH]
+    return quality(learner.scratch) / 100 * reference_words(learner.scratch)
 
 
 @inline
@@ -70,7 +70,7 @@ def _epoch(pool: Pool, learner: _Learner, sentences: Ints, step_limit: float) ->
         for feature in range(len(learner.weights)):
             learner.weights[feature] += step * (pool.features[hope, feature] - pool.features[fear, feature])
             learner.summed_weights[feature] += learner.weights[feature]
-        for column in range(WIDTH):
+        for column in range(len(learner.background)):
             learner.background[column] = DECAY * learner.background[column] + pool.statistics[best, column]
 
 
@@ -78,7 +78,8 @@ def mira(
     pool: Pool, weights: Floats, random: np.random.Generator, settings: TuneSettings, threads: int
 ) -> Floats:
     """The averaged weights of the epoch whose average has the best BLEU. Runs on one thread."""
-    learner = _Learner(weights.copy(), np.zeros_like(weights), np.ones(WIDTH), np.empty(WIDTH))
+    width = pool.statistics.shape[1]
+    learner = _Learner(weights.copy(), np.zeros_like(weights), np.ones(width), np.empty(width))
     sentences = len(pool.lists) - 1
     averages = []
     for epoch in range(1, settings.epochs + 1):

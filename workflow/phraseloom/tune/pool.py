@@ -7,7 +7,7 @@ import numpy as np
 from phraseloom.arrays import Floats, Ints, best_of, offsets_of, owners
 from phraseloom.decode.features import model_scores
 from phraseloom.decode.index import hash_rows
-from phraseloom.tune.bleu import bleu
+from phraseloom.tune.metric import quality
 
 
 class Pool(NamedTuple):
@@ -27,5 +27,7 @@ def merge(old: Pool, new: Pool) -> Pool:
 
 
 def pool_bleu(pool: Pool, weights: Floats) -> float:
-    """Corpus BLEU of the hypotheses that `weights` prefer."""
-    return float(bleu(pool.statistics[best_of(model_scores(pool.features, weights), pool.lists)].sum(axis=0)))
+    """Corpus BLEU, or whichever metric the statistics are for, of the hypotheses that `weights` prefer."""
+    return float(
+        quality(pool.statistics[best_of(model_scores(pool.features, weights), pool.lists)].sum(axis=0))
+    )

@@ -8,6 +8,8 @@ import numpy as np
 
 from phraseloom.arrays import Floats, owners
 from phraseloom.tune.bleu import MATCHES, ORDER, REFERENCE_LENGTH, TOTALS, WIDTH
+from phraseloom.tune.chrf import WIDTH as CHRF_WIDTH
+from phraseloom.tune.metric import character_quality
 from phraseloom.tune.pool import Pool
 from phraseloom.tune.settings import TuneSettings
 
@@ -31,13 +33,27 @@ def log_bleu(totals: Floats) -> tuple[float, Floats]:
     return float(np.log(matches / ngrams).mean() - np.logaddexp(0, CORNER * shortfall) / CORNER), gradient
 
 
+def log_quality(totals: Floats) -> tuple[float, Floats]:
+    """The same for any metric. chrF's share of the gradient is taken numerically."""
+    if len(totals) == WIDTH:
+        return log_bleu(totals)
+    value, slopes = log_bleu(totals[:WIDTH]) if len(totals) > CHRF_WIDTH else (-np.inf, np.zeros(0))
+    words, letters = 100 * np.exp(value), totals[-CHRF_WIDTH:]
+    rises = [
+        character_quality(letters + step) - character_quality(letters - step)
+        for step in np.eye(CHRF_WIDTH) / 2
+    ]
+    total = words + character_quality(letters) + 1e-9
+    return float(np.log(total)), np.append(words * slopes, rises) / total
+
+
 def risk(weights: Floats, features: Floats, pool: Pool) -> tuple[float, Floats]:
     """What is minimised, and its gradient. Sums avoid BLAS, whose rounding depends on its threads."""
     starts, sentence = pool.lists[:-1], owners(pool.lists)
     scores = np.einsum("hf,f->h", features, weights)
     shares = np.exp(scores - np.maximum.reduceat(scores, starts)[sentence])
     shares /= np.add.reduceat(shares, starts)[sentence]
-    value, slopes = log_bleu(np.einsum("h,hs->s", shares, pool.statistics))
+    value, slopes = log_quality(np.einsum("h,hs->s", shares, pool.statistics))
     gains = np.einsum("hs,s->h", pool.statistics, slopes)
     gains = shares * (gains - np.add.reduceat(shares * gains, starts)[sentence])
     return PENALTY * float(weights @ weights) - value, 2 * PENALTY * weights - np.einsum(

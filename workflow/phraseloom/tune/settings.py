@@ -15,7 +15,7 @@ class TuneSettings(Checked):
     nbest: int = setting(
         100, "Translations of each dev sentence that a round adds.", minimum=2, maximum=100_000
     )
-    min_gain: float = setting(0.05, "Stop when the lists promise less BLEU than this.", minimum=0)
+    min_gain: float = setting(0.05, "Stop when the lists promise a smaller gain than this.", minimum=0)
     restarts: int = setting(8, "MERT: random starting points in each round.", minimum=0, maximum=10_000)
     epochs: int = setting(60, "MIRA: passes over the lists in each round.", minimum=1, maximum=100_000)
     step_limit: float = setting(0.01, "MIRA: the largest step, C.", exclusiveMinimum=0, maximum=1_000)
@@ -23,6 +23,11 @@ class TuneSettings(Checked):
         "risk",
         "How all weights are fitted again for sentence scorers: by minimum risk, or as in `optimizer`.",
         enum=["risk", "mert", "mira"],
+    )
+    metric: str = setting(
+        "auto",
+        "What tuning maximises. auto: BLEU for tokenised text, chrF for a small dev set, else both.",
+        enum=["auto", "bleu", "chrf", "both"],
     )
 
     def idle(self) -> dict[str, str]:

@@ -25,8 +25,9 @@ from phraseloom.systems.finishing import Finisher, Translation
 from phraseloom.systems.store import KIND as SYSTEM
 from phraseloom.systems.store import Description
 from phraseloom.systems.tasks import Job
-from phraseloom.tune.bleu import References, bleu
+from phraseloom.tune.bleu import References
 from phraseloom.tune.loop import fit, make_pool
+from phraseloom.tune.metric import quality
 from phraseloom.tune.settings import TuneSettings
 
 KIND, FORMAT_VERSION = "tuning runs", 1
@@ -50,7 +51,8 @@ class _Assembly:
 
     def finish_run(self, run: dict[str, Any], found: Hypotheses, scores: Mapping[str, Floats]) -> _Outcome:
         """Choose from each list. With sentence `scores`, all weights are first tuned again on dev's lists."""
-        numbers, references = tunable(self.jobs[: len(self.dev.source)], self.dev)
+        dev_jobs, tokenized = self.jobs[: len(self.dev.source)], self.engine.pipeline.tokenized
+        numbers, references = tunable(dev_jobs, self.dev, self.settings.metric, tokenized)
         pieces = offsets_of(np.array([sum(len(task.pieces) for task in job.tasks) for job in self.jobs]))[
             numbers
         ]
@@ -68,9 +70,11 @@ class _Assembly:
                 weights, _ = fit(pool, weights, np.random.default_rng(run["seed"]), settings, self.threads)
             found, rerank_weights = found.ranked(model_scores(found.features, weights)), layout.named(weights)
         finished = Finisher(self.engine, own_weights)(self.jobs, found, model_scores(found.features, weights))
+        chosen = found.text.take(found.lists[pieces])
         record = run | {
             "rerank_weights": rerank_weights,
-            "dev_bleu": _bleu(found.text.take(found.lists[pieces]), references),
+            "dev_bleu": _quality(chosen, tunable(dev_jobs, self.dev, "bleu", tokenized)[1]),
+            "dev_score": _quality(chosen, references),  # by the metric that was tuned for
         }
         return _Outcome(record, [best for best, *_ in finished])
 
@@ -83,9 +87,9 @@ class _Assembly:
         return Confidence.fit(rows, qualities) if rows else None
 
 
-def _bleu(chosen: Text, references: References) -> float:
+def _quality(chosen: Text, references: References) -> float:
     return (
-        float(bleu(references.statistics(chosen, np.arange(len(chosen) + 1)).sum(axis=0)))
+        float(quality(references.statistics(chosen, np.arange(len(chosen) + 1)).sum(axis=0)))
         if len(chosen)
         else 0.0
     )
@@ -121,7 +125,7 @@ def assemble(
         rows = slice(done, done := done + len(found.features))
         own = {name: column[rows] for name, column in zip(untuned.rerankers, columns, strict=True)}
         outcomes.append(assembly.finish_run(read_run(run), found, own))
-    best = max(outcomes, key=lambda outcome: outcome.record["dev_bleu"])
+    best = max(outcomes, key=lambda outcome: outcome.record["dev_score"])
     with atomic(output, SYSTEM) as folder:
         _write_sets(folder, best.translations, sets)
         for outcome in outcomes:

@@ -13,6 +13,7 @@ from phraseloom.systems.store import Parts
 from phraseloom.systems.tasks import Job
 from phraseloom.tune.bleu import References
 from phraseloom.tune.loop import Tuned, tune_decoder
+from phraseloom.tune.metric import references_for
 from phraseloom.tune.settings import TuneSettings
 
 KIND, FORMAT_VERSION = "tuning run", 1
@@ -25,10 +26,14 @@ def parts_of(corpus: PathLike, index: PathLike, language_model: PathLike) -> Par
     )
 
 
-def tunable(jobs: Sequence[Job], dev: EvaluationSet) -> tuple[list[int], References]:
+def tunable(
+    jobs: Sequence[Job], dev: EvaluationSet, metric: str, tokenized: bool
+) -> tuple[list[int], References]:
     """The dev sentences whose translation the weights decide in one list, and their references."""
     numbers = [number for number, job in enumerate(jobs) if job.is_one_search]
-    return numbers, References([[lines[number] for number in numbers] for lines in dev.reference_tokens])
+    return numbers, references_for(
+        [[lines[number] for number in numbers] for lines in dev.reference_tokens], metric, tokenized
+    )
 
 
 def read_run(path: PathLike) -> dict[str, Any]:
@@ -47,7 +52,7 @@ def tune(
     """Tune the decoder on the corpus's dev set, and write the weights."""
     engine, dev = parts.engine(search), read_set(corpus, DEV)
     jobs = engine.read(dev.segments())
-    numbers, references = tunable(jobs, dev)
+    numbers, references = tunable(jobs, dev, settings.metric, engine.pipeline.tokenized)
     if numbers:
         tuned = tune_decoder(
             engine, [jobs[number].tasks[0] for number in numbers], references, seed, settings, threads
