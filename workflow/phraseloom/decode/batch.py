@@ -22,13 +22,8 @@ from phraseloom.ids.vocabulary import Text
 from phraseloom.text.escape import escape
 
 # In place of a table row.
-COPIED, FORCED, NETWORK, LEARNT, KEPT = (
-    -1,
-    -2,
-    -3,
-    -4,
-    -5,
-)  # the last two: from a correction, and from a match
+COPIED, FORCED, NETWORK = -1, -2, -3
+LEARNT, KEPT, GUESSED = -4, -5, -6  # from a correction, from a close match, and from another form of the word
 
 
 class Forced(NamedTuple):

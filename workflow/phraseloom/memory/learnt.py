@@ -23,10 +23,11 @@ from phraseloom.memory.matches import Corrections, Memory
 
 LONGEST_PHRASE = 5
 RECENT = 5  # corrections that are asked about a phrase
-TRUST = 0.7  # the share of a phrase's probability that corrections take from the table
+TRUST = 0.7  # the share of a phrase's probability that corrections take from the table, at most
+PRIOR = 0.1  # each translation that the table has holds its own against this many corrections
 # The language model has not read the corrections, so it would reject their words. A learnt phrase gets
 # at least these log probabilities, for its first word and for each further one.
-FIRST_WORD, NEXT_WORD = -7.0, -2.0
+FIRST_WORD, NEXT_WORD = -6.0, -2.0
 USUAL_REORDERING = np.log([0.6, 0.1, 0.3] * 2)
 
 Phrase = tuple[str, ...]
@@ -37,6 +38,7 @@ class _Found:
     source: Phrase
     target: Phrase
     share: float  # of the pairs that have the source phrase
+    times: int
     offers: list[Offer]
 
 
@@ -91,7 +93,7 @@ class Learnt:
                     pairs = list(corrected) or [pair for word in source for pair in holding.get(word, ())]
                     targets = self._targets(words[start:end], pairs) if pairs else {}
                     by_phrase[source] = []
-                    found += [_Found(source, *one, by_phrase[source]) for one in targets.items()]
+                    found += [_Found(source, *one, len(pairs), by_phrase[source]) for one in targets.items()]
                 by_span[number, start, end] = by_phrase[source]
         self._score([one for one in found if self._is_intact(one)])
         return {span: offers for span, offers in by_span.items() if offers}
@@ -117,13 +119,14 @@ class Learnt:
         scores = index.arrays.scores.shape[1]
         features = np.zeros(COLUMNS_AT + scores + len(self.decoder.columns), np.float32)
         features[WORDS_AT], features[PHRASES_AT] = -size, 1
+        entries = self.linker.dictionary(found.source)
         row = next(
-            (entry.row for entry in self.linker.dictionary(found.source) if entry.target == found.target),
+            (entry.row for entry in entries if entry.target == found.target),
             None,
         )
         known = 0 if row is None else np.exp(index.arrays.scores[row])
         features[PREVIOUS_AT:COLUMNS_AT] = USUAL_REORDERING if row is None else index.arrays.reordering[row]
-        learnt = np.full(scores, TRUST * found.share)
+        learnt = np.full(scores, TRUST * found.share * found.times / (found.times + PRIOR * len(entries)))
         learnt[1::2] *= 0.5**size  # the lexical scores, which fall with every word
         features[COLUMNS_AT : COLUMNS_AT + scores] = np.log(learnt + (1 - learnt) * known)
         for at, name in enumerate(self.decoder.columns, COLUMNS_AT + scores):

@@ -31,7 +31,7 @@ class Linked(NamedTuple):
     def target_span(self, start: int, end: int) -> tuple[int, int] | None:
         """The target tokens that translate `start:end`, if they stand together and translate nothing else."""
         own = [place for places in self.links[start:end] for place in places]
-        if not own:
+        if not own or any(not self.links[at] and len(self.source[at]) > SHORT for at in (start, end - 1)):
             return None
         first, last = min(own), max(own)
         slots = [self.links[at] for at in range(start, end) if self.source[at].lstrip(JOIN)[:1] == "{"]

@@ -22,6 +22,7 @@ from phraseloom.memory.learnt import Learnt, allowance
 from phraseloom.memory.links import Linker
 from phraseloom.memory.matches import Memory
 from phraseloom.memory.repair import Hole, Kept, Template, templates
+from phraseloom.systems.backoff import Backoff
 from phraseloom.systems.sources import Piece
 from phraseloom.systems.tasks import Reader, Task
 from phraseloom.systems.terms import Terms, Use
@@ -68,6 +69,8 @@ class Engine:
         self.dictionary, self.layout = Dictionary(decoder.index), layout_of(decoder, memory)
         self.read = Reader(pipeline, Terms(terms, pipeline, decoder.index.words if memory else ()), memory)
         self._linker = Linker(pipeline, self.dictionary)
+        vocabulary = pipeline.truecasers[0].usual if pipeline.style and pipeline.truecasers else ()
+        self._backoff = Backoff(vocabulary, decoder, self.dictionary)
         self._learnt = Learnt(memory, self._linker, decoder) if memory else None
 
     def query(self, piece: Piece, uses: Sequence[Use]) -> Query:
@@ -79,7 +82,7 @@ class Engine:
         return Query(piece.tokens, inside, piece.ordered(), piece.zones(self.pipeline.style is not None))
 
     def batch(self, queries: Sequence[Query]) -> Batch:
-        """The options of each query: the table's, the glossary's, and those learnt since training."""
+        """The options of each query: the table's, the glossary's, and those learnt or guessed."""
         source = Text.from_lines(" ".join(query.tokens) for query in queries)
         uses = [(number, use) for number, query in enumerate(queries) for use in query.uses]
         forced = [Forced(number, use.start, use.end, use.forms[0]) for number, use in uses]
@@ -89,7 +92,7 @@ class Engine:
         batch = self.decoder.prepare(source, forced, ordered)
         offers = {
             (number, start, end): some
-            for (number, start, end), some in self._learnt_offers(batch, queries).items()
+            for (number, start, end), some in self._offers(batch, queries).items()
             if not any(use.start < end and start < use.end for use in queries[number].uses)
         }
         offers |= {
@@ -98,13 +101,15 @@ class Engine:
         zones = {number: np.array(query.zones) for number, query in enumerate(queries) if query.zones}
         return replace(with_offers(batch, offers), zones=zones)
 
-    def _learnt_offers(
-        self, batch: Batch, queries: Sequence[Query]
-    ) -> dict[tuple[int, int, int], list[Offer]]:
-        if not self._learnt:
-            return {}
-        copied = batch.targets.take(np.flatnonzero(batch.rows == COPIED)).lines()
-        return self._learnt.offers([query.tokens for query in queries], list(filter(is_word, copied)))
+    def _offers(self, batch: Batch, queries: Sequence[Query]) -> dict[tuple[int, int, int], list[Offer]]:
+        unknown = list(filter(is_word, batch.targets.take(np.flatnonzero(batch.rows == COPIED)).lines()))
+        offers = self._learnt.offers([query.tokens for query in queries], unknown) if self._learnt else {}
+        guesses = {word: some for word in unknown if (some := self._backoff.offers(word))}
+        for number, query in enumerate(queries if guesses else ()):
+            for at, word in enumerate(query.tokens):
+                if word in guesses and (not at or word.islower()):  # or it is a name
+                    offers.setdefault((number, at, at + 1), guesses[word])
+        return offers
 
     def _repairs(self, task: Task, sentence: int) -> Iterator[Repair]:
         tokens, seen = task.source.tokens, set()

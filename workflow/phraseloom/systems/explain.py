@@ -3,12 +3,19 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from phraseloom.decode.batch import COPIED, FORCED, KEPT, LEARNT, NETWORK
+from phraseloom.decode.batch import COPIED, FORCED, GUESSED, KEPT, LEARNT, NETWORK
 from phraseloom.decode.decoder import Decoder, NBest
 from phraseloom.decode.features import COLUMNS_AT
 from phraseloom.decode.hypotheses import Hypotheses, Hypothesis
 
-_ORIGINS = {COPIED: "copied", FORCED: "glossary", NETWORK: "network", LEARNT: "learnt", KEPT: "memory"}
+_ORIGINS = {
+    COPIED: "copied",
+    FORCED: "glossary",
+    NETWORK: "network",
+    LEARNT: "learnt",
+    KEPT: "memory",
+    GUESSED: "guessed",
+}
 _USUAL_SCORES = "p(s|t)", "lex(s|t)", "p(t|s)", "lex(t|s)"
 
 
@@ -20,7 +27,7 @@ class Phrase:
     target: str
     start: int  # of the source span, in tokens
     end: int
-    origin: str  # "table", "glossary", "copied", "learnt", "memory", or "network" for a word of its own
+    origin: str  # "table", "glossary", "copied", "guessed", "learnt", "memory" or "network"
     scores: dict[str, float]  # the table's columns, as natural logs; empty for other origins
 
 

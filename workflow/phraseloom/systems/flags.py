@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import NamedTuple
 
-from phraseloom.decode.batch import COPIED
+from phraseloom.decode.batch import COPIED, GUESSED
 from phraseloom.decode.dictionary import Dictionary
 from phraseloom.decode.hypotheses import Hypothesis
 from phraseloom.systems.sources import Source
@@ -56,7 +56,7 @@ class Reviewer:
         self.ours, self.theirs = negations(pipeline.source), negations(pipeline.target)
 
     def __call__(self, source: Source, found: Hypothesis) -> Iterator[str]:
-        if any(step.row == COPIED and self._is_word(source, step.start) for step in found.steps):
+        if any(step.row in (COPIED, GUESSED) and self._is_word(source, step.start) for step in found.steps):
             yield UNKNOWN_WORD
         if self._loses_negation(source, found):
             yield NEGATION

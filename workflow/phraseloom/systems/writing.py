@@ -3,13 +3,16 @@
 from phraseloom.decode.batch import FORCED
 from phraseloom.decode.hypotheses import Hypothesis
 from phraseloom.systems.sources import Source
-from phraseloom.text.casing import capitalize, restore_case
+from phraseloom.text.casing import SENTENCE_ENDS, capitalize, restore_case
 from phraseloom.text.marks import escape, is_word, text_of
 from phraseloom.text.markup.restore import Placement, restore
 from phraseloom.text.markup.style import Style, ending_at, ending_of
 from phraseloom.text.pipeline import TextPipeline
+from phraseloom.text.scripts import is_unspaced
 
 _NO_STYLE = Style()
+_LINKS = frozenset({"￭,", "￭-￭", "￭-"})
+_STOPS = SENTENCE_ENDS | {"", "￭:"}
 
 
 def _opened(source: Source, found: Hypothesis, placement: Placement) -> list[int]:
@@ -20,7 +23,7 @@ def _opened(source: Source, found: Hypothesis, placement: Placement) -> list[int
         if pair.kind == "quote"
     }
     colons = [
-        [at for at, token in enumerate(tokens, 1) if token[-1] == ":"]
+        [at for at, token in enumerate(tokens, 1) if token.endswith(":")]
         for tokens in (source.tokens, found.tokens)
     ]
     places = (
@@ -66,7 +69,22 @@ def _end_as_usual(source: Source, tokens: list[str], placement: Placement, pipel
     )
 
 
+def _seams(found: Hypothesis) -> set[int]:
+    """What is left over where two phrases meet: a word twice, or a comma or hyphen that joins nothing."""
+    tokens, firsts = ["", *found.tokens, ""], {first for _, first in found.spans()}
+    return {
+        at
+        for at, (before, token, after) in enumerate(zip(tokens, tokens[1:], tokens[2:], strict=False))
+        if (token in _LINKS and (before in ("", "￭,") or after in _STOPS))
+        or (token == "￭," and before in _STOPS and after.istitle())
+        or (token == before and token.isalpha() and not is_unspaced(token) and (at in firsts or not firsts))
+    }
+
+
 def write(source: Source, found: Hypothesis, placement: Placement, pipeline: TextPipeline) -> str:
+    if pipeline.style and (seams := _seams(found)) and not _seams(Hypothesis(source.tokens, [])):
+        seams -= {at for start, end in placement.pairs for at in (start, end - 1)}
+        found = found._replace(tokens=["" if at in seams else token for at, token in enumerate(found.tokens)])
     tokens = _recased(source, found, placement, pipeline)
     _end_as_usual(source, tokens, placement, pipeline)
     joined = pipeline.join(tokens)

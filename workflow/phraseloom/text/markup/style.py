@@ -8,9 +8,10 @@ from functools import cached_property
 
 from phraseloom.text.marks import JOIN, is_word, text_of
 from phraseloom.text.markup.parse import Pair, Parsed
-from phraseloom.text.markup.patterns import DOUBLE_QUOTES
+from phraseloom.text.markup.patterns import DOUBLE_QUOTES, SINGLE_QUOTES
 
 ENOUGH = 8  # examples, to call something a habit
+CLEAR = 0.6  # the share of them that must agree
 _is_ending = re.compile(r"￭?[⍽⌴]?(?:[.:!?;,…。：！？；।؟።։]+|⍽|⌴)").fullmatch
 
 
@@ -43,7 +44,7 @@ def ending_of(tokens: Sequence[str]) -> str:
 
 @dataclass(frozen=True)
 class Style:
-    quotes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the target's marks, by `family`
+    quotes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # the target's marks for an opening one
     apostrophes: bool = False  # whether single quotes in the source are letters
     # For a source's final punctuation, as tokens: the target's endings that occur with it, commonest first.
     endings: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -69,10 +70,10 @@ class Style:
         """The marks that the target writes for `pair`."""
         if pair.kind != "quote":
             return pair.opening, pair.closing
-        usual = self.quotes.get(family(pair))
-        if not usual or (inside_quote and usual == self.quotes.get('"')):
-            return pair.opening, pair.closing
-        return usual
+        usual = self.quotes.get(pair.opening[0])
+        # A corpus with one style for both kinds of quotes does not say what to write inside them.
+        clashes = inside_quote and family(pair) == "'" and usual and usual[0][0] in DOUBLE_QUOTES
+        return usual if usual and not clashes else (pair.opening, pair.closing)
 
 
 class StyleCounts:
@@ -92,7 +93,7 @@ class StyleCounts:
     def add(self, source: Parsed, target: Parsed, form: str) -> None:
         ours, theirs = quotes_of(source), quotes_of(target)
         for one, other in zip(ours, theirs, strict=False) if len(ours) == len(theirs) else ():
-            self.quotes[family(one)][other.opening, other.closing] += 1
+            self.quotes[one.opening[0]][other.opening, other.closing] += 1
         self.unanswered += not target.pairs and any(family(one) == "'" for one in ours)
         self.endings[ending_of(source.tokens)][ending_of(target.tokens)] += 1
         stars = {pair.start for pair in source.pairs if pair.opening == "*" and pair.end == pair.start + 1}
@@ -105,14 +106,28 @@ class StyleCounts:
         for side, parsed in enumerate((source, target)):
             self.letters[side] += len("".join(parsed.tokens).replace(JOIN, ""))
 
+    def _usual_quotes(self, mark: str) -> tuple[str, str] | None:
+        """What the target writes for `mark`, or for marks like it if that is rare. None if it varies."""
+        kin = DOUBLE_QUOTES if mark in DOUBLE_QUOTES else SINGLE_QUOTES
+        for marks in mark, kin, DOUBLE_QUOTES + SINGLE_QUOTES:
+            counts = sum((self.quotes[one] for one in marks), Counter[tuple[str, str]]())
+            if counts.total() >= ENOUGH:
+                break
+        bare = Counter[str]()  # French has its marks with several kinds of space
+        for (opening, _), count in counts.items():
+            bare[opening[0]] += count
+        usual = max(counts, key=lambda pair: (bare[pair[0][0]], counts[pair]), default=None)
+        return usual if usual and bare[usual[0][0]] >= CLEAR * counts.total() else None
+
     def style(self) -> Style:
-        every = sum(self.quotes.values(), Counter[tuple[str, str]]())
-        own = {kind: self.quotes[kind] if self.quotes[kind].total() >= ENOUGH else every for kind in "\"'"}
+        singles = sum(self.quotes[mark].total() for mark in SINGLE_QUOTES)
         copied, translated = self.starred[True], self.starred[False]
         copies = copied.total() >= max(ENOUGH, 2 * translated.total())
         return Style(
-            quotes={kind: counts.most_common(1)[0][0] for kind, counts in own.items() if counts},
-            apostrophes=self.unanswered >= max(ENOUGH, 3 * self.quotes["'"].total()),
+            quotes={
+                mark: usual for mark in DOUBLE_QUOTES + SINGLE_QUOTES if (usual := self._usual_quotes(mark))
+            },
+            apostrophes=self.unanswered >= max(ENOUGH, 3 * singles),
             endings={end: usual for end, counts in sorted(self.endings.items()) if (usual := _usual(counts))},
             copies_starred=copies,
             translated_starred=sorted(
