@@ -8,6 +8,7 @@ dependencies:
   - babel >=2.14
   - click >=8.2
   - python-duckdb >=1.5
+  - fastapi >=0.115
   - jinja2 >=3.1
   - lxml >=5
   - markdown-it-py >=3
@@ -19,6 +20,7 @@ dependencies:
   - pandas >=2.2
   - polib >=1.2
   - pyarrow >=17
+  - python-multipart >=0.0.18
   - pyyaml >=6
   - rapidfuzz >=3.9
   - regex >=2024.5
@@ -26,6 +28,7 @@ dependencies:
   - safetensors >=0.4
   - scipy >=1.13
   - snowballstemmer >=3
+  - uvicorn >=0.30
   - pip
   - pip:
       - chardet>=7.8

@@ -4,14 +4,22 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+from contextlib import ExitStack
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 import pytest
 import yaml
+from playwright.sync_api import sync_playwright
+
+from phraseloom.server.guard import Guard
+from phraseloom.server.run import load, make_server, reserved
+from phraseloom.systems.pack import pack
 
 ROOT = Path(__file__).parents[2]
 AWKWARD = ["|||", "<s>", "<unk>", "NULL", "@@", "￭", "</script><img src=x onerror=alert(1)>", "$x_{$"]
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 SYSTEMS = [
     "baseline",
     "rnn",
@@ -94,3 +102,37 @@ def snakemake():
         return done.stdout + done.stderr
 
     return run
+
+
+@pytest.fixture
+def browser():
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if not path:
+        pytest.skip("no chromium is on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture
+def baseline(results, tmp_path):
+    """The baseline system, packed, so that it has a file of corrections of its own."""
+    pack(results / "systems/baseline", tmp_path / "baseline")
+    return tmp_path / "baseline"
+
+
+@pytest.fixture
+def serve(baseline):
+    """Starts a real server on loopback, in a thread, and returns its address."""
+    with ExitStack() as stack:
+
+        def start(key="", served=None):
+            listener = stack.enter_context(reserved("127.0.0.1", 0, key))
+            server = make_server(served or load([baseline]), Guard(key))
+            listener.listen()
+            thread = threading.Thread(target=server.run, args=[[listener]])
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(setattr, server, "should_exit", True)
+            return f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+        yield start

@@ -1,23 +1,11 @@
 import json
-import shutil
 from xml.etree import ElementTree
 
 import pytest
-from playwright.sync_api import sync_playwright
-
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
 
-@pytest.fixture
-def page():
-    browser = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
-    if not browser:
-        pytest.skip("no chromium is on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=browser, args=QUIET).new_page(offline=True)
-
-
-def test_the_page_works_offline_and_shows_text_as_text(page, results):
+def test_the_page_works_offline_and_shows_text_as_text(browser, results):
+    page = browser.new_page(offline=True)
     problems, fetched = [], []
     for event in "pageerror", "console", "dialog":
         page.on(event, lambda problem: problems.append(problem))

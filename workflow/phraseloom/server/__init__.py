@@ -1,0 +1,1 @@
+"""Translators behind LibreTranslate's protocol, with a page to try and correct them."""

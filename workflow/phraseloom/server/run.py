@@ -1,0 +1,108 @@
+"""Starting the server: take the port, load and warm the systems, and only then accept requests."""
+
+import errno
+import gc
+import socket
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+import uvicorn
+
+from phraseloom.errors import UserError
+from phraseloom.files import PathLike
+from phraseloom.progress import log
+from phraseloom.server import limits
+from phraseloom.server.app import make_app
+from phraseloom.server.guard import HEADERS, Guard, is_loopback
+from phraseloom.server.languages import Served
+from phraseloom.systems.translator import Translator
+
+_WARMING = ['Open the <b>new</b> file "%s", and save it.', "A second line"]
+
+
+@contextmanager
+def _explaining(host: str, port: int) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnicodeError) as error:
+        if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
+            raise UserError(f"port {port} is in use. Stop what uses it, or give another --port.") from None
+        cause = getattr(error, "strerror", "not a host's name")
+        raise UserError(
+            f"cannot listen on '{host}', port {port}: {cause}. Check --host and --port."
+        ) from None
+
+
+@contextmanager
+def reserved(host: str, port: int, key: str) -> Iterator[socket.socket]:
+    """A bound socket that does not listen yet. Of a name's addresses, it takes one of IPv4 if it can."""
+    with _explaining(host, port):
+        found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM, proto=socket.IPPROTO_TCP)
+    family, kind, protocol, _, address = min(found, key=lambda one: one[0] != socket.AF_INET)
+    if not (key or is_loopback(str(address[0]))):
+        raise UserError(
+            f"other machines can reach {host}, so the server needs a key. "
+            "Set PHRASELOOM_API_KEY or give --key, or leave out --host."
+        )
+    with socket.socket(family, kind, protocol) as listener:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        with _explaining(host, port):
+            listener.bind(address)
+        yield listener
+
+
+def load(systems: Sequence[PathLike], glossaries: Sequence[PathLike] = (), threads: int = 1) -> list[Served]:
+    """The systems, each having translated once, so that its kernels are compiled and loaded."""
+    if glossaries and len(glossaries) != len(systems):
+        raise UserError("give one --glossary for each system, in their order. The same file may come again.")
+    served: dict[tuple[str, str], Served] = {}
+    for number, path in enumerate(systems):
+        translator = Translator(path, threads, glossaries[number] if glossaries else None)
+        one = Served(translator)
+        if "und" in (one.source, one.target):
+            raise UserError("does not say what its languages are. Serve a system that a run made.", path)
+        if served.setdefault((one.source, one.target), one) is not one:
+            raise UserError(f"is a second system from {one.source} to {one.target}. Leave one out.", path)
+        for size in 1, 3:
+            list(translator.nbest(_WARMING, size, explain=size > 1))
+        for side in "source", "target":
+            one.known_share(_WARMING[0], side)
+    return list(served.values())
+
+
+def make_server(served: Sequence[Served], guard: Guard) -> uvicorn.Server:
+    """There is no log of requests, which could hold users' text and the key."""
+    config = uvicorn.Config(
+        make_app(served, guard),
+        headers=HEADERS,
+        server_header=False,
+        log_level="warning",
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        limit_concurrency=limits.CONNECTIONS,
+        timeout_graceful_shutdown=5,
+    )
+    return uvicorn.Server(config)
+
+
+def serve(
+    systems: Sequence[PathLike],
+    host: str,
+    port: int,
+    key: str = "",
+    glossaries: Sequence[PathLike] = (),
+    threads: int = 1,
+) -> None:
+    """Answer requests until interrupted."""
+    with reserved(host, port, key) as listener:
+        served = load(systems, glossaries, threads)
+        server = make_server(served, Guard(key, host))
+        gc.freeze()  # so that no request waits while the collector walks the models
+        with _explaining(host, port):
+            listener.listen()
+        pairs = ", ".join(f"{one.source} → {one.target}" for one in served)
+        name = f"[{host}]" if ":" in host else host
+        log.info("Serving %s at http://%s:%d/ (Ctrl+C stops it)", pairs, name, listener.getsockname()[1])
+        with suppress(KeyboardInterrupt):
+            server.run([listener])
