@@ -152,7 +152,7 @@ rule glossary:
         str(results.glossary),
     params:
         settings=plan.settings("glossary"),
-        revision=1,
+        revision=2,
     log:
         paths.log("glossary"),
     benchmark:

@@ -21,6 +21,7 @@ from phraseloom.errors import UserError
 from phraseloom.files import PathLike, damaged
 from phraseloom.glossary.matching import matching_rows
 from phraseloom.glossary.resources import direction_columns, locate
+from phraseloom.glossary.typed import Typed, as_placeholders, stand_ins
 from phraseloom.phrases.sieve import possible_groups
 from phraseloom.phrases.table import open_pairs, scorer_columns
 from phraseloom.text.pipeline import SIDES, TextPipeline
@@ -28,6 +29,7 @@ from phraseloom.text.scripts import normalize
 
 _SEARCHED_BATCHES = 8  # of sentences with the phrase; a translation that none of them shows gets no example
 _LONGEST = 1000  # characters; no phrase in a table comes near
+_EDGES = regex.compile(r"^[\p{P}\s--{}]+|[\p{P}\s--{}]+$", regex.V1)  # braces belong to placeholders
 
 Row = dict[str, Any]
 
@@ -71,11 +73,14 @@ def lookup(
     phrase = normalize(phrase.encode(errors="replace").decode()).strip()
     if not phrase:
         raise UserError("the phrase is empty. Type the words to look up.")
-    direction, rows = _search(resources.table, phrase, reverse)
+    direction, rows = _search(resources.table, phrase, reverse, resources.pipeline)
     if resources.pipeline.tokenized:
         rows = [row for row in rows if row[direction.given] == phrase] or rows
+    if resources.pipeline.style:  # no translation uses a pair that adds or drops a placeholder
+        rows = [row for row in rows if sorted(stand_ins(row["source"])) == sorted(stand_ins(row["target"]))]
     groups = _group(rows, direction, resources.pipeline)[:limit]
-    matches = [_match(group, direction, resources.pipeline) for group in groups]
+    typed = Typed(phrase[:_LONGEST], direction.given, resources.pipeline)
+    matches = [_match(group, direction, typed) for group in groups]
     if resources.examples and examples and groups:
         shown = _examples(resources.examples, groups, direction, examples)
         for match, found in zip(matches, shown, strict=True):
@@ -83,25 +88,29 @@ def lookup(
     return matches
 
 
-def _search(path: Path, phrase: str, reverse: bool) -> tuple[_Direction, list[Row]]:
+def _search(path: Path, phrase: str, reverse: bool, pipeline: TextPipeline) -> tuple[_Direction, list[Row]]:
     """The rows for `phrase`, or failing that for `phrase` without the punctuation around it."""
     table = open_pairs(path)
     names = table.schema_arrow.names
     forward, backward = direction_columns(names, path)
     directions = [_Direction(*SIDES, forward, backward), _Direction(*SIDES[::-1], backward, forward)]
     used = {*SIDES, forward, backward, "count", "source_count", "target_count", *scorer_columns(names)}
-    trimmed = regex.sub(r"^[\p{P}\s]+|[\p{P}\s]+$", "", phrase)
-    texts = [text for text in dict.fromkeys((phrase, trimmed)) if 0 < len(text) <= _LONGEST]
+    columns = [name for name in names if name in used]
+
+    def rows_of(text: str, side: str) -> list[Row]:
+        if not 0 < len(text) <= _LONGEST:
+            return []
+        try:
+            among = possible_groups(path, table.num_row_groups, side, text)
+            return matching_rows(table, side, text, columns, among)
+        except (pa.ArrowException, OSError):
+            raise damaged(path) from None
+
     for direction in reversed(directions) if reverse else directions:
-        for text in texts:
-            try:
-                among = possible_groups(path, table.num_row_groups, direction.given, text)
-                rows = matching_rows(
-                    table, direction.given, text, [name for name in names if name in used], among
-                )
-            except (pa.ArrowException, OSError):
-                raise damaged(path) from None
-            if rows:
+        spellings = Typed(phrase, direction.given, pipeline).spellings() if len(phrase) <= _LONGEST else ()
+        trimmed = dict.fromkeys(_EDGES.sub("", one) for one in spellings)
+        for texts in dict.fromkeys([tuple(spellings), tuple(trimmed)]):
+            if rows := [row for text in texts for row in rows_of(text, direction.given)]:
                 return direction, rows
     return directions[0], []
 
@@ -114,14 +123,14 @@ def _group(rows: list[Row], direction: _Direction, pipeline: TextPipeline) -> li
         row["share"] = row[direction.probability] * totals[row[direction.given]] / total
     groups = defaultdict(list)
     for row in sorted(rows, key=lambda row: (-row["share"], -row[direction.inverse])):
-        tokens = row[direction.other].split(" ")
+        tokens = (as_placeholders if pipeline.style else str)(row[direction.other]).split(" ")
         groups[tuple(tokens if pipeline.tokenized else map(pipeline.bare, tokens))].append(row)
     return sorted(groups.values(), key=lambda group: -sum(row["share"] for row in group))
 
 
-def _match(group: list[Row], direction: _Direction, pipeline: TextPipeline) -> Match:
+def _match(group: list[Row], direction: _Direction, typed: Typed) -> Match:
     best = group[0]
-    phrase, translation = (pipeline.join(best[side].split(" "), side) for side in direction[:2])
+    phrase, translation = (typed.shown(best[side], side, best[direction.given]) for side in direction[:2])
     return Match(
         phrase,
         translation,

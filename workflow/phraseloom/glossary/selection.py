@@ -1,9 +1,9 @@
 """Choosing the phrase pairs that deserve a place in a glossary."""
 
 import heapq
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log
 from pathlib import Path
 
@@ -11,14 +11,19 @@ import numpy as np
 import pyarrow.compute as pc
 
 from phraseloom.glossary import shape
+from phraseloom.glossary.forms import Pair, families
+from phraseloom.glossary.halves import halves
 from phraseloom.glossary.plausibility import plausibility
+from phraseloom.glossary.polarity import opposites
 from phraseloom.glossary.resources import Resources, direction_columns
 from phraseloom.glossary.settings import GlossarySettings
 from phraseloom.glossary.significance import significance
-from phraseloom.glossary.usage import PhraseUsage, commonest_short_words, survey
+from phraseloom.glossary.usage import PhraseUsage, Usage, commonest_short_words, survey
 from phraseloom.phrases.scores import LEXICAL_COLUMNS
 from phraseloom.phrases.table import COUNT_COLUMNS, open_pairs
 from phraseloom.text.languages import clues
+from phraseloom.text.negation import negations
+from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.scripts import find_unspaced
 
 _MOST_CANDIDATES = 200_000  # the most significant are kept, which bounds memory
@@ -39,6 +44,12 @@ class Entry:
     source_example: str | None = None
     target_example: str | None = None
     lexical: tuple[float, float] | None = None  # lex(source | target) and lex(target | source)
+    source_forms: str | None = None  # other inflected forms, with "; " between
+    target_forms: str | None = None
+
+
+def _pair(entry: Entry) -> Pair:
+    return entry.source, entry.target
 
 
 def _total_count(path: Path) -> int:
@@ -88,25 +99,32 @@ def _function_words(resources: Resources, side: str) -> shape.FunctionWords:
     return shape.FunctionWords(words)
 
 
-def _in_use(entries: list[Entry], resources: Resources, examples: Path) -> tuple[list[Entry], int]:
-    """The entries that stand as terms in the sentences, tested on sentence counts; and how many those are."""
+def _in_use(entries: list[Entry], resources: Resources, examples: Path) -> tuple[list[Entry], Usage]:
+    """The entries that stand as terms in the sentences, tested on sentence counts."""
     source_words, target_words = _function_words(resources, "source"), _function_words(resources, "target")
-    sources = PhraseUsage((entry.source for entry in entries), source_words.binds)
-    targets = PhraseUsage((entry.target for entry in entries), target_words.binds)
-    usage = survey(examples, ((entry.source, entry.target) for entry in entries), sources, targets)
+    sources = PhraseUsage(
+        (entry.source for entry in entries), source_words.binds, negations(resources.pipeline.source)
+    )
+    targets = PhraseUsage(
+        (entry.target for entry in entries), target_words.binds, negations(resources.pipeline.target)
+    )
+    usage = survey(examples, map(_pair, entries), sources, targets)
+    counted = {_pair(entry): entry.count for entry in entries if entry.count}
+    partial = halves(resources.table, counted, (source_words.binds, target_words.binds))
     kept = []
     for entry in entries:
         pair = source, target = entry.source, entry.target
         if source in source_words or target in target_words:
             continue
         dangles = source_words.at_edge(source) or target_words.at_edge(target)
-        if pair not in usage.whole and (dangles or usage.is_fragment(pair)):
+        is_cut = dangles or pair in partial or any(map(shape.is_letter, pair)) or usage.is_fragment(pair)
+        if pair not in usage.whole and (is_cut or usage.loses_negation(pair)):
             continue
         counts = usage.together[pair], sources.sentences[source], targets.sentences[target]
         entry.significance = significance(*counts, usage.total)
         entry.source_example, entry.target_example = usage.examples.get(pair, (None, None))
         kept.append(entry)
-    return kept, usage.total
+    return kept, usage
 
 
 def _without_unlikely(entries: list[Entry], share: float) -> list[Entry]:
@@ -120,17 +138,49 @@ def _without_unlikely(entries: list[Entry], share: float) -> list[Entry]:
     return [entries[row] for row in np.argsort(scores, kind="stable")[int(share * len(entries)) :]]
 
 
-def _best_translations(entries: list[Entry], resources: Resources, limit: int) -> Iterator[Entry]:
-    """Each phrase's likeliest translations, without those that repeat, extend or cut a better one."""
+def _commonest_first(entry: Entry) -> tuple[int, float, str, str]:
+    return -(entry.count or 0), -entry.probability, entry.target, entry.source
 
-    def key(phrase: str) -> str:
-        return f" {' '.join(map(resources.pipeline.bare, phrase.split(' ')))} "
 
+def _key(phrase: str, pipeline: TextPipeline) -> str:
+    return f" {' '.join(map(pipeline.bare, phrase.split(' ')))} "
+
+
+def _distinct(entries: list[Entry], pipeline: TextPipeline) -> Iterator[Entry]:
+    """`entries` without the translations that repeat, extend or cut a better one of the same phrase."""
     taken: dict[str, list[str]] = defaultdict(list)
-    for entry in sorted(entries, key=lambda entry: (-(entry.count or 0), -entry.probability, entry.target)):
-        better, translation = taken[key(entry.source)], key(entry.target)
-        if len(better) < limit and not any(translation in other or other in translation for other in better):
+    for entry in sorted(entries, key=_commonest_first):
+        better, translation = taken[_key(entry.source, pipeline)], _key(entry.target, pipeline)
+        if not any(translation in other or other in translation for other in better):
             better.append(translation)
+            yield entry
+
+
+def _merged(family: list[Entry], whole: set[Pair], pipeline: TextPipeline) -> Entry:
+    """One entry for the forms of a pair. The shortest source heads it, as the likeliest base form."""
+    head = min(family, key=lambda one: (len(one.source), _pair(one) not in whole, len(one.target)))
+
+    def others(side: str) -> str | None:
+        forms = {_key(getattr(one, side), pipeline): getattr(one, side) for one in family}
+        del forms[_key(getattr(head, side), pipeline)]
+        return "; ".join(pipeline.join(form.split(" "), side) for form in forms.values()) or None
+
+    return replace(
+        head,
+        probability=min(sum(one.probability for one in family if one.source == head.source), 1.0),
+        reverse_probability=min(sum(o.reverse_probability for o in family if o.target == head.target), 1.0),
+        count=head.count and sum(one.count or 0 for one in family),
+        significance=head.significance and max(one.significance or 0 for one in family),
+        source_forms=others("source"),
+        target_forms=others("target"),
+    )
+
+
+def _best_translations(entries: list[Entry], pipeline: TextPipeline, limit: int) -> Iterator[Entry]:
+    taken = Counter[str]()
+    for entry in sorted(entries, key=_commonest_first):
+        taken[phrase := _key(entry.source, pipeline)] += 1
+        if taken[phrase] <= limit:
             yield entry
 
 
@@ -148,13 +198,23 @@ def select(resources: Resources, settings: GlossarySettings) -> list[Entry]:
     total = _total_count(resources.table)
     most = max(_MOST_CANDIDATES, 10 * settings.max_entries)
     entries = heapq.nsmallest(most, _candidates(resources.table, settings, total), key=_rank)
+    pipeline, whole = resources.pipeline, set[Pair]()
+    languages = pipeline.source, pipeline.target
+    wrong = opposites(map(_pair, entries), languages)
     if resources.examples:
-        entries, total = _in_use(entries, resources, resources.examples)
+        entries, usage = _in_use(entries, resources, resources.examples)
+        total, whole = usage.total, usage.whole
+    entries = [entry for entry in entries if _pair(entry) not in wrong or _pair(entry) in whole]
     threshold = log(max(total, 1)) + settings.significance + _ROUNDING
     entries = [entry for entry in entries if entry.significance is None or entry.significance > threshold]
     entries = _without_unlikely(entries, settings.neural_drop)
-    entries = sorted(_best_translations(entries, resources, settings.max_translations), key=_rank)
+    by_pair = {_pair(entry): entry for entry in _distinct(entries, pipeline)}
+    entries = [
+        _merged([by_pair[pair] for pair in family], whole, pipeline)
+        for family in families(by_pair, languages)
+    ]
+    entries = sorted(_best_translations(entries, pipeline, settings.max_translations), key=_rank)
     for entry in entries[: settings.max_entries]:
-        entry.source = resources.pipeline.join(entry.source.split(" "), "source")
-        entry.target = resources.pipeline.join(entry.target.split(" "), "target")
+        entry.source = pipeline.join(entry.source.split(" "), "source")
+        entry.target = pipeline.join(entry.target.split(" "), "target")
     return entries[: settings.max_entries]

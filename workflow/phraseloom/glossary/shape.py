@@ -8,7 +8,8 @@ import regex
 from phraseloom.text.marks import JOIN, SPACE, is_word, text_of
 from phraseloom.text.scripts import is_unspaced
 
-_CONNECTORS = frozenset({"￭-￭", "@-@", JOIN, SPACE})
+HYPHENS = frozenset({"￭-￭", "@-@"})
+_CONNECTORS = HYPHENS | {JOIN, SPACE}
 _is_plain = regex.compile(r"[\w\p{M}'’.·\u200c\u200d￭-]+|\w+&apos;\w*").fullmatch
 _dangles = regex.compile(r"^[￭'’]|(￭|&apos;|-)$").search
 
@@ -24,6 +25,11 @@ def is_whole(phrase: str) -> bool:
     if _dangles(phrase) or not (is_word(tokens[0]) and is_word(tokens[-1])):
         return False
     return all(token in _CONNECTORS or (is_word(token) and _is_plain(token)) for token in tokens)
+
+
+def is_letter(phrase: str) -> bool:
+    """Whether `phrase` is one letter of an alphabet. One character of Chinese or Korean can be a term."""
+    return len(phrase) == 1 and phrase.lower() != phrase.upper()
 
 
 def has_aligned_edges(alignment: str | None, source: str, target: str) -> bool:

@@ -4,21 +4,34 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from phraseloom.corpus.examples import COLUMNS, open_examples
+from phraseloom.glossary.polarity import Negators, leaves_one_out
+from phraseloom.glossary.shape import HYPHENS
 from phraseloom.progress import Progress
+from phraseloom.text.negation import Negations
 from phraseloom.text.scripts import find_unspaced
 
 Pair = tuple[str, str]
 
 
+class Place(NamedTuple):
+    """Where a phrase stands in a sentence."""
+
+    is_in_a_word: bool  # as `e` and `mail` are in `e-mail`
+    negators: Negators
+
+
 class PhraseUsage:
     """Counts the sentences that hold each of some phrases, and notes the words that stand beside them."""
 
-    def __init__(self, phrases: Iterable[str], binds: Callable[[str], bool]) -> None:
+    def __init__(
+        self, phrases: Iterable[str], binds: Callable[[str], bool], negations: Negations | None = None
+    ) -> None:
         self.sentences: Counter[str] = Counter()
         self._phrases = set(phrases)
-        self._binds = binds
+        self._binds, self.negations = binds, negations or Negations()
         self._prefixes = {
             " ".join(phrase.split(" ")[:size])
             for phrase in self._phrases
@@ -26,17 +39,20 @@ class PhraseUsage:
         }
         self._neighbours: dict[str, tuple[str, str]] = {}  # "" once they have differed
 
-    def add(self, sentence: str) -> set[str]:
+    def add(self, sentence: str) -> dict[str, Place]:
         """Count a sentence, and return the phrases in it."""
-        tokens, found = ["", *sentence.split(" "), ""], set()
+        tokens, found = ["", *sentence.split(" "), ""], dict[str, Place]()
+        negators = [at for at, token in enumerate(tokens) if self.negations.is_word(token)]
         for start in range(1, len(tokens) - 1):
             phrase, end = tokens[start], start + 1
             while phrase in self._prefixes:
                 if phrase in self._phrases:
-                    found.add(phrase)
+                    if phrase not in found or found[phrase].is_in_a_word:
+                        around = Negators.around(start, end, negators)
+                        found[phrase] = Place(tokens[start - 1] in HYPHENS or tokens[end] in HYPHENS, around)
                     self._note(phrase, tokens[start - 1], tokens[end])
                 phrase, end = f"{phrase} {tokens[end]}", end + 1
-        self.sentences.update(found)
+        self.sentences.update(found.keys())
         return found
 
     def _note(self, phrase: str, left: str, right: str) -> None:
@@ -56,6 +72,15 @@ class Usage:
     together: Counter[Pair] = field(default_factory=Counter)
     whole: set[Pair] = field(default_factory=set)  # pairs that make up a segment by themselves
     examples: dict[Pair, Pair] = field(default_factory=dict)  # the shortest segment with more than the pair
+    negated: Counter[Pair] = field(default_factory=Counter)  # sentences where the pair leaves out a negation
+
+    def add(self, pair: Pair, source: Place, target: Place) -> None:
+        self.together[pair] += 1
+        if self.source.negations.words and self.target.negations.words:
+            self.negated[pair] += leaves_one_out(source.negators, target.negators)
+
+    def loses_negation(self, pair: Pair) -> bool:
+        return 2 * self.negated[pair] > self.together[pair]
 
     def is_fragment(self, pair: Pair) -> bool:
         """Whether the pair is cut from something longer. Two single words that both are still match."""
@@ -81,10 +106,12 @@ def survey(path: Path, pairs: Iterable[Pair], source: PhraseUsage, target: Phras
     for source_text, target_text, source_tokens, target_tokens in _rows(path):
         usage.total += 1
         in_target = target.add(target_tokens)
-        for phrase in source.add(source_tokens):
-            for translation in translations[phrase] & in_target:
+        for phrase, place in source.add(source_tokens).items():
+            for translation in translations[phrase] & in_target.keys():
+                if place.is_in_a_word and in_target[translation].is_in_a_word:
+                    continue
                 pair = phrase, translation
-                usage.together[pair] += 1
+                usage.add(pair, place, in_target[translation])
                 if pair == (source_tokens, target_tokens):
                     usage.whole.add(pair)
                 elif pair not in usage.examples or len(source_text) < len(usage.examples[pair][0]):

@@ -1,7 +1,7 @@
 """The encoder-decoder as a library: score pairs, generate targets, and find neighbours."""
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -91,6 +91,14 @@ class PhraseModel:
     def _text(self, tokens: str, side: Side) -> str:
         return self._pipeline.join(tokens.split(" "), side) if self._pipeline else tokens
 
+    def _as_typed(self, phrase: str, side: Side) -> Callable[[str], str]:
+        """From tokens on `side` to text, with the placeholders of a typed source `phrase`."""
+        if self._pipeline is None:
+            return str
+        from phraseloom.glossary.typed import Typed
+
+        return partial(Typed(phrase, "source", self._pipeline).shown, side=side)
+
     def _unknown(self, tokens: Iterable[str], side: Side) -> list[str]:
         words = dict.fromkeys(word for phrase in tokens for word in phrase.split(" ") if word)
         return [word for word in words if UNKNOWN in self._vocabularies[side].spell(word)]
@@ -132,9 +140,9 @@ class PhraseModel:
             found = sampled_targets(self._scorer, source, samples, max_words, temperature, seed)
         else:
             (found,) = best_targets(self._scorer, [source], max(beam, n), max_words)
-        listed = self._targets_in_table(source)
+        listed, shown = self._targets_in_table(source), self._as_typed(phrase, "target")
         return [
-            Generated(self._text(target, "target"), score, None if listed is None else target in listed)
+            Generated(shown(target), score, None if listed is None else target in listed)
             for target, score in found[:n]
         ]
 

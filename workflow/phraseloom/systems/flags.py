@@ -1,16 +1,13 @@
 """What a reviewer should look at in a translation."""
 
 from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
-from typing import NamedTuple
 
 from phraseloom.decode.batch import COPIED, GUESSED
 from phraseloom.decode.dictionary import Dictionary
 from phraseloom.decode.hypotheses import Hypothesis
 from phraseloom.systems.sources import Source
-from phraseloom.text.languages import primary
-from phraseloom.text.marks import JOIN, is_word
+from phraseloom.text.marks import is_word
+from phraseloom.text.negation import negations
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.scripts import width
 
@@ -18,36 +15,6 @@ UNKNOWN_WORD, NEGATION, LENGTH = "unknown-word", "negation", "length"
 TERM, MARKUP, UNTRANSLATED = "term", "markup", "untranslated"
 ODD_RATIO, SLACK = 1.7, 12  # times longer or shorter than usual, once so many letters are added to both sides
 LIKELY = 0.05  # p(target | source) of a word's usual translations
-SHORTEST_STEM = 4
-
-
-class Negations(NamedTuple):
-    prefixes: tuple[str, ...] = ()
-    words: frozenset[str] = frozenset()
-
-    def is_word(self, token: str) -> bool:
-        word = token.strip(JOIN).lower().replace("’", "'")
-        return word in self.words or word.endswith("n't")
-
-    def stems(self, token: str) -> list[str]:
-        """What `token` would be the opposite of, if its start is a negating prefix."""
-        word = token.lower()
-        if not word.startswith(self.prefixes):
-            return []
-        return [
-            word[len(one) :]
-            for one in self.prefixes
-            if word.startswith(one) and len(word) - len(one) >= SHORTEST_STEM
-        ]
-
-
-@cache
-def negations(language: str) -> Negations:
-    for line in files("phraseloom.text").joinpath("negations.tsv").read_text("utf-8").splitlines()[1:]:
-        codes, prefixes, words = map(str.split, line.split("\t"))
-        if primary(language) in codes:
-            return Negations(tuple(prefixes), frozenset(words))
-    return Negations()
 
 
 class Reviewer:
