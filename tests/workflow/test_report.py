@@ -3,8 +3,15 @@ from xml.etree import ElementTree
 
 import pytest
 
+from phraseloom import PhraseModel, Translator
+from phraseloom.corpus.folder import read_set
+from phraseloom.report.page import report
+from phraseloom.report.results import read_results
+from phraseloom.report.tables import network_rows
+from phraseloom.systems.build.details import read_details
 
-def test_the_page_works_offline_and_shows_text_as_text(browser, results):
+
+def test_the_page_works_offline(browser, results):
     page = browser.new_page(offline=True)
     problems, fetched = [], []
     for event in "pageerror", "console", "dialog":
@@ -23,14 +30,53 @@ def test_the_page_works_offline_and_shows_text_as_text(browser, results):
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     assert words.locator(".tip").inner_text() == "horse"
 
-    page.locator("#scatter").get_by_role("searchbox").fill("onerror")
-    assert "<img src=x onerror=alert(1)>" in page.locator("#scatter .found").inner_text()
+    page.locator("#scatter").get_by_role("searchbox").fill("|||")
+    assert "|||" in page.locator("#scatter .found").inner_text()
+    assert page.locator("#quality table").count() == 2
 
     sample = page.locator(".sample").first
     sample.locator(".phrase").first.hover()
     assert sample.locator(".phrase.lit").count() >= 7  # one in each system
     assert "p(t|s)" in sample.locator(".phrase.table").first.get_attribute("title")
     assert not problems
+
+
+def test_text_stays_text(browser, results, tmp_path, monkeypatch):
+    """A table holds no tags unless its corpus came tokenised, so one is put into the analysis."""
+    tag = "</script><img src=x onerror=alert(1)>"
+    analysis = (results / "work/analysis/rnn.json").read_text(encoding="utf-8")
+    (tmp_path / "analysis.json").write_text(analysis.replace("horse", tag), encoding="utf-8")
+    monkeypatch.setattr("phraseloom.report.page.translate_samples", lambda *_: [])
+    report(results, tmp_path / "report.html", analysis=tmp_path / "analysis.json")
+    page = browser.new_page(offline=True)
+    page.goto((tmp_path / "report.html").as_uri())
+    page.locator("#scatter").get_by_role("searchbox").fill("onerror")
+    assert tag in page.locator("#scatter .found").inner_text()
+    assert not page.locator("img[src=x]").count()
+
+
+def test_the_details_of_a_set_are_the_scored_translators(results):
+    system, test = results / "systems/baseline", read_set(results / "corpus", "test")
+    details, again = (
+        read_details(system, "test"),
+        Translator(system, as_scored=True).segments(test.segments()),
+    )
+    for detail, one in zip(details, again, strict=True):
+        assert (detail.origin, detail.match, tuple(detail.flags)) == (one.origin, one.match, one.flags)
+        assert detail.confidence == pytest.approx(one.confidence, abs=0.002)
+        assert not one.matches or detail.nearest == one.matches[0].pair.target
+
+
+def test_a_network_has_the_score_of_the_system_that_adds_it(results):
+    found = read_results(results, [results / "models/rnn"], None)
+    assert network_rows(found)[0].bleu["test"] == found.score("rnn", "test")["bleu_mean"]
+
+
+def test_a_network_generates_with_the_typed_placeholder(results):
+    targets = [
+        one.target for one in PhraseModel(results / "models/rnn").generate("%(name)s", n=200, max_words=1)
+    ]
+    assert "%(name)s" in targets and "{x}" not in targets
 
 
 def test_searchable_points_lie_where_the_figure_draws_them(results):

@@ -13,9 +13,11 @@ from phraseloom.home import CAPTIONS
 from phraseloom.progress import duration
 from phraseloom.report import analyses, figures
 from phraseloom.report.drawing import Drawing, house_style
+from phraseloom.report.quality import read_quality
 from phraseloom.report.results import Results, read_results
 from phraseloom.report.samples import translate_samples
 from phraseloom.report.tables import network_rows
+from phraseloom.results import ResultsFolder
 from phraseloom.text.pipeline import TextPipeline
 
 
@@ -69,11 +71,16 @@ def report(
     """Write the page about the results in `folder`, and its figures as SVG files if they have a folder."""
     results = read_results(Path(folder), models, analysis)
     drawings, shown = draw(results), results.sets[1]
+    judged = ResultsFolder(folder).best_system().name
+    compared = list(dict.fromkeys([next(iter(results.weights)), judged]))
+    qualities = {name: read_quality(Path(folder), name, compared, judged) for name in results.sets[1:]}
     page = _templates(results.pipeline).get_template("page.html")
     text = page.render(
         results=results,
         drawings=drawings,
         networks=network_rows(results),
+        judged=judged,
+        qualities={name: quality for name, quality in qualities.items() if quality},
         sample_set=shown,
         samples=translate_samples(Path(folder), shown, list(results.weights)),
         version=__version__,

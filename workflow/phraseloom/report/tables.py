@@ -6,6 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from phraseloom.decode.features import Layout
+from phraseloom.memory import competing
 from phraseloom.report.results import Results, Row
 
 
@@ -46,7 +47,7 @@ def _speed(results: Results, network: str) -> int | None:
 
 
 def network_rows(results: Results) -> list[NetworkRow]:
-    usual = Layout.of(0).sizes.keys()
+    usual = Layout.of(0, competing.FEATURES).sizes.keys()
     alone: dict[str, str] = {}
     for system, weights in results.weights.items():
         if len(added := list(weights.keys() - usual)) == 1:
