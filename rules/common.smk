@@ -45,6 +45,10 @@ def sides(folder, flag=""):
     return f"{flag}{corpus.source} {flag}{corpus.target}"
 
 
+def pretrained_flags(wildcards, input):
+    return flags("--pretrained", input.pretrained) + flags("--advice", input.advice)
+
+
 wildcard_constraints:
     scorer=r"[\w-]+",
     feature=r"[\w-]+",

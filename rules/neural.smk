@@ -5,6 +5,8 @@ rule train:
         corpus=[] if inputs.table_only else CORPUS,
     output:
         directory(str(results.model("{scorer}"))),
+    wildcard_constraints:
+        scorer=r"(?!pretrained$)[\w-]+" if plan.pretrained.used else r"[\w-]+",
     params:
         arguments=lambda wildcards: plan.training_parameter(wildcards.scorer),
         revision=lambda wildcards: plan.networks[wildcards.scorer].revision,
@@ -163,7 +165,7 @@ rule score_lists:
     output:
         str(results.list_scores("{decoder}", "{feature}", "{networks}")),
     params:
-        models=lambda wildcards, input: flags("--model", input.models),
+        models=lambda wildcards, input: flags("--model", input.models) + plan.pretrained.scoring_flags(wildcards.feature),
         revision=1,
     log:
         paths.log("score_lists.{decoder}.{feature}.{networks}"),

@@ -22,6 +22,7 @@ rule index:
 rule tune:
     """Tune a decoder's weights on the dev set, from one seed."""
     input:
+        unpack(lambda wildcards: plan.pretrained.inputs(wildcards.decoder)),
         corpus=CORPUS,
         table=paths.path("work/index/{decoder}"),
         language_model=LANGUAGE_MODEL,
@@ -30,6 +31,7 @@ rule tune:
     params:
         search=plan.search_settings(BASELINE),
         settings=plan.settings("tune", without=["runs", "reranking"]),
+        pretrained=pretrained_flags,
         revision=4,
     log:
         paths.log("tune.{decoder}.{seed}"),
@@ -44,7 +46,7 @@ rule tune:
         logged(
             "phraseloom tune {input.corpus:q} {input.table:q} {input.language_model:q}"
             " --decode {params.search:q} --settings {params.settings:q} --seed {wildcards.seed}"
-            " --threads {threads} -o {output:q}"
+            " {params.pretrained:q} --threads {threads} -o {output:q}"
         )
 
 
@@ -62,6 +64,7 @@ rule decode:
     params:
         search=lambda wildcards: plan.search_settings(wildcards.decoder),
         own=lambda wildcards, input: flags("--own", input.own),
+        pretrained=pretrained_flags,
         revision=2,
     log:
         paths.log(paths.job("decode.{decoder}.{size}-best.{seed}")),
@@ -76,7 +79,7 @@ rule decode:
         logged(
             "phraseloom decode-sets {input.corpus:q} {input.table:q} {input.language_model:q} {input.run:q}"
             " --decode {params.search:q} --size {wildcards.size} {params.own:q} --threads {threads}"
-            " -o {output:q}",
+            " {params.pretrained:q} -o {output:q}",
             SHARD,
         )
 

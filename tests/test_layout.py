@@ -10,8 +10,8 @@ from phraseloom import moved
 PACKAGE = Path(phraseloom.__file__).parent
 ORDER = [
     *("text", "ids", "formats", "corpus", "align", "lm", "phrases", "decode", "tune", "evaluate"),
-    *("glossary", "memory", "neural", "scorers", "analysis", "moses", "rescoring", "systems", "documents"),
-    *("server", "planning", "report", "cli", "__main__"),
+    *("glossary", "memory", "neural", "pretrained", "scorers", "analysis", "moses", "rescoring"),
+    *("systems", "documents", "server", "planning", "report", "cli", "__main__"),
 ]
 FILES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): path

@@ -2116,6 +2116,42 @@ properties:
         description: Units in a hidden layer.
         minimum: 1
         maximum: 16384
+  pretrained:
+    type: object
+    additionalProperties: false
+    properties:
+      model:
+        type: string
+        default: ''
+        description: 'A Hugging Face translation model: its name on the hub, or its folder.'
+      revision:
+        type: string
+        default: main
+        description: The branch, tag or commit of a model on the hub.
+      prefix:
+        type: string
+        default: ''
+        description: Text to put before each input. By default, the model's own for the pair.
+      source_code:
+        type: string
+        default: ''
+        description: The model's code for the source language, if it is not found by itself.
+      target_code:
+        type: string
+        default: ''
+        description: Likewise for the target language, such as arb_Arab or >>por<<.
+      translations:
+        type: integer
+        default: 4
+        description: Translations of each sentence that phrases are taken from.
+        minimum: 1
+        maximum: 100
+      rerank_size:
+        type: integer
+        default: 10
+        description: Length of the n-best lists of a system that has it, in place of those in `decode`.
+        minimum: 1
+        maximum: 1000
   propose:
     type: object
     additionalProperties: false

@@ -16,6 +16,7 @@ from phraseloom.cli.options import (
     threads_option,
 )
 from phraseloom.decode.settings import DecodeSettings
+from phraseloom.pretrained.settings import PretrainedSettings
 from phraseloom.shards import WHOLE, Shard
 from phraseloom.tune.settings import TuneSettings
 
@@ -23,6 +24,8 @@ corpus_argument = click.argument("corpus", type=EXISTING)
 index_argument = click.argument("index", type=EXISTING)
 language_model_argument = click.argument("language_model", type=EXISTING)
 search_option = settings_option(DecodeSettings, "--decode")
+pretrained_option = click.option("--pretrained", type=EXISTING, help="A folder from `fetch-pretrained`.")
+advice_option = click.option("--advice", type=EXISTING, help="That model's file from `advise-sets`.")
 
 
 @click.command()
@@ -32,13 +35,22 @@ search_option = settings_option(DecodeSettings, "--decode")
 @output_option
 @search_option
 @settings_option(TuneSettings)
+@pretrained_option
+@advice_option
 @seed_option
 @threads_option
-def tune(corpus: Path, index: Path, language_model: Path, decode: DecodeSettings, **arguments: Any) -> None:
+def tune(
+    corpus: Path,
+    index: Path,
+    language_model: Path,
+    pretrained: Path | None,
+    decode: DecodeSettings,
+    **arguments: Any,
+) -> None:
     """Tune the decoder's weights on a prepared corpus's dev set."""
     from phraseloom.systems.build import runs
 
-    runs.tune(corpus, runs.parts_of(corpus, index, language_model), search=decode, **arguments)
+    runs.tune(corpus, runs.parts_of(corpus, index, language_model, pretrained), search=decode, **arguments)
 
 
 @click.command("decode-sets")
@@ -50,6 +62,8 @@ def tune(corpus: Path, index: Path, language_model: Path, decode: DecodeSettings
 @search_option
 @click.option("--size", type=click.IntRange(min=1), default=1, help="Translations of each sentence.")
 @click.option("--own", type=EXISTING, help="A file from `translate-sets`, whose translations join the lists.")
+@pretrained_option
+@advice_option
 @shard_option
 @threads_option
 def decode_sets(
@@ -58,12 +72,13 @@ def decode_sets(
     language_model: Path,
     decode: DecodeSettings,
     shard: Shard | None,
+    pretrained: Path | None,
     **arguments: Any,
 ) -> None:
     """Decode the dev and test sets into n-best lists."""
     from phraseloom.systems.build import runs
 
-    parts = runs.parts_of(corpus, index, language_model)
+    parts = runs.parts_of(corpus, index, language_model, pretrained)
     runs.decode_sets(corpus, parts, search=decode, shard=shard or WHOLE, **arguments)
 
 
@@ -82,10 +97,37 @@ def translate_sets(**arguments: Any) -> None:
     lists.translate_sets(**arguments)
 
 
+@click.command("fetch-pretrained")
+@click.argument("source")
+@click.argument("target")
+@settings_option(PretrainedSettings)
+@output_option
+def fetch_pretrained(**arguments: Any) -> None:
+    """Copy a Hugging Face model that translates the language SOURCE into TARGET."""
+    from phraseloom.pretrained.folder import fetch
+
+    fetch(**arguments)
+
+
+@click.command("advise-sets")
+@corpus_argument
+@click.argument("model", type=EXISTING)
+@output_option
+@threads_option
+def advise_sets(**arguments: Any) -> None:
+    """Translate the dev and test sets with a pretrained model alone."""
+    from phraseloom.systems.build import lists
+
+    lists.advise_sets(**arguments)
+
+
 @click.command("score-lists")
 @click.argument("paths", metavar="LISTS...", type=EXISTING, nargs=-1, required=True)
 @click.option("--name", required=True, help="The feature; wp counts the words unknown to the models.")
 @click.option("--model", "models", type=EXISTING, multiple=True, required=True)
+@click.option(
+    "--pipeline", type=EXISTING, help="The corpus's pipeline.json, if the model is a pretrained one."
+)
 @output_option
 @threads_option
 def score_lists(**arguments: Any) -> None:
@@ -107,6 +149,7 @@ def score_lists(**arguments: Any) -> None:
 )
 @click.option("--scores", type=EXISTING, multiple=True, help="Each reranker's scores of those lists.")
 @click.option("--proposer", type=EXISTING, help="The model whose own translations are in the lists.")
+@pretrained_option
 @output_option
 @search_option
 @settings_option(TuneSettings)
@@ -118,6 +161,7 @@ def assemble(
     table: Path,
     rerankers: dict[str, list[str]],
     proposer: Path | None,
+    pretrained: Path | None,
     decode: DecodeSettings,
     **arguments: Any,
 ) -> None:
@@ -128,7 +172,7 @@ def assemble(
 
     models = {name: [Path(path) for path in paths] for name, paths in rerankers.items()}
     untuned = Description(
-        parts_of(corpus, index, language_model), table, decode, {}, models, proposer=proposer
+        parts_of(corpus, index, language_model, pretrained), table, decode, {}, models, proposer=proposer
     )
     stage.assemble(corpus, untuned, **arguments)
 

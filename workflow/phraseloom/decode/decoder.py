@@ -79,10 +79,11 @@ class Decoder:
     columns: Sequence[str] = ()  # the phrase scorers in use
     settings: DecodeSettings = DecodeSettings()  # noqa: RUF009 (frozen)
     protection: Protection | None = None
+    extras: Sequence[str] = ()  # further features of an option, which the caller adds to a prepared batch
 
     @property
     def layout(self) -> Layout:
-        return Layout.of(self.index.arrays.scores.shape[1], self.columns)
+        return Layout.of(self.index.arrays.scores.shape[1], [*self.columns, *self.extras])
 
     def prepare(self, source: Text, forced: Sequence[Forced] = (), ordered: Sequence[int] = ()) -> Batch:
         return gather(self.index, self.columns, source, self.protection, forced, ordered)

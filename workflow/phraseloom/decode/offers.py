@@ -46,12 +46,12 @@ def with_offers(batch: Batch, offers: Offers) -> Batch:
             ]
             sizes.append(len(kept) + len(offered))
             added += offered
-    order = np.append(np.arange(len(batch.rows)), choices)
+    order = np.append(np.arange(len(batch.rows)), np.array(choices, int))
     return replace(
         batch,
         spans=spans,
         lists=offsets_of(np.append(np.diff(batch.lists), sizes)),
-        rows=np.append(batch.rows, [offer.origin for offer in added])[order],
+        rows=np.append(batch.rows, np.array([offer.origin for offer in added], int))[order],
         targets=appended(batch.targets, [offer.target for offer in added]).take(order),
         features=np.vstack([batch.features, *(offer.features for offer in added)], dtype=np.float32)[order],
     )

@@ -12,8 +12,10 @@ from phraseloom.neural.settings import NetworkSettings
 from phraseloom.planning.config import ConfigError, resolve
 from phraseloom.planning.inputs import DEMO, Inputs, blaming
 from phraseloom.planning.paths import Unhashed
+from phraseloom.planning.pretrained import PretrainedPlan
 from phraseloom.planning.schema import SECTIONS
 from phraseloom.planning.systems import BASELINE, ListsPlan, plan_networks, plan_systems
+from phraseloom.pretrained.settings import PRETRAINED
 from phraseloom.settings import build, idle_warnings
 
 __all__ = ["DEMO", "Plan", "flags"]
@@ -39,6 +41,7 @@ class Plan:
                 self.networks[name].checked_settings()
         self.config, self.inputs = config, Inputs(config)
         self.paths = self.inputs.paths
+        self.pretrained = PretrainedPlan(config, self.systems, self.paths)
         self.warnings = self._idle_settings(values)
         self._check_sources()
         self.decoders = {system.decoder.name: system.decoder for system in self.systems.values()}
@@ -66,6 +69,8 @@ class Plan:
         """The sections whose stage does not run, each with the circumstance."""
         replaced = {"links": ["align"], "phrase_table": ["align", "extract"], "language_model": ["lm"]}
         skipped = {name: f"with a given {key}" for key in self.inputs.given for name in replaced.get(key, ())}
+        if not self.pretrained.used:
+            skipped[PRETRAINED] = "unless `systems` has pretrained or best"
         return skipped | ({"tokenize": "to a tokenized corpus"} if self.inputs.corpus["tokenized"] else {})
 
     def _idle_settings(self, values: Mapping[str, Any]) -> list[str]:
@@ -175,7 +180,10 @@ class Plan:
 
     def list_size(self, lists: str) -> int:
         """How many translations of a sentence are reranked. `lists` is the name of a `ListsPlan`."""
-        return self.config["decode"]["attention_size" if ListsPlan.parse(lists).attends else "rerank_size"]
+        plan = ListsPlan.parse(lists)
+        if self.decoders[plan.decoder].pretrained:
+            return self.config[PRETRAINED]["rerank_size"]
+        return self.config["decode"]["attention_size" if plan.attends else "rerank_size"]
 
     def search_settings(self, lists: str) -> str:
         """The `decode` section, without what has no bearing on these lists once their size is known."""
@@ -194,6 +202,7 @@ class Plan:
             "table": self.paths.path(f"work/index/{decoder}"),
             "run": self.paths.path(f"work/tuning/{decoder}/{seed}.json"),
             "own": [self.paths.path(f"work/translations/{proposer}.parquet")] if proposer else [],
+            **self.pretrained.inputs(decoder),
         }
 
     def lists(self, decoder: str, reranked: bool) -> list[str]:
@@ -227,6 +236,7 @@ class Plan:
             *flags("--lists", inputs["lists"]),
             *flags("--scores", inputs["scores"]),
             *flags("--proposer", self.paths.models(list(filter(None, [self.systems[name].proposer])))),
+            *flags("--pretrained", self.pretrained.inputs(self.systems[name].decoder.name)["pretrained"]),
         ]
 
     @property
@@ -274,4 +284,5 @@ class Plan:
             return []
         indexes = [self.paths.path(f"work/index/{decoder}") for decoder in self.decoders]
         shared = [str(self.paths.folder.corpus), str(self.paths.folder.language_model)]
-        return [*self.system_folders, *indexes, *shared, *self.paths.models(self.used_networks)]
+        models = self.paths.models([*self.used_networks, *[PRETRAINED] * self.pretrained.used])
+        return [*self.system_folders, *indexes, *shared, *models]

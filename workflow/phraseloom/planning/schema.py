@@ -20,6 +20,7 @@ from phraseloom.home import HOME
 from phraseloom.lm.settings import LanguageModelSettings, SelectSettings
 from phraseloom.neural.settings import NetworkSettings, ProposalSettings
 from phraseloom.phrases.settings import ExtractSettings, PruneSettings
+from phraseloom.pretrained.settings import PretrainedSettings
 from phraseloom.scorers import SCORERS, all_scorers
 from phraseloom.settings import LARGEST_SEED, Checked, Schema, field_schema
 from phraseloom.shards import MEMORY_MB, MOST_MEMORY_MB
@@ -34,6 +35,7 @@ SECTIONS: dict[str, type[Checked]] = {
     "extract": ExtractSettings,
     "lm": LanguageModelSettings,
     **{name: scorer.settings for name, scorer in SCORERS.items()},
+    "pretrained": PretrainedSettings,
     "propose": ProposalSettings,
     "prune": PruneSettings,
     "decode": DecodeSettings,

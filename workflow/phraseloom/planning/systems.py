@@ -7,6 +7,7 @@ from typing import Any
 from phraseloom.neural.settings import AttentionSettings, NetworkSettings
 from phraseloom.planning.config import Config, ConfigError
 from phraseloom.planning.schema import sections
+from phraseloom.pretrained.settings import PRETRAINED
 from phraseloom.scorers import UNKNOWN_WORDS, all_scorers, find_scorer
 from phraseloom.settings import build, suggestion
 
@@ -28,6 +29,7 @@ BUILT_IN = {
 _LATER_BUILT_IN = {
     "rnn_pruned": ["rnn", "pruned"],
     "best": ["cslm", "attention", "attention_reverse", OWN_TRANSLATIONS],
+    PRETRAINED: [PRETRAINED],
 }
 
 
@@ -66,10 +68,13 @@ class DecoderPlan:
 
     columns: tuple[str, ...]
     change: str | None  # a key of TABLE_CHANGES, or one of PRUNINGS
+    pretrained: bool = False  # whether a pretrained model adds options
 
     @property
     def name(self) -> str:
-        return "+".join([*self.columns, *filter(None, [self.change])]) or BASELINE
+        return (
+            "+".join([*self.columns, *filter(None, [self.change, PRETRAINED * self.pretrained])]) or BASELINE
+        )
 
 
 @dataclass(frozen=True)
@@ -137,7 +142,7 @@ def _plan_system(name: str, features: list[str], networks: Mapping[str, NetworkP
     def refuse(complaint: str) -> ConfigError:
         return ConfigError(f"'systems.{name}' {complaint}", "systems", name)
 
-    known = [*networks, UNKNOWN_WORDS, *TABLE_CHANGES, *PRUNINGS, OWN_TRANSLATIONS]
+    known = [*networks, UNKNOWN_WORDS, *TABLE_CHANGES, *PRUNINGS, OWN_TRANSLATIONS, PRETRAINED]
     for feature in features:
         if feature not in known:
             raise refuse(f"has the unknown feature '{feature}'. {suggestion(feature, known)}")
@@ -167,12 +172,18 @@ def _plan_system(name: str, features: list[str], networks: Mapping[str, NetworkP
         proposer = next((network for network in attending if not networks[network].settings["reverse"]), None)
         if proposer is None:
             raise refuse(f"has {OWN_TRANSLATIONS}, but no network that makes them. Add attention.")
-    return SystemPlan(DecoderPlan(columns, change), rerankers, proposer, bool(attending))
+    if PRETRAINED in options:
+        rerankers[PRETRAINED] = (PRETRAINED,)
+    return SystemPlan(
+        DecoderPlan(columns, change, PRETRAINED in options), rerankers, proposer, bool(attending)
+    )
 
 
 def plan_systems(config: Config, networks: Mapping[str, NetworkPlan]) -> dict[str, SystemPlan]:
     """The systems to build, the baseline first. A scorer's name also stands for the system of it alone."""
     known = _LATER_BUILT_IN | {name: [name] for name in networks} | BUILT_IN
+    if config[PRETRAINED]["model"]:
+        known["best"] = [*known["best"], PRETRAINED]
     systems = {}
     for name, features in _definitions(config["systems"]):
         if features is None and name not in known:

@@ -22,6 +22,8 @@ from phraseloom.memory.learnt import Learnt, allowance
 from phraseloom.memory.links import Linker
 from phraseloom.memory.matches import Memory
 from phraseloom.memory.repair import Hole, Kept, Template, templates
+from phraseloom.pretrained.options import Adviser, Question
+from phraseloom.pretrained.plain import PlainModel
 from phraseloom.systems.backoff import Backoff
 from phraseloom.systems.sources import Piece
 from phraseloom.systems.tasks import Reader, Task
@@ -42,6 +44,7 @@ class Query(NamedTuple):
     uses: Sequence[Use] = ()  # the spans whose translation is given
     ordered: Sequence[int] = ()
     zones: Sequence[tuple[int, int]] = ()
+    whole: Piece | None = None  # the sentence that a pretrained model is asked about
 
 
 class Prepared(NamedTuple):
@@ -64,6 +67,7 @@ class Engine:
         decoder: Decoder,
         memory: Memory | None = None,
         terms: Iterable[tuple[str, str]] = (),
+        pretrained: PlainModel | None = None,
     ) -> None:
         self.pipeline, self.decoder, self.memory = pipeline, decoder, memory
         self.dictionary, self.layout = Dictionary(decoder.index), layout_of(decoder, memory)
@@ -72,6 +76,7 @@ class Engine:
         vocabulary = pipeline.truecasers[0].usual if pipeline.style and pipeline.truecasers else ()
         self._backoff = Backoff(vocabulary, decoder, self.dictionary)
         self._learnt = Learnt(memory, self._linker, decoder) if memory else None
+        self._adviser = Adviser(pretrained, self._linker, decoder) if pretrained else None
 
     def query(self, piece: Piece, uses: Sequence[Use]) -> Query:
         inside = [
@@ -99,7 +104,8 @@ class Engine:
             (n, use.start, use.end): list(_other_forms(use, batch)) for n, use in uses if len(use.forms) > 1
         }
         zones = {number: np.array(query.zones) for number, query in enumerate(queries) if query.zones}
-        return replace(with_offers(batch, offers), zones=zones)
+        batch = replace(with_offers(batch, offers), zones=zones)
+        return self._adviser(batch, list(map(_question, queries))) if self._adviser else batch
 
     def _offers(self, batch: Batch, queries: Sequence[Query]) -> dict[tuple[int, int, int], list[Offer]]:
         unknown = list(filter(is_word, batch.targets.take(np.flatnonzero(batch.rows == COPIED)).lines()))
@@ -154,7 +160,7 @@ class Engine:
             if use.start in places and places.get(use.end - 1) == places[use.start] + use.end - 1 - use.start:
                 uses.append(use._replace(start=places[use.start], end=places[use.end - 1] + 1))
         ordered = [places[at] for at in task.pieces[0].ordered() if at in places]
-        return Query(outline.tokens(task.source.tokens), uses, ordered, outline.zones)
+        return Query(outline.tokens(task.source.tokens), uses, ordered, outline.zones, task.pieces[0])
 
     def _outline_batch(self, queries: Sequence[Query]) -> Batch:
         batch = self.batch(queries)
@@ -176,7 +182,7 @@ class Engine:
                 repairs.append(repair)
                 outlines.append(Outline.of(repair.template))
                 outline_queries.append(self._outline_query(outlines[-1], task))
-            queries += [self.query(piece, task.uses) for piece in task.pieces]
+            queries += [self.query(piece, task.uses)._replace(whole=piece) for piece in task.pieces]
         return Prepared(
             self.batch(queries), repairs, outlines, self._outline_batch(outline_queries) if repairs else None
         )
@@ -219,6 +225,11 @@ class Engine:
         )
         found = competing.with_repairs(found, Hypotheses.of(repaired), prepared.repairs, prepared.outlines)
         return found.ranked(model_scores(found.features, weights)) if own is None else found
+
+
+def _question(query: Query) -> Question:
+    terms = [(use.start, use.end) for use in query.uses]
+    return Question(query.whole.typed, query.whole.edges(), terms) if query.whole else Question((), (), terms)
 
 
 def _stops(line: str) -> int:

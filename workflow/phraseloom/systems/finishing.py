@@ -93,7 +93,8 @@ class Finisher:
         copies = [Use(at, at + 1, [[source.tokens[at]]], False) for at in source.anchors]
         pieces = pieces_of(source, engine.pipeline, mark_edges(source))
         terms = [use for use in task.uses if use.end - use.start > 1 or use.start not in source.parsed.slots]
-        queries: list[Query] = [engine.query(piece, [*copies, *terms]) for piece in pieces]
+        whole = task.pieces[0] if len(task.pieces) == 1 else None
+        queries: list[Query] = [engine.query(one, [*copies, *terms])._replace(whole=whole) for one in pieces]
         weights = self.weights[: sum(engine.decoder.layout.sizes.values())]
         found = Hypotheses.of(engine.decoder.decode(engine.batch(queries), weights))
         hypothesis = Hypothesis.joined(

@@ -12,13 +12,16 @@ from phraseloom.neural.settings import AttentionSettings
 from phraseloom.progress import log
 from phraseloom.settings import build
 from phraseloom.systems.find import corrections_of, find_system
+from phraseloom.systems.rerank import SentenceFeature
 from phraseloom.systems.store import Description, System
 
 
 def _as_they_apply(settings: Mapping[str, Any], system: System) -> dict[str, Any]:
     """A stored system has the length of its lists in `rerank_size`, whichever setting gave it."""
     kinds = (
-        read_model(feature.models[0])[0] for feature in system.rerankers if feature.name != UNKNOWN_WORDS
+        read_model(feature.models[0])[0]
+        for feature in system.rerankers
+        if isinstance(feature, SentenceFeature) and feature.name != UNKNOWN_WORDS
     )
     attends = "attention_size" in settings and any(
         issubclass(find_scorer(kind).settings, AttentionSettings) for kind in kinds

@@ -82,7 +82,11 @@ def _export_system(path: Path, folder: Path, threads: int) -> None:
     files[LANGUAGE_MODEL] = folder / "lm.arpa.gz"
     words = escape_words(model.words, table_words(description.table, "target"))
     write_arpa(model.ngrams, words, files[LANGUAGE_MODEL], threads)
-    weights = {name: list(values) for name, values in description.weights.items() if name not in REPAIR}
+    weights = {
+        name: list(values)
+        for name, values in description.weights.items()
+        if name not in (*REPAIR, *decoder.extras)
+    }
     for column in decoder.columns:
         weights[TRANSLATION] += weights.pop(column)
     if REORDERING not in files:

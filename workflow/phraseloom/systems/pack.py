@@ -80,6 +80,8 @@ def _pack_folder(system: Path, places: Parts, folder: Path) -> Description:
     if corrections := read_file(corrections_of(system)):
         (folder / CORRECTIONS_FILE).write_bytes(corrections)
     models = {model: _copy(model, folder / "models" / model.name) for model in description.models}
+    if description.parts.pretrained:
+        models[description.parts.pretrained] = parts["pretrained"]
     return replace(
         description,
         parts=Parts(**parts),

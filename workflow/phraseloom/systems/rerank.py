@@ -9,7 +9,10 @@ from typing import Any
 import numpy as np
 
 from phraseloom.arrays import Floats
+from phraseloom.pretrained.plain import Plain, PlainModel
 from phraseloom.scorers import UNKNOWN_WORDS, load_scorer
+from phraseloom.text.casing import capitalize
+from phraseloom.text.pipeline import TextPipeline
 
 
 @dataclass(frozen=True)
@@ -47,3 +50,27 @@ class SentenceFeature:
 
             return np.asarray(count_unknown(self.models, hypotheses), np.float32)
         return np.asarray(self._scorer.score_sentences(sources, hypotheses), np.float32)
+
+
+@dataclass(frozen=True)
+class PlainFeature:
+    """The score of a model that reads plain text."""
+
+    name: str
+    model: PlainModel
+    pipeline: TextPipeline
+
+    def __call__(self, sources: Sequence[str], hypotheses: Sequence[str]) -> Floats:
+        pipeline = self.pipeline
+        plain = {line: Plain.of(_as_sentence(line, pipeline.source), pipeline) for line in set(sources)}
+        targets = [
+            plain[source].target(_as_sentence(line, pipeline.target), pipeline)
+            for source, line in zip(sources, hypotheses, strict=True)
+        ]
+        return self.model.score([plain[source].text for source in sources], targets)
+
+
+def _as_sentence(line: str, language: str) -> list[str]:
+    """Truecased tokens, with a capital on the first again."""
+    first, *rest = line.split(" ")
+    return [capitalize(first, language), *rest] if line else []

@@ -46,6 +46,22 @@ class Piece(NamedTuple):
     def tokens(self) -> list[str]:
         return self.source.tokens[self.start : self.end]
 
+    @property
+    def typed(self) -> list[str]:
+        """The same tokens, in the case that they were typed in."""
+        return self.source.parsed.tokens[self.start : self.end]
+
+    def edges(self) -> list[int]:
+        """Where marks that are not tokens, such as tags and quotes, open and close around words."""
+        parsed = self.source.parsed
+        return [
+            edge - self.start
+            for pair in parsed.pairs
+            if pair.kind != "bracket" and not (pair.end - pair.start == 1 and pair.start in parsed.slots)
+            for edge in (pair.start, pair.end)
+            if self.start < edge < self.end
+        ]
+
     def ordered(self) -> list[int]:
         """The slots whose meaning depends on their order, such as `%s`."""
         slots = self.source.parsed.slots

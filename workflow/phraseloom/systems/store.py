@@ -21,11 +21,15 @@ from phraseloom.errors import UserError
 from phraseloom.files import PathLike, damaged, read_record, write_record
 from phraseloom.lm.model import LanguageModel
 from phraseloom.memory.matches import Memory, scored_memory
+from phraseloom.pretrained import options
+from phraseloom.pretrained.folder import require_transformers
+from phraseloom.pretrained.plain import PlainModel
+from phraseloom.pretrained.stored import StoredModel
 from phraseloom.results import SYSTEM_FILE
 from phraseloom.settings import build
 from phraseloom.systems.confidence import Confidence
 from phraseloom.systems.engine import Engine, layout_of
-from phraseloom.systems.rerank import Proposer, SentenceFeature
+from phraseloom.systems.rerank import PlainFeature, Proposer, SentenceFeature
 from phraseloom.text.pipeline import TextPipeline
 
 KIND, FORMAT_VERSION = "system", 3  # 2 has no `fingerprints`, memory or `confidence`; 1 no `proposer` either
@@ -39,12 +43,13 @@ class System:
     pipeline: TextPipeline
     decoder: Decoder
     weights: Floats
-    rerankers: Sequence[SentenceFeature] = ()
+    rerankers: Sequence[SentenceFeature | PlainFeature] = ()
     rerank_weights: Floats | None = None  # of the decoder's features, then of the rerankers
     aliases: Mapping[str, str] = field(default_factory=dict)  # a moses.ini's own names for features
     proposer: Proposer | None = None
     memory: Memory | None = None
     confidence: Confidence | None = None
+    pretrained: PlainModel | None = None
 
     def learning_memory(self) -> Memory:
         if self.memory is None:
@@ -71,6 +76,7 @@ class Parts:
     index: Path
     language_model: Path
     memory: Path | None = None
+    pretrained: Path | None = None
 
     def named(self) -> dict[str, Path]:
         """The parts that this system has. Each is fingerprinted, checked and packed."""
@@ -80,11 +86,14 @@ class Parts:
         pipeline, index = TextPipeline.load(self.pipeline), PhraseIndex.load(self.index)
         protection = None if pipeline.tokenized else pipeline.protected
         model = LanguageModel.load(self.language_model)
-        return pipeline, Decoder(index, model, list(index.columns), settings, protection)
+        extras = options.FEATURES if self.pretrained else ()
+        return pipeline, Decoder(index, model, list(index.columns), settings, protection, extras)
 
-    def engine(self, settings: DecodeSettings) -> Engine:
-        """The search as tuning and scoring see it."""
-        return Engine(*self.decoder(settings), scored_memory(self.memory) if self.memory else None)
+    def engine(self, settings: DecodeSettings, advice: Path | None = None) -> Engine:
+        """The search as tuning and scoring see it. `advice` holds the pretrained model's translations."""
+        pretrained = StoredModel(self.pretrained, translations=advice) if self.pretrained else None
+        memory = scored_memory(self.memory) if self.memory else None
+        return Engine(*self.decoder(settings), memory, pretrained=pretrained)
 
 
 @dataclass(frozen=True)
@@ -106,8 +115,8 @@ class Description:
 
     @property
     def models(self) -> list[Path]:
-        """The folders of its networks, each once."""
-        models = [model for models in self.rerankers.values() for model in models]
+        """The folders of the networks that were trained for it, each once."""
+        models = [one for own in self.rerankers.values() for one in own if one != self.parts.pretrained]
         return list(dict.fromkeys([*models, self.proposer] if self.proposer else models))
 
     @property
@@ -182,10 +191,21 @@ class Description:
             pipeline.tokenized or pipeline.style or as_scored
         ):  # from before memories, but able to learn
             memory = Memory(None, corrections)
-        rerankers = [SentenceFeature(name, models, threads) for name, models in self.rerankers.items()]
+        pretrained = None
+        if self.parts.pretrained:
+            require_transformers()
+            pretrained = StoredModel(self.parts.pretrained, threads)
+        rerankers = [
+            PlainFeature(name, pretrained, pipeline)
+            if pretrained and pretrained.folder in models
+            else SentenceFeature(name, models, threads)
+            for name, models in self.rerankers.items()
+        ]
         proposer = Proposer(self.proposer, threads) if self.proposer else None
         weights = layout_of(decoder, memory).vector(self.weights)
-        system = System(pipeline, decoder, weights, rerankers, None, {}, proposer, memory, self.confidence)
+        system = System(
+            pipeline, decoder, weights, rerankers, None, {}, proposer, memory, self.confidence, pretrained
+        )
         if self.rerank_weights is None:
             return system
         return replace(system, rerank_weights=system.layout.vector(self.rerank_weights))

@@ -54,7 +54,9 @@ class Translator:
             from phraseloom.glossary.terms import read_terms
 
             pairs = read_terms(glossary, pipeline.source, pipeline.target)
-        self._engine = Engine(pipeline, self.system.decoder, self.system.memory, pairs)
+        self._engine = Engine(
+            pipeline, self.system.decoder, self.system.memory, pairs, self.system.pretrained
+        )
         self._turn = threading.Lock()
         sources = (pipeline.encode(source, "source") for source, _ in pairs)
         if len(pairs) > 1 and not any(self._engine.dictionary([word]) for words in sources for word in words):

@@ -16,8 +16,11 @@ from phraseloom.files import PathLike
 from phraseloom.ids.vocabulary import Text
 from phraseloom.memory.matches import scored_memory
 from phraseloom.phrases.table import open_table, run_starts, write_table
+from phraseloom.pretrained.plain import Plain
+from phraseloom.pretrained.stored import StoredModel
 from phraseloom.progress import Progress
-from phraseloom.systems.rerank import Proposer, SentenceFeature
+from phraseloom.systems.rerank import PlainFeature, Proposer, SentenceFeature
+from phraseloom.systems.sources import Piece
 from phraseloom.systems.tasks import Reader
 from phraseloom.systems.terms import Terms
 from phraseloom.text.pipeline import TextPipeline
@@ -75,13 +78,23 @@ def read_lists(path: PathLike) -> Lists:
 
 
 def score_lists(
-    paths: Sequence[PathLike], name: str, models: Sequence[PathLike], output: PathLike, threads: int = 1
+    paths: Sequence[PathLike],
+    name: str,
+    models: Sequence[PathLike],
+    output: PathLike,
+    threads: int = 1,
+    pipeline: Path | None = None,
 ) -> None:
     """Write a sentence scorer's column for several files of lists, one file after the other.
 
     They are scored together because the lists of different tuning runs have most n-grams in common.
+    A pretrained model reads plain text, so it needs the corpus's `pipeline`.
     """
-    feature = SentenceFeature(name, [Path(model) for model in models], threads)
+    feature = (
+        PlainFeature(name, StoredModel(Path(models[0]), threads), TextPipeline.load(pipeline))
+        if pipeline
+        else SentenceFeature(name, [Path(model) for model in models], threads)
+    )
     pairs = pa.concat_tables(open_table(path).read(_PAIR) for path in paths)
     pairs = pairs.cast(pa.schema((column, pa.large_string()) for column in _PAIR)).combine_chunks()
     order = pc.sort_indices(pairs, [(column, "ascending") for column in _PAIR]).to_numpy()
@@ -96,14 +109,25 @@ def score_lists(
     write_table(pa.table({name: scores}), output)
 
 
-def translate_sets(corpus: PathLike, model: PathLike, output: PathLike, size: int, threads: int = 1) -> None:
-    """Write an attention model's own translations: a row for each dev and test sentence that is searched."""
+def _searched_pieces(corpus: PathLike) -> list[Piece]:
     folder = CorpusFolder(corpus)
     pipeline = TextPipeline.load(folder.pipeline)
     read = Reader(
         pipeline, Terms((), pipeline), scored_memory(folder.memory) if folder.memory.exists() else None
     )
-    pieces = [piece for job in read(all_segments(corpus)) for task in job.tasks for piece in task.pieces]
+    return [piece for job in read(all_segments(corpus)) for task in job.tasks for piece in task.pieces]
+
+
+def advise_sets(corpus: PathLike, model: PathLike, output: PathLike, threads: int = 1) -> None:
+    """Write a pretrained model's translations of the dev and test sentences, for all tuning runs to share."""
+    pipeline = TextPipeline.load(CorpusFolder(corpus).pipeline)
+    sources = {Plain.of(piece.typed, pipeline).text for piece in _searched_pieces(corpus)}
+    StoredModel(Path(model), threads).write_translations(sorted(sources), output)
+
+
+def translate_sets(corpus: PathLike, model: PathLike, output: PathLike, size: int, threads: int = 1) -> None:
+    """Write an attention model's own translations: a row for each dev and test sentence that is searched."""
+    pieces = _searched_pieces(corpus)
     own = Proposer(Path(model), threads)([" ".join(piece.tokens) for piece in pieces], size)
     write_table(pa.table({"translations": pa.array(own, pa.list_(pa.string()))}), output)
 

@@ -19,11 +19,12 @@ from phraseloom.tune.settings import TuneSettings
 KIND, FORMAT_VERSION = "tuning run", 1
 
 
-def parts_of(corpus: PathLike, index: PathLike, language_model: PathLike) -> Parts:
+def parts_of(
+    corpus: PathLike, index: PathLike, language_model: PathLike, pretrained: Path | None = None
+) -> Parts:
     folder = CorpusFolder(corpus)
-    return Parts(
-        folder.pipeline, Path(index), Path(language_model), folder.memory if folder.memory.exists() else None
-    )
+    memory = folder.memory if folder.memory.exists() else None
+    return Parts(folder.pipeline, Path(index), Path(language_model), memory, pretrained)
 
 
 def tunable(
@@ -48,9 +49,10 @@ def tune(
     settings: TuneSettings,
     seed: int = 1,
     threads: int = 1,
+    advice: Path | None = None,
 ) -> None:
     """Tune the decoder on the corpus's dev set, and write the weights."""
-    engine, dev = parts.engine(search), read_set(corpus, DEV)
+    engine, dev = parts.engine(search, advice), read_set(corpus, DEV)
     jobs = engine.read(dev.segments())
     numbers, references = tunable(jobs, dev, settings.metric, engine.pipeline.tokenized)
     if numbers:
@@ -76,14 +78,16 @@ def decode_sets(
     threads: int = 1,
     own: PathLike | None = None,
     shard: Shard = WHOLE,
+    advice: Path | None = None,
 ) -> None:
     """Write the `size` best translations of every dev and test sentence, under a run's weights.
 
-    `own` is a file from `translate_sets`, whose translations join the lists.
+    `own` is a file from `translate_sets`, whose translations join the lists, and `advice` one from
+    `advise_sets`.
     """
     from phraseloom.systems.build.lists import read_translations, write_lists
 
-    engine = parts.engine(search)
+    engine = parts.engine(search, advice)
     tasks = [task for job in engine.read(all_segments(corpus)) for task in job.tasks]
     taken = shard.run(len(tasks))
     first, end = (sum(len(task.pieces) for task in tasks[:stop]) for stop in (taken.start, taken.stop))

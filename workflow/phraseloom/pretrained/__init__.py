@@ -1,0 +1,1 @@
+"""A Hugging Face translation model as a source of phrases and scores."""
