@@ -16,6 +16,7 @@ rerun_by_provenance(workflow, paths.output)
 
 CORPUS = str(results.corpus)
 TABLE = paths.path("work/table.parquet")
+OWN_TABLE = paths.path("work/own_table.parquet") if inputs.background else TABLE
 LANGUAGE_MODEL = str(results.language_model)
 ENVIRONMENT = str(Path(workflow.basedir) / "envs" / "cpu.yaml")
 GPU_ENVIRONMENT = str(Path(workflow.basedir) / "envs" / f"{this_run.accelerator}.yaml")

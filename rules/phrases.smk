@@ -31,7 +31,7 @@ else:
             links=paths.path("work/links"),
             words=[paths.path("work/words.parquet")] if paths.sharded else [],
         output:
-            paths.share("counts.parquet", TABLE),
+            paths.share("counts.parquet", OWN_TABLE),
         params:
             settings=plan.settings("extract"),
             revision=2,

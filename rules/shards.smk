@@ -144,7 +144,7 @@ if paths.sharded and "phrase_table" not in inputs.given:
         input:
             paths.parts("counts.parquet"),
         output:
-            TABLE,
+            OWN_TABLE,
         params:
             revision=1,
         log:

@@ -164,6 +164,16 @@ properties:
         items:
           type: string
           minLength: 1
+      background:
+        type:
+        - string
+        - array
+        - 'null'
+        default: null
+        description: Parallel text of another domain, for the words that train lacks.
+        items:
+          type: string
+          minLength: 1
       tokenized:
         type: boolean
         default: false

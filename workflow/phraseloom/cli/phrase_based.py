@@ -148,6 +148,17 @@ def prune(table: Path, output: Path, name: str, by_counts: bool, settings: Prune
     stage.prune(table, output, settings, None if by_counts else name)
 
 
+@click.command("fill-table")
+@click.argument("table", type=EXISTING)
+@click.argument("background", type=EXISTING)
+@output_option
+def fill_table(table: Path, background: Path, output: Path) -> None:
+    """Add a BACKGROUND table's translations of the words that TABLE lacks. Both are from `extract`."""
+    from phraseloom.phrases import filling
+
+    filling.fill_table(table, background, output)
+
+
 @click.command("add-columns")
 @click.argument("table", type=EXISTING)
 @click.argument("columns", type=EXISTING, nargs=-1)

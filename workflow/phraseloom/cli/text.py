@@ -81,6 +81,20 @@ def prepare(
 
 
 @click.command()
+@click.argument("corpus", type=EXISTING)
+@click.argument("source", type=PATH)
+@click.argument("target", type=PATH)
+@click.option("--background", multiple=True, required=True, metavar="CORPUS", help="Text of another domain.")
+@settings_option(ReadSettings, "--read")
+@settings_option(CleanSettings, "--clean")
+def background(**arguments: Any) -> None:
+    """Write background text to SOURCE and TARGET, tokenised as the prepared CORPUS was."""
+    from phraseloom.corpus.background import prepare_background
+
+    prepare_background(**arguments)
+
+
+@click.command()
 @click.argument("pipeline", type=EXISTING)
 @click.argument("files", type=PATH, nargs=-1)
 @click.option("--side", type=click.Choice(["source", "target"]), required=True, help="The text's language.")

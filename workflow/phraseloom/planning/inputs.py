@@ -42,6 +42,7 @@ class Inputs:
         with blaming("corpus", "monolingual"):
             extra = config["corpus"]["monolingual"]
             self.monolingual = list(map(str, monolingual_files(extra, config["target"]))) if extra else []
+        self.background = self._background_files()
         self._check_paths()
         self.remembers = bool(config["memory"] and self.corpus["train"] and not self.corpus["tokenized"])
         learnt = self.paths.folder.corrections  # what `learn` has saved there is trained on too
@@ -79,13 +80,26 @@ class Inputs:
                     )
         return [path for paths in self._roles.values() for path in paths]
 
+    def _background_files(self) -> list[str]:
+        if not (spec := self.config["corpus"]["background"]):
+            return []
+        with blaming("corpus", "background"):
+            if "phrase_table" in self.given:
+                raise UserError("cannot fill a given phrase table. Remove one of the two.")
+            return list(map(str, corpus_files(spec, self.config["source"], self.config["target"])))
+
+    @property
+    def background_flags(self) -> list[str]:
+        spec = self.config["corpus"]["background"]
+        return [f"--background={one}" for one in ([spec] if isinstance(spec, str) else spec)]
+
     def _check_paths(self) -> None:
         """Refuse an input that Snakemake would misread or delete."""
         output = self.paths.folder.path
         if blocking := next((one for one in (output, *output.parents) if one.is_file()), None):
             raise ConfigError(f"'output' must be a folder, but {blocking} is a file. Change it.", "output")
         replaced = [path.resolve() for path in self.paths.folder.replaced]
-        for path in (*self.corpus_files, *self.monolingual, *self.given.values()):
+        for path in (*self.corpus_files, *self.monolingual, *self.background, *self.given.values()):
             if "{" in path:
                 raise UserError("Snakemake takes braces in a path for a wildcard. Rename it.", path)
             if re.search(r"<\w+>", path):

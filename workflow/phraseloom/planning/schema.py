@@ -101,6 +101,9 @@ def config_schema(plugged_in: bool = True) -> Schema:
             additionalProperties=paths,
         ),
         "monolingual": _key(optional, [], "More target text for the language models.", items=text),
+        "background": _key(
+            optional, None, "Parallel text of another domain, for the words that train lacks.", items=text
+        ),
         "tokenized": _key("boolean", False, "Split on spaces, change nothing, and score BLEU likewise."),
     }
     given = {
