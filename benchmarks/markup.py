@@ -70,7 +70,8 @@ def enclosed(sources, references, translations):
                     )
         right = sum(score >= 50 for score in scores)
         print(
-            f"Spans that the reference has {name}: {right} of {len(scores)} right, mean chrF {sum(scores) / max(len(scores), 1):.1f}"
+            f"Spans that the reference has {name}: {right} of {len(scores)} right, "
+            f"mean chrF {sum(scores) / max(len(scores), 1):.1f}"
         )
 
 

@@ -77,8 +77,8 @@ def learning(translator, sources, references):
         translating.append(milliseconds(lambda text: texts.append(translator.translate(text)), [source]))
         learning.append(milliseconds(lambda pair: translator.learn(*pair, save=False), [(source, reference)]))
     print(
-        f"Learning each reference after translating its source: chrF {chrf(texts, references):.1f}; medians of "
-        f"{statistics.median(translating):.1f} ms to translate and {statistics.median(learning):.2f} ms to learn"
+        f"Learning each reference in turn: chrF {chrf(texts, references):.1f}; medians of "
+        f"{statistics.median(translating):.1f} ms to translate, {statistics.median(learning):.2f} to learn"
     )
 
 
@@ -106,9 +106,7 @@ def million(release):
         memory, found = Memory(Store.load(folder)), []
         each = milliseconds(lambda query: found.append(next(memory.close([Segment(query)], 0.5))[0]), queries)
     same = sum(ours >= nearest(query, sources)[1] for query, ours in zip(queries, found, strict=True))
-    print(
-        f"Built in {seconds:.0f} s. {each:.1f} ms a search, which finds the nearest for {same} of {len(queries)}."
-    )
+    print(f"Built in {seconds:.0f} s. {each:.1f} ms a search, nearest found for {same} of {len(queries)}.")
 
 
 def main():
@@ -127,9 +125,8 @@ def main():
     qualities = [
         sentence_chrf(best.text, [wanted]).score for best, wanted in zip(found, references, strict=True)
     ]
-    print(
-        f"Rank correlation of confidence with chrF: {spearmanr([best.confidence for best in found], qualities)[0]:.3f}"
-    )
+    correlation = spearmanr([best.confidence for best in found], qualities)[0]
+    print(f"Rank correlation of confidence with chrF: {correlation:.3f}")
     learning(translator, sources, references)
 
 

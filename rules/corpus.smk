@@ -30,7 +30,7 @@ rule corpus:
         folder=directory(CORPUS),
     params:
         **inputs.corpus_params,
-        revision=2,
+        revision=3,
     log:
         paths.log("corpus"),
     benchmark:

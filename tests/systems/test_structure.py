@@ -168,6 +168,7 @@ def test_plural_forms_are_learnt_and_written(build_system, tmp_path):
         ("Do not open a cat", ()),
         ("Open <b>a cat", ("markup",)),
         ("{n, plural, one {a cat}", ("markup",)),
+        pytest.param("{n, select, other {a cat}} " * 600, ("markup",), id="too many choices"),
     ],
 )
 def test_flags(french, source, flags):

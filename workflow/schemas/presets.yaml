@@ -1,5 +1,11 @@
 # What each preset changes. The defaults, which are the `cpu` preset, are in the settings classes.
 # `other ... scorers` applies to each scorer of that kind that the preset does not name, plug-ins included.
+
+# Under every preset, unless the corpus is tokenised or the preset has such a section. A wider search found
+# nothing better on catalogues or documentation. Benchmarks keep it, to compare with Moses.
+raw text:
+  decode: {pop_limit: 100}
+
 tiny:
   tune: {runs: 2, rounds: 3}
   propose: {max_sources: 2000}
@@ -41,6 +47,7 @@ gpu:
 # Cho et al. 2014. Both networks train until they stop improving. The paper gives no optimiser or batch
 # for the CSLM, which takes the encoder-decoder's Adadelta here.
 paper:
+  decode: {pop_limit: 400}
   memory: false
   tune: {optimizer: mert, reranking: mert, metric: bleu}
   rnn: {hidden: 1000, embedding: 100, maxout: 500, tied: false, head_words: 0, dropout: 0.0,

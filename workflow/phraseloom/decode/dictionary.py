@@ -23,26 +23,37 @@ class Dictionary:
     def __init__(self, index: PhraseIndex) -> None:
         self.index = index
         self._entries = lru_cache(maxsize=1 << 16)(self._look_up)
+        self.certainty = lru_cache(maxsize=1 << 16)(self._certainty)
 
     def __call__(self, phrase: Sequence[str]) -> Sequence[Entry]:
         """The best translations of `phrase`, best first."""
         return self._entries(tuple(phrase)) if 0 < len(phrase) <= self.index.longest else ()
 
-    def _look_up(self, phrase: tuple[str, ...]) -> list[Entry]:
-        table, words, wanted = self.index.arrays, self.index.words, np.uint64(hash_phrase(phrase))
+    def _rows(self, phrase: Sequence[str]) -> slice:
+        table, wanted = self.index.arrays, np.uint64(hash_phrase(phrase))
         number = table.source_hashes.searchsorted(wanted)
         if number == len(table.source_hashes) or table.source_hashes[number] != wanted:
-            return []
-        first = int(table.first_rows[number])
-        scores = table.scores[first : first + table.row_counts[number]]
-        bounds = table.target_offsets[first : first + len(scores) + 1].tolist()
-        means = scores.sum(axis=1) / scores.shape[1]
-        return [
-            Entry(
-                tuple(words[word] for word in table.target_words[bounds[n] : bounds[n + 1]].tolist()),
-                first + n,
-                math.exp(min(scores[n, scores.shape[1] // 2], 0)),
-                float(means[n]),
+            return slice(0, 0)
+        return slice(first := int(table.first_rows[number]), first + int(table.row_counts[number]))
+
+    def _certainty(self, word: str) -> float:
+        """p(target | source) of the word's likeliest translation; 0 for an unknown word."""
+        scores = self.index.arrays.scores
+        return math.exp(
+            min(max(scores[self._rows([word]), scores.shape[1] // 2].tolist(), default=-math.inf), 0)
+        )
+
+    def _look_up(self, phrase: tuple[str, ...]) -> list[Entry]:
+        table, words, rows = self.index.arrays, self.index.words, self._rows(phrase)
+        scores, bounds = (
+            table.scores[rows].tolist(),
+            table.target_offsets[rows.start : rows.stop + 1].tolist(),
+        )
+        targets, entries = table.target_words[bounds[0] : bounds[-1]].tolist(), []
+        for n in sorted(range(len(scores)), key=lambda n: -sum(scores[n]))[:MOST_ENTRIES]:
+            target = tuple(
+                [words[word] for word in targets[bounds[n] - bounds[0] : bounds[n + 1] - bounds[0]]]
             )
-            for n in (-means).argsort(kind="stable")[:MOST_ENTRIES].tolist()
-        ]
+            forward = math.exp(min(scores[n][len(scores[n]) // 2], 0))
+            entries.append(Entry(target, rows.start + n, forward, sum(scores[n]) / len(scores[n])))
+        return entries

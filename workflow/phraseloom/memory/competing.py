@@ -18,7 +18,8 @@ from phraseloom.decode.hypotheses import Hypotheses, Step
 from phraseloom.decode.zones import FROM_THE_START
 from phraseloom.memory.repair import GAP, Hole, Kept, Template
 
-FEATURES = "Repair0", "RepairKept0", "RepairDistance0"
+FEATURES = "Repair0", "RepairKept0", "RepairClose0"
+CLOSE = 6.0
 KEPT_TOKEN = "￮kept"  # no text is tokenised to this
 VARIANTS = 3  # hypotheses of each template
 
@@ -34,7 +35,7 @@ class Repair(NamedTuple):
     def features(self) -> tuple[float, float, float]:
         """Scaled so that the weight with which every feature starts tuning is a sensible one."""
         kept = self.size - sum(part.end - part.start for part in self.template if isinstance(part, Hole))
-        return 5.0, -4.0 * kept, -20 * (1 - self.similarity)
+        return 5.0, -4.0 * kept, CLOSE * kept * max(self.similarity - 0.8, 0) / 0.2
 
 
 @dataclass(frozen=True)

@@ -45,8 +45,9 @@ class Linked(NamedTuple):
         )
 
 
+@lru_cache(maxsize=1 << 16)
 def plain(token: str) -> str:
-    return token.strip(JOIN).lower() or token
+    return token.strip(JOIN).lower().replace("’", "'") or token
 
 
 class Linker:

@@ -1,13 +1,16 @@
 """Repairing a close match: keep its target, and translate only what differs (Koehn and Senellart 2010)."""
 
-from collections.abc import Container, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Container, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby, starmap
 from typing import NamedTuple
 
-from rapidfuzz.distance import LCSseq
+from rapidfuzz.distance import Indel, LCSseq
 
 from phraseloom.memory.links import Linked, plain
+from phraseloom.text.markup.style import ending_at, ending_of
 
+TYPO = 0.85  # the similarity above which an unknown word is taken for a misspelling
 GAP = -1  # in place of the input token that a match's token equals
 
 
@@ -101,21 +104,65 @@ def _is_count(token: str) -> bool:
     return token.isdecimal() or token in ("{zero}", "{one}", "{two}", "{few}", "{many}", "{other}")
 
 
-def templates(tokens: Sequence[str], match: Linked, excluded: Container[int] = ()) -> Iterator[Template]:
+@dataclass(frozen=True)
+class Slight:
+    """Tells the differences that change no translation: `e-mail` for `email`, a typo, a missing `the`."""
+
+    particles: Container[str] = ()
+    is_known: Callable[[str], bool] = bool
+
+    def __call__(self, theirs: Sequence[str], ours: Sequence[str]) -> bool:
+        if not (ours and theirs):
+            return len(words := [*ours, *theirs]) == 1 and words[0] in self.particles
+        before, after = ("".join(filter(str.isalnum, "".join(side).lower())) for side in (theirs, ours))
+        if before == after or len(ours) > 1:
+            return before == after != ""
+        alike = before[:1] == after[:1] and Indel.normalized_similarity(before, after) > TYPO
+        return alike and ours[0].isalpha() and not self.is_known(ours[0])
+
+
+def _ending_apart(tokens: Sequence[str], match: Linked) -> tuple[Sequence[str], Linked, Template]:
+    """Both without their final punctuation, if that differs, and the hole for the input's."""
+    if ending_of(tokens) == ending_of(match.source):
+        return tokens, match, ()
+    ours, theirs, target = map(ending_at, (tokens, match.source, match.target))
+    links = [[place for place in places if place < target] for places in match.links[:theirs]]
+    rest = (Hole(ours, len(tokens)),) if ours < len(tokens) else ()
+    return tokens[:ours], Linked(match.source[:theirs], match.target[:target], links), rest
+
+
+def templates(
+    tokens: Sequence[str], match: Linked, excluded: Container[int] = (), is_slight: Slight | None = None
+) -> Iterator[Template]:
     """Ways to repair `match` for the input `tokens`, of which the `excluded` must be translated afresh.
 
     The first changes least. The second also gives up the word before each difference, which often agrees
-    with it, and the word after a number.
+    with it. Before both comes the whole target, if every difference `is_slight`.
     """
+    tokens, match, ending = _ending_apart(tokens, match)
     equals = _equals(tokens, match, excluded)
+    differences = list(_differences(equals, len(tokens)))
+    changes = [(match.source[old.start : old.stop], tokens[new.start : new.end]) for old, new in differences]
+    if (
+        is_slight
+        and not excluded
+        and len(changes) <= 1 + len(tokens) // 10
+        and all(starmap(is_slight, changes))
+    ):
+        origins = {
+            place: equal for equal, places in zip(equals, match.links, strict=True) for place in places
+        }
+        yield (
+            Kept(tuple(match.target), tuple(origins.get(at, GAP) for at in range(len(match.target)))),
+            *ending,
+        )
     wider = list(equals)
-    for stretch, _ in _differences(equals, len(tokens)):
-        counts = len(stretch) == 1 and _is_count(match.source[stretch.start])
-        at = stretch.stop if counts else stretch.start - 1
-        if 0 <= at < len(wider) and match.source[at].isalpha():
-            wider[at] = GAP
-            equals[at] = GAP if counts else equals[at]
-    yield from filter(
-        None,
-        (_template(one, match, len(tokens)) for one in ([equals, wider] if wider != equals else [equals])),
-    )
+    for stretch, _ in differences:
+        if len(stretch) == 1 and _is_count(match.source[stretch.start]):  # the noun after it must agree
+            if stretch.stop < len(equals) and match.source[stretch.stop].isalpha():
+                equals[stretch.stop] = wider[stretch.stop] = GAP
+        elif stretch.start and match.source[stretch.start - 1].isalpha():
+            wider[stretch.start - 1] = GAP
+    for one in [equals, wider] if wider != equals else [equals]:
+        if template := _template(one, match, len(tokens)):
+            yield (*template, *ending)

@@ -169,7 +169,8 @@ def resolve(values: Mapping[str, Any]) -> Config:
         for name, scorer in all_scorers().items()
         if sections().get(name) is scorer.settings
     }
-    config = _filled(given, others | preset, schema)
+    raw = {} if given.get("corpus", {}).get("tokenized") else presets["raw text"]
+    config = _filled(given, raw | others | preset, schema)
     variants = {}
     for name, variant in config["scorers"].items():
         kind = variant["type"]

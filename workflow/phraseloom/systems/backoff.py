@@ -1,4 +1,4 @@
-"""Options for a word that the table lacks, from a word that it has: the same in another case, or another form."""
+"""Options for a word that the table lacks, from one that it has: the same in another case or form."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ class Backoff:
         return sorted(self.vocabulary, key=str.lower)
 
     def _relatives(self, word: str) -> Iterator[tuple[int, str]]:
-        """The words that differ from `word` in their endings at most, each after the length of those endings."""
+        """The words that differ from `word` only in their endings, each after the length of those."""
         stem = word[: max(len(word) - LONGEST_ENDING, SHORTEST_STEM)]
         for at in range(bisect_left(self._sorted, stem, key=str.lower), len(self._sorted)):
             other = self._sorted[at]

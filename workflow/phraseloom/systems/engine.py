@@ -1,5 +1,6 @@
 """The search for translations. Translating, tuning and scoring the test sets all go through it."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -19,9 +20,9 @@ from phraseloom.ids.vocabulary import Text
 from phraseloom.memory import competing
 from phraseloom.memory.competing import Outline, Repair
 from phraseloom.memory.learnt import Learnt, allowance
-from phraseloom.memory.links import Linker
+from phraseloom.memory.links import Linker, plain
 from phraseloom.memory.matches import Memory
-from phraseloom.memory.repair import Hole, Kept, Template, templates
+from phraseloom.memory.repair import Hole, Kept, Slight, Template, templates
 from phraseloom.pretrained.options import Adviser, Question
 from phraseloom.pretrained.plain import PlainModel
 from phraseloom.systems.backoff import Backoff
@@ -29,12 +30,17 @@ from phraseloom.systems.sources import Piece
 from phraseloom.systems.tasks import Reader, Task
 from phraseloom.systems.terms import Terms, Use
 from phraseloom.text.casing import SENTENCE_ENDS
+from phraseloom.text.languages import clues
 from phraseloom.text.marks import is_word
+from phraseloom.text.negation import negations
 from phraseloom.text.pipeline import TextPipeline
 
 OTHER_FORM = (
     -2.0
 )  # added to the log probability of a term's form, if it is inflected and its source is not, or not and is
+
+
+REPAIRED_MATCHES = 2
 
 
 class Query(NamedTuple):
@@ -75,14 +81,19 @@ class Engine:
         self._linker = Linker(pipeline, self.dictionary)
         vocabulary = pipeline.truecasers[0].usual if pipeline.style and pipeline.truecasers else ()
         self._backoff = Backoff(vocabulary, decoder, self.dictionary)
+        particles = {word for word in clues(pipeline.source).words if len(word) <= 3} - negations(
+            pipeline.source
+        ).words
+        self._is_slight = Slight(particles, lambda word: self.dictionary.certainty(word) > 0)
         self._learnt = Learnt(memory, self._linker, decoder) if memory else None
         self._adviser = Adviser(pretrained, self._linker, decoder) if pretrained else None
 
     def query(self, piece: Piece, uses: Sequence[Use]) -> Query:
+        """`uses` are those of the piece's whole source, in order."""
         inside = [
             use._replace(start=use.start - piece.start, end=use.end - piece.start)
-            for use in uses
-            if piece.start <= use.start and use.end <= piece.end
+            for use in uses[slice(*(bisect_left(uses, (at,)) for at in (piece.start, piece.end)))]
+            if use.end <= piece.end
         ]
         return Query(piece.tokens, inside, piece.ordered(), piece.zones(self.pipeline.style is not None))
 
@@ -119,7 +130,14 @@ class Engine:
 
     def _repairs(self, task: Task, sentence: int) -> Iterator[Repair]:
         tokens, seen = task.source.tokens, set()
-        for match in task.matches:
+        words = set(map(plain, tokens))
+        for match in task.matches[:REPAIRED_MATCHES]:
+            theirs = match.pair.source.lower()
+            if (
+                match.similarity < 0.85
+                and 2 * sum(word[0] == "{" or word in theirs for word in words) <= len(words) - 1
+            ):
+                continue  # too little would be kept, which is quicker to see than by linking it
             linked = self._linker.link(match.pair)
             if linked and linked.source != linked.target:  # or it was never translated
                 lacking = {
@@ -127,7 +145,7 @@ class Engine:
                     for use in self.read.missing(task.uses, linked.target)
                     for at in range(use.start, use.end)
                 }
-                for template in templates(tokens, linked, lacking):
+                for template in templates(tokens, linked, lacking, self._is_slight):
                     if template not in seen and self._is_intact(tokens, template):
                         seen.add(template)
                         yield Repair(
@@ -135,7 +153,7 @@ class Engine:
                             template,
                             match.similarity,
                             len(tokens),
-                            tokens == linked.source and not lacking,
+                            list(map(plain, tokens)) == list(map(plain, linked.source)) and not lacking,
                         )
 
     def _is_intact(self, tokens: Sequence[str], template: Template) -> bool:

@@ -11,8 +11,8 @@ from phraseloom.decode.batch import KEPT, NETWORK
 from phraseloom.decode.hypotheses import Hypotheses, Hypothesis
 from phraseloom.memory.matches import Match
 from phraseloom.systems import flags
-from phraseloom.systems.confidence import Confidence, signs
-from phraseloom.systems.engine import Engine, Query
+from phraseloom.systems.confidence import Confidence, Signs, signs
+from phraseloom.systems.engine import Engine
 from phraseloom.systems.explain import Phrase, explained
 from phraseloom.systems.placing import mark_edges, place, place_exactly
 from phraseloom.systems.sources import pieces_of
@@ -39,7 +39,7 @@ class Translation:
     match: int = 0  # how close the memory's nearest source is, from 0 to 100
     confidence: float | None = None  # from 0 to 1; None from a system that has none fitted
     matches: Sequence[Match] = ()  # the memory's closest pairs, if there are any from 50 up
-    signs: Sequence[float] = field(default=(), repr=False)  # what `confidence` is judged by
+    signs: Signs = field(default_factory=dict, repr=False)  # what `confidence` is judged by
 
 
 @dataclass
@@ -92,9 +92,9 @@ class Finisher:
         engine, source = self.engine, task.source
         copies = [Use(at, at + 1, [[source.tokens[at]]], False) for at in source.anchors]
         pieces = pieces_of(source, engine.pipeline, mark_edges(source))
-        terms = [use for use in task.uses if use.end - use.start > 1 or use.start not in source.parsed.slots]
-        whole = task.pieces[0] if len(task.pieces) == 1 else None
-        queries: list[Query] = [engine.query(one, [*copies, *terms])._replace(whole=whole) for one in pieces]
+        anchors = set(source.anchors)
+        uses = sorted([*copies, *(use for use in task.uses if use.start not in anchors)])
+        queries = [engine.query(piece, uses) for piece in pieces]
         weights = self.weights[: sum(engine.decoder.layout.sizes.values())]
         found = Hypotheses.of(engine.decoder.decode(engine.batch(queries), weights))
         hypothesis = Hypothesis.joined(
@@ -113,7 +113,10 @@ class Finisher:
         is_networks = NETWORK in origins or sum(step.end - step.start for step in found.steps) < len(
             source.tokens
         )
-        tokens, row = shown(found.tokens, placement.slots, source), signs(task, found, features)
+        tokens, row = (
+            shown(found.tokens, placement.slots, source),
+            signs(task, found, features, engine.dictionary),
+        )
         words = shown(source.tokens, {at: at for at in source.parsed.slots}, source) if self.explain else []
         missing = [flags.TERM] if engine.read.missing(task.uses, found.tokens) else []
         return Translation(

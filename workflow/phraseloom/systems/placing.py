@@ -53,6 +53,7 @@ class _Placer:
         self, source: Source, found: Hypothesis, anchors: dict[int, int], dictionary: Dictionary
     ) -> None:
         self.source, self.found, self.anchors, self.dictionary = source, found, anchors, dictionary
+        self.anchored = set(anchors.values())
         self.step_at = {
             at: (step, first) for step, first in found.spans() for at in range(step.start, step.end)
         }
@@ -94,11 +95,7 @@ class _Placer:
             if tokens[place] in (JOIN, SPACE):
                 return True
             is_sign = not any(map(str.isalnum, tokens[place])) and end - start > 1
-            return (
-                is_sign
-                and (at in slots or is_word(self.source.tokens[at]))
-                and place not in self.anchors.values()
-            )
+            return is_sign and (at in slots or is_word(self.source.tokens[at])) and place not in self.anchored
 
         while start < end and is_spare(start, pair.start):
             start += 1

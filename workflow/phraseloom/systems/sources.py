@@ -1,8 +1,11 @@
 """From segments to what the decoder searches: their sentences, and the pieces of those."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from phraseloom.decode.zones import FROM_THE_START
@@ -26,7 +29,7 @@ class Source:
     tokens: list[str]  # as the models know them
     openers: Sequence[int] = ()  # words that have a capital because they open a quotation, a line or a clause
 
-    @property
+    @cached_property
     def anchors(self) -> list[int]:
         """The tokens that the translation has too, one for one: slots and brackets."""
         brackets = (
@@ -71,8 +74,11 @@ class Piece(NamedTuple):
 
     def zones(self, sentences: bool) -> list[tuple[int, int]]:
         """What a pair of marks holds stays together. So, with `sentences`, does each sentence."""
-        size, pairs = self.end - self.start, self.source.parsed.pairs if self.end - self.start > 2 else ()
-        spans = {(max(pair.start - self.start, 0), min(pair.end - self.start, size)) for pair in pairs}
+        size, every = self.end - self.start, self.source.parsed.pairs
+        pairs = every[
+            slice(*(bisect_left(every, at, key=attrgetter("start")) for at in (self.start, self.end)))
+        ]
+        spans = {(pair.start - self.start, min(pair.end - self.start, size)) for pair in pairs}
         zones = sorted(span for span in spans if 1 < span[1] - span[0] < size)
         if sentences:
             tokens = self.tokens

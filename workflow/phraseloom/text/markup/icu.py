@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from phraseloom.text.plurals import category, needed_categories
 from phraseloom.text.segment import Segment
 
-MOST_SENTENCES = 200  # of one message
+MOST_CHOICES, MOST_SENTENCES, LONGEST = 50, 200, 20_000  # of one message; the last in characters
 COUNT = "{#}"  # stands for `#`
 
-_has_branches = re.compile(r"\{\s*[\w.$-]+\s*,\s*(?:plural|selectordinal|select)\s*,").search
+_find_choices = re.compile(r"\{\s*[\w.$-]+\s*,\s*(?:plural|selectordinal|select)\s*,").findall
 _LITERAL = re.compile(r"\{#(\d*)\}")
 
 
@@ -22,13 +22,15 @@ class Choice(NamedTuple):
 
 
 class Unparsed(Exception):
-    """The text looks like such a message, but is malformed or has too many branches."""
+    """The text looks like such a message, but is malformed or is past the limits above."""
 
 
 def parse_message(segment: Segment, language: str | None) -> Choice | None:
     """The message in `segment`, if it is one. Its plurals gain the branches that `language` needs."""
-    if "," not in segment.text or not _has_branches(segment.text):
+    if "," not in segment.text or not (choices := _find_choices(segment.text)):
         return None
+    if len(choices) > MOST_CHOICES or len(segment.text) > LONGEST:
+        raise Unparsed
     from pyicumessageformat import Parser
 
     try:

@@ -30,7 +30,8 @@ def _is_spaced_letter(text: str) -> bool:
 
 def _gaps(source: Parsed, spaces: list[str], placement: Placement) -> None:
     """Put line breaks and the like at spaces about as far into the target as they were in the source."""
-    free = [at for at, space in enumerate(spaces) if space == " " and at not in placement.walls.values()]
+    walled = set(placement.walls.values())
+    free = [at for at, space in enumerate(spaces) if space == " " and at not in walled]
     for position, written in source.gaps.items():
         wanted = max(round(position * (len(spaces) - 1) / len(source.tokens)), 1)
         if free:

@@ -116,8 +116,8 @@ class StyleCounts:
         bare = Counter[str]()  # French has its marks with several kinds of space
         for (opening, _), count in counts.items():
             bare[opening[0]] += count
-        usual = max(counts, key=lambda pair: (bare[pair[0][0]], counts[pair]), default=None)
-        return usual if usual and bare[usual[0][0]] >= CLEAR * counts.total() else None
+        best = max(counts, key=lambda pair: (bare[pair[0][0]], counts[pair]), default=None)
+        return best if best and bare[best[0][0]] >= CLEAR * counts.total() else None
 
     def style(self) -> Style:
         singles = sum(self.quotes[mark].total() for mark in SINGLE_QUOTES)
