@@ -10,6 +10,7 @@ from phraseloom.formats.base import NoPairs, Request, Unit
 from phraseloom.formats.settings import ReadSettings
 from phraseloom.formats.sources import Part, Spec, corpus_parts
 from phraseloom.progress import log
+from phraseloom.text.scripts import nfc
 
 
 class Pair(NamedTuple):
@@ -70,7 +71,7 @@ def describe_counts(counts: dict[str, int]) -> str:
 
 def tidy(text: str) -> str:
     """`text` in NFC, without the spaces around it, which formats do not agree on."""
-    return unicodedata.normalize("NFC", text).strip(" \t\r\n\ufeff")
+    return nfc(text).strip(" \t\r\n\ufeff")
 
 
 def read_pairs(

@@ -11,6 +11,7 @@ from phraseloom.memory.links import Linked, plain
 from phraseloom.text.markup.style import ending_at, ending_of
 
 TYPO = 0.85  # the similarity above which an unknown word is taken for a misspelling
+SHORT = 7  # tokens
 GAP = -1  # in place of the input token that a match's token equals
 
 
@@ -143,12 +144,9 @@ def templates(
     equals = _equals(tokens, match, excluded)
     differences = list(_differences(equals, len(tokens)))
     changes = [(match.source[old.start : old.stop], tokens[new.start : new.end]) for old, new in differences]
-    if (
-        is_slight
-        and not excluded
-        and len(changes) <= 1 + len(tokens) // 10
-        and all(starmap(is_slight, changes))
-    ):
+    # In a short text every word counts: `Open it` is not `Open`.
+    allowed = 1 + len(tokens) // 10 if len(tokens) >= SHORT or all(map(all, changes)) else 0
+    if is_slight and not excluded and len(changes) <= allowed and all(starmap(is_slight, changes)):
         origins = {
             place: equal for equal, places in zip(equals, match.links, strict=True) for place in places
         }

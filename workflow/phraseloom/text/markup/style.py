@@ -128,7 +128,7 @@ class StyleCounts:
                 mark: usual for mark in DOUBLE_QUOTES + SINGLE_QUOTES if (usual := self._usual_quotes(mark))
             },
             apostrophes=self.unanswered >= max(ENOUGH, 3 * singles),
-            endings={end: usual for end, counts in sorted(self.endings.items()) if (usual := _usual(counts))},
+            endings={end: ends for end, counts in sorted(self.endings.items()) if (ends := _usual(counts))},
             copies_starred=copies,
             translated_starred=sorted(
                 word for word in translated if copies and translated[word] > copied[word]
