@@ -1,6 +1,5 @@
 """Parallel text in the formats that people have it in, as one stream of pairs."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module

@@ -17,6 +17,11 @@ from phraseloom.text.pipeline import TextPipeline
 MOST_FORMS = 19  # of a term's translation
 
 
+def _start(word: str) -> str:
+    """What all the forms of a word share."""
+    return fold(word[: 4 * SHORTEST_STEM])[:SHORTEST_STEM]
+
+
 class Use(NamedTuple):
     """A term in a sentence."""
 
@@ -48,7 +53,7 @@ class Terms:
                 key, tokens = self._with_slots(source, target)
             if key and tokens and key not in self.targets:
                 self.targets[key] = tokens
-                self._by_start[fold(key[0])[:SHORTEST_STEM]].append(key)
+                self._by_start[_start(key[0])].append(key)
                 if source.isupper() and len(source) < 5 and vocabulary:
                     self._acronyms[key] = typed
         self.longest = max(map(len, self.targets), default=0)
@@ -76,12 +81,12 @@ class Terms:
     def _vocabulary_by_start(self) -> dict[str, list[str]]:
         groups = defaultdict(list)
         for word in filter(str.isalpha, self.vocabulary):
-            groups[fold(word)[:SHORTEST_STEM]].append(word)
+            groups[_start(word)].append(word)
         return groups
 
     def _word_forms(self, word: str) -> list[str]:
         """The corpus's forms of `word`, written in its case."""
-        near = self._vocabulary_by_start.get(fold(word)[:SHORTEST_STEM], ()) if is_word(word) else ()
+        near = self._vocabulary_by_start.get(_start(word), ()) if is_word(word) else ()
         forms = (form for form in near if form[1:].islower() or form[: len(word)] == word)
         recased = (
             word + form[len(word) :] if form.lower().startswith(word.lower()) else word[0] + form[1:]
@@ -103,7 +108,7 @@ class Terms:
         ends = range(min(start + self.longest, len(words)), start, -1)
         found = [key for end in ends if (key := tuple(words[start:end])) in self.targets]
         found = [key for key in found if self._acronyms.get(key) in (None, typed[start : start + len(key)])]
-        for key in self._by_start.get(fold(words[start])[:SHORTEST_STEM], ()) if self.vocabulary else ():
+        for key in self._by_start.get(_start(words[start]), ()) if self.vocabulary else ():
             here = words[start : start + len(key)]
             alike = (
                 are_forms(one, other, self.pipeline.source) for one, other in zip(key, here, strict=False)

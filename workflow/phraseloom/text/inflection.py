@@ -29,8 +29,8 @@ def _stemmer(language: str) -> Callable[[str], str] | None:
 def are_forms(one: str, other: str, language: str) -> bool:
     """Whether the words differ only in a short ending, and any stemmer for `language` agrees."""
     one, other = one.casefold(), other.casefold()
-    if one == other:
-        return True
+    if one == other or abs(len(one) - len(other)) > 2 * LONGEST_ENDING:
+        return one == other
     shared = Prefix.similarity(fold(one), fold(other))
     shorter, longer = sorted((len(fold(one)), len(fold(other))))
     if shared < min(SHORTEST_STEM, shorter) or shorter < SHORTEST_STEM or longer - shared > LONGEST_ENDING:
