@@ -85,6 +85,16 @@ def test_only_data_is_copied_and_only_safetensors_are_read(fetched, tiny_models,
         fetched(own)
 
 
+def test_weights_in_several_files_must_all_be_there(fetched, tiny_models, tmp_path):
+    own = shutil.copytree(tiny_models["t5"], tmp_path / "own")
+    (own / "model.safetensors").unlink()
+    folder.load_network(tiny_models["t5"]).save_pretrained(own, max_shard_size="2KB")
+    assert len(list(fetched(own).glob("*.safetensors"))) > 1
+    next(own.glob("*.safetensors")).unlink()
+    with pytest.raises(UserError, match="no safetensors file of its own"):
+        fetched(own)
+
+
 def test_a_model_that_needs_its_own_code_is_refused(fetched, tiny_models, tmp_path):
     own = shutil.copytree(tiny_models["t5"], tmp_path / "own")
     (own / "config.json").write_text(json.dumps({"model_type": "own", "auto_map": {"AutoConfig": "own.Own"}}))

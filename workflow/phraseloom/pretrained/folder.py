@@ -1,5 +1,6 @@
 """A run's own copy of a pretrained model, so that its systems work offline and never see the model change."""
 
+import json
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -75,6 +76,10 @@ def load_network(folder: Path) -> Any:
     import torch
     from transformers import AutoModelForSeq2SeqLM
 
+    for index in folder.glob("*.safetensors.index.json"):  # of weights in several files
+        own = {path.name for path in folder.glob("*.safetensors")}
+        if lacking := set(json.loads(index.read_bytes())["weight_map"].values()) - own:
+            raise UserError(f"needs {min(lacking)}, which is no safetensors file of its own. Copy it again.")
     # The attention is named here because a model's configuration could name code to download for it.
     return AutoModelForSeq2SeqLM.from_pretrained(
         folder, use_safetensors=True, dtype=torch.float32, attn_implementation="eager", **LOCAL

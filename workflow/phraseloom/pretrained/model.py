@@ -126,7 +126,9 @@ class HuggingFaceModel:
         for source, ours, theirs in zip(sources, inputs, labels, strict=True):
             longest[source] = max(longest.get(source, 0), len(ours) // 2, len(theirs))
         lengths = [longest[source] for source in sources]
+        progress = Progress("scoring with the pretrained model, hypotheses", len(sources))
         with torch.inference_mode(), torch_threads(self.threads):
             for batch in _batches(lengths, BATCH_SUBWORDS // 2):
                 scores[batch] = self._score([inputs[at] for at in batch], [labels[at] for at in batch])
+                progress.advance(len(batch))
         return scores
