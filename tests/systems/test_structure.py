@@ -45,6 +45,7 @@ def one(translator, text, **facts):
         ("The dog sees\na cat.", "Le chien voit\nun chat."),
         ("<b></b>", "<b></b>"),
         ("<br>", "<br>"),
+        ("Open two file(s)", "Ouvrir deux fichiers"),
     ],
 )
 def test_examples(french, source, expected):
@@ -173,6 +174,16 @@ def test_plural_forms_are_learnt_and_written(build_system, tmp_path):
 )
 def test_flags(french, source, flags):
     assert one(french, source).flags == flags
+
+
+def test_an_unknown_word_is_guessed_from_another_form(french):
+    best = french.explain("A dog followed the boy.")
+    assert (best.text, best.flags) == ("Un chien suit le garçon.", ("unknown-word",))
+
+
+def test_a_stored_translation_that_lost_a_placeholder_is_flagged(french):
+    french.learn("Find %(many)s", "Tout trouver", save=False)
+    assert one(french, "Find %(many)s").flags == ("markup",)
 
 
 def test_a_lost_negation_and_an_odd_length_are_flagged(french_results):

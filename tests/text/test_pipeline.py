@@ -195,3 +195,14 @@ def test_damaged_pipeline(tmp_path):
     (tmp_path / "p.json").write_text('{"format": "text pipeline", "version": 1}')
     with pytest.raises(UserError, match="damaged"):
         TextPipeline.load(tmp_path / "p.json")
+
+
+def test_long_runs_of_openers_and_of_combining_marks(cased):
+    """Both once took quadratic time: minutes at these lengths."""
+    assert cased.decode(["!"] * 100_000 + ["voir", "￭."] * 300, "Save it.").endswith(
+        "! Voir. " + "Voir. " * 298 + "Voir."
+    )
+    marks = "a" + "\u0301\u0316" * 150_000
+    assert sorted(
+        unicodedata.normalize("NFD", PLAIN.normalize(marks)[:1]) + PLAIN.normalize(marks)[1:]
+    ) == sorted(marks)

@@ -149,6 +149,8 @@ class Finisher:
             and not match.corrected
         ):
             found.append(flags.UNTRANSLATED)
+        if flags.markup_of(source.parsed) != flags.markup_of(parsed) and source.segment.form != "one":
+            found.append(flags.MARKUP)
         phrases = (
             [Phrase(" ".join(words), " ".join(tokens), 0, len(words), "memory", {})] if self.explain else []
         )

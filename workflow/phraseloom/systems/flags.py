@@ -7,6 +7,8 @@ from phraseloom.decode.dictionary import Dictionary
 from phraseloom.decode.hypotheses import Hypothesis
 from phraseloom.systems.sources import Source
 from phraseloom.text.marks import is_word
+from phraseloom.text.markup.parse import Parsed
+from phraseloom.text.markup.stand_ins import PLACEHOLDERS
 from phraseloom.text.negation import negations
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.scripts import width
@@ -15,6 +17,12 @@ UNKNOWN_WORD, NEGATION, LENGTH = "unknown-word", "negation", "length"
 TERM, MARKUP, UNTRANSLATED = "term", "markup", "untranslated"
 ODD_RATIO, SLACK = 1.7, 12  # times longer or shorter than usual, once so many letters are added to both sides
 LIKELY = 0.05  # p(target | source) of a word's usual translations
+
+
+def markup_of(parsed: Parsed) -> list[str]:
+    """The placeholders and tags that a translation must have too."""
+    slots = [slot.text for slot in parsed.slots.values() if slot.kind in PLACEHOLDERS]
+    return sorted([*slots, *(pair.closing.strip() for pair in parsed.pairs if pair.kind == "tag")])
 
 
 class Reviewer:

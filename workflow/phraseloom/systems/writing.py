@@ -4,7 +4,7 @@ from phraseloom.decode.batch import FORCED
 from phraseloom.decode.hypotheses import Hypothesis
 from phraseloom.systems.sources import Source
 from phraseloom.text.casing import SENTENCE_ENDS, capitalize, restore_case
-from phraseloom.text.marks import escape, is_word, text_of
+from phraseloom.text.marks import JOIN, escape, is_word, text_of
 from phraseloom.text.markup.restore import Placement, restore
 from phraseloom.text.markup.style import Style, ending_at, ending_of
 from phraseloom.text.pipeline import TextPipeline
@@ -34,10 +34,23 @@ def _opened(source: Source, found: Hypothesis, placement: Placement) -> list[int
     return [places[at] for at in source.openers if places.get(at, len(found.tokens)) < len(found.tokens)]
 
 
+def _without_stray_capitals(source: Source, found: Hypothesis, pipeline: TextPipeline) -> list[str]:
+    """A phrase from a title or a quotation has capitals that a source in lower case does not call for."""
+    tokens, caser = list(found.tokens), pipeline.truecasers[1]
+    if pipeline.style and not caser.capitalizes_nouns:
+        for step, first in found.spans():
+            if step.row >= 0 and "".join(source.tokens[step.start : step.end]).islower():
+                for at in range(first, first + step.length):
+                    tokens[at] = caser.usual_form(tokens[at]) if tokens[at].istitle() else tokens[at]
+    return tokens
+
+
 def _recased(source: Source, found: Hypothesis, placement: Placement, pipeline: TextPipeline) -> list[str]:
     if not pipeline.truecasers:
         return list(found.tokens)
-    tokens = restore_case(found.tokens, source.parsed.tokens, pipeline.truecasers)
+    tokens = restore_case(
+        _without_stray_capitals(source, found, pipeline), source.parsed.tokens, pipeline.truecasers
+    )
     for at in _opened(source, found, placement) if source.openers else ():
         if is_word(tokens[at]):
             tokens[at] = capitalize(tokens[at], pipeline.truecasers[1].language)
@@ -70,12 +83,13 @@ def _end_as_usual(source: Source, tokens: list[str], placement: Placement, pipel
 
 
 def _seams(found: Hypothesis) -> set[int]:
-    """What is left over where two phrases meet: a word twice, or a comma or hyphen that joins nothing."""
+    """What is left where two phrases meet: a word twice, half a quotation, or a loose comma or hyphen."""
     tokens, firsts = ["", *found.tokens, ""], {first for _, first in found.spans()}
     return {
         at
         for at, (before, token, after) in enumerate(zip(tokens, tokens[1:], tokens[2:], strict=False))
         if (token in _LINKS and (before in ("", "￭,") or after in _STOPS))
+        or (token.strip(JOIN) in ("'", "‘", "’", "‚") and "{x}" in (before.strip(JOIN), after.strip(JOIN)))
         or (token == "￭," and before in _STOPS and after.istitle())
         or (token == before and token.isalpha() and not is_unspaced(token) and (at in firsts or not firsts))
     }

@@ -97,6 +97,10 @@ class Truecaser:
     def usual_form(self, word: str) -> str:
         return self._usual.get(lower(word, self.language), word)
 
+    @property
+    def capitalizes_nouns(self) -> bool:
+        return self.language in _CAPITAL_NOUNS
+
     def starts(self, tokens: Sequence[str]) -> list[int]:
         return sentence_starts(tokens, self._abbreviations)
 

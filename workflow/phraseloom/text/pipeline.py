@@ -63,7 +63,7 @@ class TextPipeline:
 
     @cached_property
     def _parsers(self) -> dict[str, Parser]:
-        as_text = frozenset(() if self.style else ("quote", "bracket"))
+        as_text = frozenset(() if self.style else ("quote", "bracket", "optional_plural"))
         return {
             side: Parser(
                 make_tokenizer(self.tokenizer, language, parsed=True).split,

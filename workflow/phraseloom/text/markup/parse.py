@@ -14,6 +14,7 @@ from phraseloom.text.markup.patterns import STAND_IN
 from phraseloom.text.markup.scan import Mark, Scan
 from phraseloom.text.scripts import normalize
 
+_LETTERS = "apostrophe", "optional_plural"  # kinds of mark that are read as part of their word
 _may_have_markup = regex.compile(r"[^\p{L}\p{M} ,.!?-]|[.]\S|  |^[ -]| $| -").search
 
 
@@ -125,8 +126,8 @@ class _Plain:
             touching = previous == "close" and mark.role == "open" and at == mark.start
             self._space |= mark.role in ("wall", "gap") or (touching and text[mark.end].isalnum())
             self.offsets[mark] = self._size
-            if mark.kind == "apostrophe":
-                self._add("'")
+            if mark.kind in _LETTERS:
+                self._add("'" if mark.kind == "apostrophe" else text[mark.start + 1 : mark.end - 1])
             elif mark.role == "slot":
                 self._add(STAND_IN)
             elif mark.kind == "bracket" and mark.role != "wall":
@@ -178,7 +179,7 @@ def _attach(parsed: Parsed, marks: list[Mark], text: str, plain: _Plain) -> None
     stand_ins: Iterator[int] = (at for at, token in enumerate(parsed.tokens) if STAND_IN in token)
     for mark in marks:
         written, position = text[mark.start : mark.end], bisect_right(ends, plain.offsets[mark])
-        if mark.role == "slot" and mark.kind != "apostrophe":
+        if mark.role == "slot" and mark.kind not in _LETTERS:
             parsed.slots[next(stand_ins)] = Slot(written, mark.kind)
         elif mark.role in ("wall", "gap"):
             inside = mark.role == "gap" and 0 < position < len(spans)
