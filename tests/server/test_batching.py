@@ -59,6 +59,27 @@ def test_a_long_request_lets_a_short_one_pass():
     assert long == [["A"]] * 4 * TURN and "b" in batches[1]
 
 
+def test_a_correction_is_not_passed_by_later_requests():
+    translator = Held()
+    translator.learn = lambda source, *_, **__: translator.batches.append(source)
+
+    async def ask():
+        batcher, free = Batcher(translator), threading.Event()
+        batcher._thread.submit(free.wait)
+        jobs = [batcher.translate([Segment(text)]) for text in "ab"] + [batcher.learn(Segment("learnt"), "x")]
+        tasks = list(map(asyncio.create_task, jobs))
+        await asyncio.sleep(0)
+        free.set()
+        await asyncio.to_thread(translator.busy.wait)
+        tasks.append(asyncio.create_task(batcher.translate([Segment("c")])))
+        await asyncio.sleep(0)
+        translator.released.set()
+        await asyncio.gather(*tasks)
+
+    asyncio.run(ask())
+    assert translator.batches == [["a", "b"], "learnt", ["c"]]
+
+
 def test_the_queue_has_a_limit():
     (*served, refused), _ = answers(*[("a", 1)] * (limits.QUEUE + 1))
     assert served == [[["A"]]] * limits.QUEUE

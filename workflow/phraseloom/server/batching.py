@@ -44,7 +44,7 @@ class Batcher:
             for start in range(0, len(segments), TURN):
                 order = _Order(segments[start : start + TURN], size, explain, Future())
                 self._waiting.append(order)
-                self._thread.submit(self._take_waiting)
+                self._thread.submit(self._take_waiting, order)
                 found += await asyncio.wrap_future(order.answer)
         return found
 
@@ -66,7 +66,10 @@ class Batcher:
         finally:
             self._requests -= 1
 
-    def _take_waiting(self) -> None:
+    def _take_waiting(self, first: _Order) -> None:
+        """If an earlier batch took `first`, its turn lapses, so that later orders pass no correction."""
+        if first.answer.done():
+            return
         alike = defaultdict(list)
         for _ in range(len(self._waiting)):
             order = self._waiting.popleft()

@@ -11,7 +11,7 @@ const FLAGS = {
 };
 const ORIGINS = {
   memory: () => "Exactly as the memory has it",
-  repaired: (match) => `Repaired from a ${match}% match in the memory`,
+  repaired: (match) => `Repaired from a match of ${match}% in the memory`,
   table: () => "Built from known phrases",
   network: () => "Written by the neural network",
 };
