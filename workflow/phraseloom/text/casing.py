@@ -193,10 +193,20 @@ class CaseCounts:
             form for form in _by_frequency(self.inside) if is_word(form) and form.lower() != form.upper()
         ]
         for form in inside:
-            usual.setdefault(lower(form, language), form)
+            # A word that opens lines, and has a capital once or twice inside one, opened a quotation there.
+            quoted = (
+                form.istitle()
+                and self.inside[form] <= min(self.imposed[form], 2)
+                and form not in foreign.inside
+            )
+            if language in _CAPITAL_NOUNS or not quoted:
+                usual.setdefault(lower(form, language), form)
         for form in sorted(_by_frequency(self.imposed), key=str.isupper):
             key = lower(form, language)
-            is_name = language in _CAPITAL_NOUNS or form in foreign.inside or form in foreign.imposed
+            in_both = form in foreign.inside or form in foreign.imposed
+            is_name = language in _CAPITAL_NOUNS or (
+                in_both and not (form.istitle() and key in foreign.inside)
+            )
             if form.lower() != form.upper():
                 plain = key in self.imposed or ((form.istitle() or form.isupper()) and not is_name)
                 usual.setdefault(key, key if plain else form)
