@@ -1,16 +1,20 @@
 """What users take away: the translator, a packed system, the glossary and the library."""
 
 import gzip
+import random
 import re
+import runpy
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 
 import phraseloom as library
-from phraseloom import Translator, UserError
+from phraseloom import Segment, Translator, UserError
+from phraseloom.corpus.folder import read_set
 from phraseloom.text.escape import unescape
 
 
@@ -43,6 +47,32 @@ def test_each_line_is_answered_before_the_next_is_sent(results):
 )
 def test_placeholders_come_through(translator, kept):
     assert translator.translate(f"The dog sees {kept}") == f"Le chien voit {kept}"
+
+
+def test_random_markup_stays_whole(translator, toy_pairs):
+    markup, rng = runpy.run_path(Path(__file__).parents[1] / "systems/random_markup.py"), random.Random(1)
+    cases = [markup["marked_up"](source.split()[:-1], rng) for source, _ in toy_pairs(100, seed=7)]
+    for (text, parents), best in zip(
+        cases, translator.segments(Segment(text) for text, _ in cases), strict=True
+    ):
+        assert not markup["fault"](text, best.text, parents), (text, best.text)
+
+
+@pytest.mark.parametrize("system", ["cslm_rnn_wp", "best"])
+def test_the_scored_sets_are_what_translate_gives(results, system):
+    sources = read_set(results / "corpus", "test").segments()
+    found = Translator(results / "systems" / system, as_scored=True).segments(sources)
+    scored = (results / "systems" / system / "test.txt").read_text(encoding="utf-8")
+    assert "".join(f"{best.text}\n" for best in found) == scored
+
+
+def test_a_run_trains_on_corrections_and_keeps_them(copy, results, phraseloom, write_lines):
+    reviewed = write_lines(copy / "reviewed.tsv", ["en\tfr", "A zebra sees a cat.\tUn zèbre voit un chat."])
+    phraseloom("learn", copy / results.name, reviewed)
+    learnt = (copy / results.name / "corrections.jsonl").read_bytes()
+    phraseloom("run", "config.yaml", "--until", "corpus", cwd=copy)
+    assert "zèbre" in (copy / results.name / "corpus/train.target").read_text(encoding="utf-8")
+    assert (copy / results.name / "corrections.jsonl").read_bytes() == learnt
 
 
 def test_awkward_words_are_ordinary(translator, awkward):

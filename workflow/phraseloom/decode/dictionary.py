@@ -22,7 +22,7 @@ class Entry(NamedTuple):
 class Dictionary:
     def __init__(self, index: PhraseIndex) -> None:
         self.index = index
-        self._entries = lru_cache(maxsize=1 << 16)(self._look_up)
+        self._entries = lru_cache(maxsize=1 << 12)(self._look_up)
         self.certainty = lru_cache(maxsize=1 << 16)(self._certainty)
 
     def __call__(self, phrase: Sequence[str]) -> Sequence[Entry]:

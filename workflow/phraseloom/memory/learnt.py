@@ -3,9 +3,10 @@
 A pair is linked, and its phrases are taken out, only when a sentence to translate shares words with it.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -23,6 +24,7 @@ from phraseloom.memory.matches import Corrections, Memory
 
 LONGEST_PHRASE = 5
 RECENT = 5  # corrections that are asked about a phrase
+FADING, DOUBT = 0.8, 0.3  # the weight of each older correction, and of the chance that all are wrong
 TRUST = 0.7  # the share of a phrase's probability that corrections take from the table, at most
 PRIOR = 0.1  # each translation that the table has holds its own against this many corrections
 # The language model has not read the corrections, so it would reject their words. A learnt phrase gets
@@ -47,6 +49,7 @@ class Learnt:
         self.memory, self.linker, self.decoder = memory, linker, decoder
         self._corrections, self._indexed = memory.corrections, 0
         self._having: dict[Phrase, list[Written]] = defaultdict(list)
+        self._phrases = lru_cache(maxsize=1 << 10)(self._extract)
 
     def _index(self, corrections: Corrections) -> None:
         if corrections is not self._corrections:
@@ -57,19 +60,26 @@ class Learnt:
                 self._having[phrase].append(pair)
         self._indexed = len(corrections.pairs)
 
-    def _targets(self, phrase: Phrase, pairs: Sequence[Written]) -> Counter[Phrase]:
+    def _extract(self, pair: Written) -> dict[Phrase, list[Phrase]]:
+        """For each source phrase of `pair`, its translation at each place; an empty one where it has none."""
+        phrases: dict[Phrase, list[Phrase]] = {}
+        if linked := self.linker.link(pair):
+            words = tuple(map(plain, linked.source))
+            for start, end in _spans(len(words)):
+                target = tuple(linked.target[slice(*linked.target_span(start, end) or (0, 0))])
+                phrases.setdefault(words[start:end], []).append(
+                    target if len(target) <= end - start + 3 else ()
+                )
+        return phrases
+
+    def _targets(self, phrase: Phrase, pairs: Sequence[Written]) -> dict[Phrase, float]:
         """The translations of `phrase` in `pairs`, as shares; the earlier in `pairs` count for more."""
-        found, total = Counter[Phrase](), 0.0
-        for age, linked in enumerate(map(self.linker.link, pairs)):
-            words = tuple(map(plain, linked.source)) if linked else ()
-            for start in range(len(words)):
-                if linked and words[start : start + len(phrase)] == phrase:
-                    total += 0.8**age
-                    if (span := linked.target_span(start, start + len(phrase))) and span[1] - span[0] <= len(
-                        phrase
-                    ) + 3:
-                        found[tuple(linked.target[slice(*span)])] += 0.8**age  # type: ignore[assignment]
-        return Counter({target: weight / (total + 0.3) for target, weight in found.items()})
+        weights: dict[Phrase, float] = defaultdict(float)
+        for age, pair in enumerate(pairs):
+            for target in self._phrases(pair).get(phrase, ()):
+                weights[target] += FADING**age
+        total = sum(weights.values()) + DOUBT
+        return {target: weight / total for target, weight in weights.items() if target}
 
     def offers(
         self, sentences: Sequence[Sequence[str]], unknown: Sequence[str]

@@ -53,8 +53,8 @@ def plain(token: str) -> str:
 class Linker:
     def __init__(self, pipeline: TextPipeline, dictionary: Dictionary) -> None:
         self.pipeline, self.dictionary = pipeline, dictionary
-        self._translations = lru_cache(maxsize=1 << 16)(self._look_up)
-        self.link = lru_cache(maxsize=1 << 13)(self._link)
+        self._translations = lru_cache(maxsize=1 << 13)(self._look_up)
+        self.link = lru_cache(maxsize=1 << 11)(self._link)
 
     def _look_up(self, word: str) -> tuple[dict[str, float], list[str]]:
         """How well each target word translates `word`, and the stems to look for in other words."""
