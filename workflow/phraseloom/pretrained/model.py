@@ -1,6 +1,6 @@
 """Translating and scoring plain text with a pretrained model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from phraseloom.arrays import Floats
-from phraseloom.neural.devices import choose_hardware, torch_threads
+from phraseloom.neural.devices import choose_hardware, torch_threads, worker_pool
 from phraseloom.pretrained.folder import LOCAL, load_network, loading, read_pretrained
 from phraseloom.progress import Progress
 
@@ -61,8 +61,20 @@ class HuggingFaceModel:
         mask = words != IGNORED
         return {"input_ids": words.where(mask, self.tokenizer.pad_token_id), "attention_mask": mask.long()}
 
-    def _search(self, rows: Sequence[list[int]], longest: int) -> list[list[str]]:
-        size = self.record.translations
+    def _each(
+        self, work: Callable[[list[int]], Any], batches: Sequence[list[int]], name: str
+    ) -> Iterator[tuple[list[int], Any]]:
+        """Each batch and its result. A thread takes whole batches, which is quicker than sharing one."""
+        progress = Progress(name, sum(map(len, batches)))
+        with torch_threads(1), worker_pool(self.threads if self.device.type == "cpu" else 1) as pool:
+            for batch, result in zip(batches, pool.map(work, batches), strict=True):
+                progress.advance(len(batch))
+                yield batch, result
+
+    @torch.inference_mode()
+    def _search(self, rows: Sequence[list[int]], prefix: int) -> list[list[str]]:
+        """`prefix` is the length of an input without a sentence."""
+        size, longest = self.record.translations, min(2 * (max(map(len, rows)) - prefix) + 10, LONGEST)
         found = self.network.generate(
             **self._encoded(rows),
             **self._opening,
@@ -88,18 +100,17 @@ class HuggingFaceModel:
         found: list[list[str]] = [[] for _ in sources]
         prefix = len(self._inputs([""])[0])
         usable = [at for at, row in enumerate(inputs) if prefix < len(row) < LONGEST]
-        progress = Progress("translating with the pretrained model, sentences", len(usable))
-        with torch.inference_mode(), torch_threads(self.threads):
-            for batch in _batches(
-                [len(inputs[at]) for at in usable], BATCH_SUBWORDS // self.record.translations
-            ):
-                rows = [inputs[usable[at]] for at in batch]
-                longest = min(2 * (len(rows[-1]) - prefix) + 10, LONGEST)
-                for at, some in zip(batch, self._search(rows, longest), strict=True):
-                    found[usable[at]] = some
-                progress.advance(len(batch))
+        rows = [inputs[at] for at in usable]
+        for batch, results in self._each(
+            lambda batch: self._search([rows[at] for at in batch], prefix),
+            list(_batches(list(map(len, rows)), BATCH_SUBWORDS // self.record.translations)),
+            "translating with the pretrained model, sentences",
+        ):
+            for at, some in zip(batch, results, strict=True):
+                found[usable[at]] = some
         return found
 
+    @torch.inference_mode()
     def _score(self, inputs: Sequence[list[int]], labels: Sequence[list[int]]) -> Floats:
         """A source that stands several times is encoded once."""
         numbers: dict[tuple[int, ...], int] = {}
@@ -126,9 +137,10 @@ class HuggingFaceModel:
         for source, ours, theirs in zip(sources, inputs, labels, strict=True):
             longest[source] = max(longest.get(source, 0), len(ours) // 2, len(theirs))
         lengths = [longest[source] for source in sources]
-        progress = Progress("scoring with the pretrained model, hypotheses", len(sources))
-        with torch.inference_mode(), torch_threads(self.threads):
-            for batch in _batches(lengths, BATCH_SUBWORDS // 2):
-                scores[batch] = self._score([inputs[at] for at in batch], [labels[at] for at in batch])
-                progress.advance(len(batch))
+        for batch, results in self._each(
+            lambda batch: self._score([inputs[at] for at in batch], [labels[at] for at in batch]),
+            list(_batches(lengths, BATCH_SUBWORDS // 2)),
+            "scoring with the pretrained model, hypotheses",
+        ):
+            scores[batch] = results
         return scores
