@@ -46,10 +46,39 @@ def one(translator, text, **facts):
         ("<b></b>", "<b></b>"),
         ("<br>", "<br>"),
         ("Open two file(s)", "Ouvrir deux fichiers"),
+        ("The [X0X]red[X1X] dog", "Le chien [X0X]rouge[X1X]"),
+        ("The &lt;b&gt;red&lt;/b&gt; dog", "Le chien &lt;b&gt;rouge&lt;/b&gt;"),
+        (r"Open \"the dog\"", r"Ouvrir \"le chien\""),
+        ("{0} Open a cat|[1,*] Open :dog", "{0} Ouvrir un chat|[1,*] Ouvrir :dog"),
+        ("A cat|:dog", "Un chat|:dog"),
+        ("{0,choice,0#a cat|1<the dog {0}}", "{0,choice,0#un chat|1<le chien {0}}"),
+        (
+            "{N, select, cat {Open {{ a.dog }}} other {Delete {{dog}}}}",
+            "{N, select, cat {Ouvrir {{ a.dog }}} other {Supprimer {{dog}}}}",
+        ),
     ],
 )
 def test_examples(french, source, expected):
     assert one(french, source).text == expected
+
+
+@pytest.mark.parametrize("span", ["@dog", "@string/dog", "#dog", ":dog:", "%file", "Ctrl+A", "Q&A"])
+def test_a_span_made_of_known_words_stays(french, span):
+    best = one(french, f"Open {span}")
+    assert (best.text, best.flags) == (f"Ouvrir {span}", ())
+
+
+@pytest.mark.parametrize("inner", ['<a href="%s">red</a>', "[red](%s)", "[X0X]red[X1X]"])
+def test_a_placeholder_inside_a_mark_keeps_its_order(french, inner):
+    text = french.translate(f'The {inner} <i id="%d">dog</i>')
+    assert text.index("rouge") < text.index("%d") < text.index("chien")
+
+
+def test_a_placeholder_inside_code_keeps_its_order(french_results):
+    french = Translator(french_results)
+    french.learn("`a` chases %d today", "%d fuit `a`", save=False)
+    assert french.translate("`b` chases %d today") == "%d fuit `b`"
+    assert re.findall("%[sd]", french.translate("`%s` chases %d today")) == ["%s", "%d"]
 
 
 def test_the_check_of_structure_can_fail():

@@ -9,8 +9,9 @@ from phraseloom.decode.hypotheses import Hypothesis, Step
 from phraseloom.systems.sources import Source
 from phraseloom.text.marks import JOIN, SPACE, is_word, text_of
 from phraseloom.text.markup.parse import Pair
+from phraseloom.text.markup.patterns import find_positional
 from phraseloom.text.markup.restore import Placement, Span
-from phraseloom.text.markup.stand_ins import ORDERED
+from phraseloom.text.markup.stand_ins import is_ordered
 
 
 def find_anchors(source: Source, found: Hypothesis) -> dict[int, int] | None:
@@ -33,7 +34,7 @@ def find_anchors(source: Source, found: Hypothesis) -> dict[int, int] | None:
         if not (left := spare[text_of(source.tokens[at])]):
             return None
         anchors[at] = left.popleft()
-    ordered = [at for at, slot in source.parsed.slots.items() if slot.kind in ORDERED]
+    ordered = [at for at, slot in source.parsed.slots.items() if is_ordered(slot)]
     return anchors | dict(zip(ordered, sorted(anchors[at] for at in ordered), strict=True))
 
 
@@ -124,6 +125,20 @@ def _is_sound(source: Source, anchors: dict[int, int], spans: list[Span]) -> boo
     return all(outer[0] < inner[0] and inner[1] < outer[1] for inner, outer in in_brackets)
 
 
+def _keeps_order(source: Source, anchors: dict[int, int], spans: list[Span]) -> bool:
+    """Whether a mark such as `<a href="%s">` still comes before and after the same other `%s`."""
+    places: list[tuple[float, float]] = [
+        (at, anchors[at]) for at, slot in source.parsed.slots.items() if find_positional(slot.text)
+    ]
+    in_slots = len(places)
+    for pair, (start, end) in zip(source.parsed.pairs, spans, strict=True):  # a mark lies between two tokens
+        if find_positional(pair.opening):
+            places.append((pair.start - 0.25, start - 0.25))
+        if find_positional(pair.closing):
+            places.append((pair.end - 0.75, end - 0.75))
+    return len(places) == in_slots or all(one[1] <= other[1] for one, other in pairwise(sorted(places)))
+
+
 def _parents(spans: Sequence[Span]) -> dict[int, int] | None:
     """The smallest span around each that has one; None if two cross."""
     parents: dict[int, int] = {}
@@ -158,6 +173,8 @@ def place(source: Source, found: Hypothesis, dictionary: Dictionary) -> Placemen
         placer = _Placer(source, found, anchors, dictionary)
         spans = list(filter(None, map(placer.span, source.parsed.pairs)))
         if len(spans) < len(source.parsed.pairs) or not _is_sound(source, anchors, spans):
+            return None
+        if not _keeps_order(source, anchors, spans):
             return None
     return Placement({anchors[at]: at for at in source.parsed.slots}, spans, _walls(source, found))
 

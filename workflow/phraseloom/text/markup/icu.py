@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from phraseloom.text.plurals import category, needed_categories
@@ -11,6 +12,7 @@ MOST_CHOICES, MOST_SENTENCES, LONGEST = 50, 200, 20_000  # of one message; the l
 COUNT = "{#}"  # stands for `#`
 
 _find_choices = re.compile(r"\{\s*[\w.$-]+\s*,\s*(?:plural|selectordinal|select)\s*,").findall
+_INTERPOLATION = re.compile(r"\{\{[^{}]{1,200}\}\}")
 _LITERAL = re.compile(r"\{#(\d*)\}")
 
 
@@ -31,14 +33,18 @@ def parse_message(segment: Segment, language: str | None) -> Choice | None:
         return None
     if len(choices) > MOST_CHOICES or len(segment.text) > LONGEST:
         raise Unparsed
+    message = _Hoister(segment, language).hoist(_parts(segment.text), None, segment.form)
+    return message if isinstance(message, Choice) else None
+
+
+def _parts(text: str) -> list[Any]:
+    """The parser's tree. It sees Angular's `{{ name }}` as an ICU argument of the same length."""
     from pyicumessageformat import Parser
 
-    try:
-        parts = Parser({"include_indices": True}).parse(segment.text)
-    except SyntaxError:
-        raise Unparsed from None
-    message = _Hoister(segment, language).hoist(parts, None, segment.form)
-    return message if isinstance(message, Choice) else None
+    for attempt in text, _INTERPOLATION.sub(lambda found: f"{{{'x' * (len(found[0]) - 2)}}}", text):
+        with suppress(SyntaxError):
+            return Parser({"include_indices": True}).parse(attempt)
+    raise Unparsed
 
 
 class _Hoister:
@@ -109,6 +115,16 @@ def write_message(message: Choice | Segment, texts: Iterator[str]) -> str:
         return text.replace("\0\0", "").replace("\0", "'")
     branches = (f"{name} {{{write_message(branch, texts)}}}" for name, branch in message.branches.items())
     return f"{{{message.head} {' '.join(branches)}}}"
+
+
+def branch_pairs(source: Segment, target: str) -> list[tuple[Segment, str]]:
+    """The sentences of a message and of its translation, side by side; none if they are not such messages."""
+    try:
+        ours = parse_message(source, None)
+        theirs = ours and parse_message(Segment(target), None)
+    except Unparsed:
+        return []
+    return list(matching_sentences(ours, theirs)) if ours and theirs else []
 
 
 def matching_sentences(source: Choice | Segment, target: Choice | Segment) -> Iterator[tuple[Segment, str]]:

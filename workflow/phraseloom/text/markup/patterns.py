@@ -24,10 +24,14 @@ _NAMED = (
 )
 _OPEN_ENDED = (  # a letter after one of these would change its name
     r"%L?\d{1,2}(?![\d$]|[\d.]{0,4}[a-z](?![a-z]))|\$\d++(?:[.,]\d++)*+|\$[A-Za-z_][A-Za-z\d_]*+"
-    r"""|(?<![^\s(\["'“„«‘‚>*_~]):[A-Za-z_][A-Za-z\d]*+(?:_[A-Za-z\d]++)*+(?!`)"""
+    r"""|(?<![^\s(\["'“„«‘‚>*_~|]):[A-Za-z_][A-Za-z\d]*+(?:_[A-Za-z\d]++)*+(?!`)"""
+    r"|(?<![\w%])%(?![sd]|(?:hh|ll)[diouxX]\b)[a-z][a-z_]{3,80}+"  # %name, but not "%sclick here%s"
 )
 _NAME = r"[A-Za-z\d]++(?:[-_]++[A-Za-z\d]++){0,20}+"
+_MODIFIER = r"(?i:Ctrl|Alt|Shift|Cmd|Meta)\+"
 _TECHNICAL = (
+    rf"(?<![^\s(\[\"'“„«>*|])(?:@:?[A-Za-z]\w*+(?:[./]\w++)*+|#[A-Za-z]\w++(?:-\w++)*+){_END}|"  # @user, #tag
+    rf"{_START}(?:(?:{_MODIFIER}){{1,4}}[A-Za-z\d]++|[A-Z]{{1,3}}&[A-Z]{{1,2}}){_END}(?!;)|"  # Ctrl+S, R&D
     rf"(?<![\w/.)\]}}>%-])(?:~|\.\.?)?(?:/(?:\*|_*+[\w.+@-]*[^\W_]))++/?{_END}"  # /etc/user, ../page.md
     rf"|(?<![\w/-])--[A-Za-z][A-Za-z\d]*+(?:-[A-Za-z\d]++)*+(?:=[\w/.:,-]*[\w/])?"  # --delete
     rf"""|(?<![^\s(\["'“„«])-[A-Za-z]{_END}(?!-)|\\\\\w[\w\\.$-]*\w"""
@@ -38,13 +42,22 @@ _TECHNICAL = (
     r"(?:__[A-Za-z][a-z\d]*+(?:_[a-z\d]++)*+__|[a-z][a-z\d]*+(?:_[a-z\d]++)++"  # __init__, snake_case
     rf"|[A-Z][A-Z\d]++(?:_[A-Z\d]++)++|[A-Za-z]\w*+(?=\(\)))(?:\(\))?{_END}"
 )
+_MASK = r"\[X\d{1,6}X\]"
 _ROLE = r"(?::[a-z][\w+-]{0,30}){1,3}:"
 _CODE_ELEMENTS = "code|kbd|samp|tt|var|pre|script|style"
 _CODE = (
     rf"``(?=[^`])[^\n]{{1,500}}?``(?!`)|```[^`]{{1,2000}}```|(?:{_ROLE})?`[^`\n]{{1,500}}`(?:__?{_END})?"
     rf"|<(?P<element>{_CODE_ELEMENTS})(?:\s[^<>]{{0,500}})?>(?s:.{{0,2000}}?)</(?P=element)>"
     r"|<(?:https?://|mailto:)[^\s<>]{1,2000}>|(?<!\w)\|\w[\w-]{0,40}\|(?!\w)"
-    r"|\[[#*]?\w{0,40}\]_(?!\w)|\[\^\w{1,40}\]"
+    r"|\[[#*]?\w{0,40}\]_(?!\w)|\[\^\w{1,40}\]|(?<![\w:]):[a-z+][a-z\d_+-]{0,40}:(?![\w`:])"
+)
+# Between the variants of a message: Laravel's "{0} none|[1,*] some", Java's "{0,choice,0#none|1#one}".
+_RANGE = r"(?:\{\d{1,9}\}|\[[\d*]{1,9}, ?[\d*]{1,9}\])"
+_LIMIT = r"-?[\d.]{1,9}[#<≤]"
+_VARIANT = r"(?:[^{}|]|\{[^{}]{0,80}\}){0,300}"
+_DIVIDER = (
+    rf"^{_RANGE}(?=[^|]{{0,300}}+\|{_RANGE})|\{{\d{{1,2}}, ?choice, ?{_LIMIT}(?={_VARIANT}\|{_LIMIT})"
+    rf"|\|(?<!\|\|)(?!\|)(?:{_RANGE}(?= )|{_LIMIT})?|\}}(?<=\|{_LIMIT}{_VARIANT}\}})"
 )
 _ATTRIBUTES = r"""(?:\s(?:[^<>"']|"[^"]{0,2000}+"|'[^']{0,2000}+'){0,500}+)?"""
 _BULLET = (
@@ -61,19 +74,20 @@ KINDS = {
     "link_open": rf"(?:{_ROLE}|(?<![`\w]))`(?=[^`<\s][^`<\n]{{0,300}}(?<=\s)<[^`<>]{{1,500}}>`)",
     "link_close": r"(?<=`[^`<\n]{1,301})\s<[^`<>]{1,500}>`(?:__?)?",
     "code": _CODE,
+    "divider": _DIVIDER,
     "tag": rf"</?[A-Za-z\d][A-Za-z\d:_.-]{{0,80}}+{_ATTRIBUTES}/?>",
     "ordered": r"<!--(?s:.{0,2000}?)-->|<!\[CDATA\[|\]\]>|<[?!][A-Za-z][^<>]{0,500}>"
-    r"|\{%[^{}]{1,200}%\}|\[X\d{1,6}X\]"
-    rf"|&lt;/?[A-Za-z][^&<>]{{0,200}}&gt;|\\[nrt]|{STAND_IN}",
+    rf"|\{{%[^{{}}]{{1,200}}%\}}|{_MASK}"
+    rf"|&lt;/?[A-Za-z](?:[^&<>]|&quot;){{0,200}}+&gt;|\\[nrt]|{STAND_IN}",
     "address": rf"{_START}(?={LETTER}[{LETTER}.+-]{{0,64}}+[:@]|www\.)(?:{ADDRESS})(?<![_~])",
     "named": rf"{_NAMED}|(?!\{{[:!}}])(?:{BRACES})",
     "variable": _OPEN_ENDED,
     "positional": _POSITIONAL,
     "technical": _TECHNICAL,
-    "apostrophe": r"(?<=\p{L})&(?:apos|rsquo|#0?39|#x27|#8217);(?=\p{L})",
+    "apostrophe": r"(?<=\p{L})&(?:apos|rsquo|#0?39|#x27|#8217);(?=\p{L})|(?<=\p{L})['\\]'(?=\p{L})",
     "optional_plural": r"(?<=\p{L}{2})\(e?s\)(?!\w)",  # file(s)
     "space": r"[ \t\r\n]{2,}+|[\t\r\n]|&(?:nbsp|#160|#x[aA]0);",
-    "entity_quote": r"&(?:quot|#34|[lr]dquo|[lr]aquo);",
+    "entity_quote": r"&(?:quot|#34|[lr]dquo|[lr]aquo);|\\\"",
     "sign": r"&(?:[A-Za-z][A-Za-z\d]{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});"
     r"|%%(?:(?:\(\w{1,80}\))?[sd](?![a-z]))?|&&|\\[*_`\[\]()<>#|\\]",
     "link_end": r"""\](?:\((?:[^()\s]|\([^()\s]{0,200}\)){0,2000}+(?: "[^"]{0,200}")?\)"""
@@ -83,7 +97,10 @@ KINDS = {
     "quote": rf"[{DOUBLE_QUOTES}]|(?<!\p{{L}})[{SINGLE_QUOTES}]|[{SINGLE_QUOTES}](?!\p{{L}})",
 }
 # Passes over ordinary words at once, without trying each kind at each letter.
-_SKIP_WORDS = r"(?:\p{L}++(?:[,.]?(?: (?![\s<])|$))|\p{L}++(?![\w.+@:/(-]))++(*SKIP)(?!)|"
+_SKIP_WORDS = r"(?:\p{L}++(?:[,.]?(?: (?![\s<])|$))|\p{L}++(?![\w.+@:/(&-]))++(*SKIP)(?!)|"
+
+# Finds, also inside a tag or a code span, a placeholder that is filled in by its place in the order.
+find_positional = regex.compile(rf"{_POSITIONAL}|{_MASK}", regex.V1).search
 
 
 @cache

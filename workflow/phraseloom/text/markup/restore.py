@@ -70,6 +70,8 @@ def restore(source: Parsed, tokens: Sequence[str], joined: str, placement: Place
     _fill_slots(source, words, spaces, placement)
     _gaps(source, spaces, placement)
     for position, at in placement.walls.items():
+        if at < len(words) and not words[at] and spaces[at + 1] == " ":  # a word that was dropped
+            spaces[at + 1] = ""
         spaces[at] = source.gaps.get(position, "") + source.walls[position]
     if source.key:
         _mark_key(

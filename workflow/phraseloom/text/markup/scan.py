@@ -85,6 +85,15 @@ class Scan:
                 return self._emphasis(mark, written)
             case "bracket" | "link_end":
                 return self._bracket(mark, written)
+            case "divider":
+                mark.role = "wall"
+                self.marks.append(mark)
+            case "ordered" if written.startswith("&lt;") and not written.endswith("/&gt;"):
+                closes = written[4] == "/"
+                name = written[4 + closes : -4].split()[0]
+                self._pair(mark, f"&lt;{name}", opens=not closes, closes=closes)
+            case "ordered" if written.startswith("[X"):
+                self._mask(mark)
             case "quote":
                 self._quote(mark, written)
             case "entity_quote":
@@ -131,6 +140,13 @@ class Scan:
         else:
             self._pair(mark, f"<{element}", opens=not closes, closes=closes)
         return mark.end
+
+    def _mask(self, mark: Mark) -> None:
+        """Masks that hug some words, as in `[X0X]the page[X9X]`, stand for a pair of tags."""
+        before, after = self._around(mark)
+        opens = _is_letter(after) and not _is_letter(before)
+        is_innermost = bool(self._open) and self._open[-1].family == "mask"
+        self._pair(mark, "mask", opens, closes=is_innermost and not (before.isspace() or _is_letter(after)))
 
     def _emphasis(self, mark: Mark, written: str) -> int:
         """Each character of `***` is a mark of its own, since they may close one at a time."""

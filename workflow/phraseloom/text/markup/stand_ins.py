@@ -9,7 +9,7 @@ from collections import defaultdict, deque
 
 from phraseloom.text.markup.icu import COUNT
 from phraseloom.text.markup.parse import Parsed, Slot
-from phraseloom.text.markup.patterns import STAND_IN
+from phraseloom.text.markup.patterns import STAND_IN, find_positional
 
 PLACEHOLDER, CODE, SIGN, TAG = "{x}", "{code}", "{sign}", "{tag}"
 _BY_KIND = {"code": CODE, "address": CODE, "technical": CODE, "sign": SIGN, "entity_quote": SIGN, "tag": TAG}
@@ -26,6 +26,11 @@ def count_slot(parsed: Parsed) -> Slot | None:
     return min(
         found, key=lambda slot: (slot.text != COUNT, not _NAMES_A_COUNT.search(slot.text)), default=None
     )
+
+
+def is_ordered(slot: Slot) -> bool:
+    """Whether it keeps its order among its like. So does `<code>%s</code>`, for the `%s` in it."""
+    return slot.kind in ORDERED or (slot.kind in ("code", "address") and bool(find_positional(slot.text)))
 
 
 def names(parsed: Parsed, form: str = "") -> dict[int, str]:
