@@ -145,6 +145,46 @@ def test_corrections_are_packed_and_trained_on(
     assert "zèbre" in trained and "secret" not in trained
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+def test_corrections_as_an_editor_saves_them(own_results, encoding):
+    line = '{"source": "Zebra", "target": "Le zèbre âgé est très énervé", "context": null}'
+    (own_results / "corrections.jsonl").write_bytes(f"\r\n{line}".encode(encoding))
+    Translator(own_results).learn("Okapi", "霍加狓")
+    assert Translator(own_results).translate(["Zebra", "Okapi"]) == ["Le zèbre âgé est très énervé", "霍加狓"]
+
+
+def test_half_a_character_harms_only_its_line(own_results):
+    (own_results / "corrections.jsonl").write_bytes(b'{"source": "Zebra", "target": "Z\xc3')
+    for source, target in ("Okapi", "Été"), ("Gnu", "Ñu"):
+        Translator(own_results).learn(source, target)
+    assert Translator(own_results).translate(["Okapi", "Gnu"]) == ["Été", "Ñu"]
+
+
+def test_a_corrected_message_corrects_its_branches(own_results):
+    translator = Translator(own_results)
+    branches = "=0 {Rien à nourrir} one {Nourrir # zèbre} other {Nourrir # zèbres}"
+    source = "Feed {n, plural, =0 {nothing} one {# zebra} other {# zebras}}"
+    translator.learn(source, f"{{n, plural, {branches}}}")
+    assert translator.translate(source) == f"{{n, plural, {branches}}}"
+    assert translator.translate(source.replace("{n,", "{total,")) == f"{{total, plural, {branches}}}"
+
+
+def test_a_reviewed_xliff_wins_with_its_inline_codes(own_results, tmp_path):
+    def xliff(name, target):
+        source = '<g id="1">Red</g> <x id="2"/> <bpt id="3">[</bpt>zebra<ept id="3">]</ept>'
+        (tmp_path / name).write_text(
+            '<xliff version="1.2"><file source-language="en" target-language="fr"><body><trans-unit id="a">'
+            f"<source>{source}</source>{target}</trans-unit></body></file></xliff>"
+        )
+        return tmp_path / name
+
+    reviewed = '<bpt id="3">[</bpt>Okapi<ept id="3">]</ept> <x id="2"/> tout <g id="1">roux</g>'
+    library.learn(own_results, xliff("reviewed.xlf", f"<target>{reviewed}</target>"))
+    library.translate_files(own_results, xliff("new.xlf", ""), tmp_path / "out.xlf")
+    written = (tmp_path / "out.xlf").read_text()
+    assert f">{reviewed}</target>" in written and "origin=memory" in written
+
+
 def test_writers_and_a_kill_lose_nothing(own_results, caplog):
     file = own_results / "corrections.jsonl"
     file.write_text('{"source": "cut sho')

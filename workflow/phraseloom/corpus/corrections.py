@@ -9,6 +9,9 @@ from pathlib import Path
 from phraseloom.corpus.folder import Written
 from phraseloom.errors import UserError
 from phraseloom.progress import log
+from phraseloom.text.lines import Decoder
+from phraseloom.text.markup import icu
+from phraseloom.text.segment import Segment
 
 LONGEST = 10_000  # characters of either side
 
@@ -25,42 +28,59 @@ def checked(source: object, target: object, context: object = "", form: object =
     return Written(texts[0], texts[1], texts[2], texts[3])
 
 
+def _as_utf8(content: bytes, path: Path) -> tuple[bytes, str]:
+    """`content` as UTF-8, and the encoding that an editor saved it in."""
+    decoder = Decoder(path, remedy="Save it as UTF-8.")
+    try:
+        return "".join(decoder.texts([content])).encode(), decoder.encoding or "utf-8"
+    except UserError:  # a kill cut a character in half, which must harm only its own line
+        return content, "utf-8"
+
+
 def append_corrections(path: Path, pairs: Iterable[Written]) -> None:
     """Add lines to the file. They are on the disk when this returns, whoever else is writing."""
     fields = (
         {name: text for name, text in pair._asdict().items() if text and isinstance(text, str)}
         for pair in pairs
     )
-    lines = "".join(json.dumps(one, ensure_ascii=False) + "\n" for one in fields).encode()
     with path.open("a+b") as stream:
         fcntl.flock(stream, fcntl.LOCK_EX)
-        size = stream.seek(0, os.SEEK_END)
-        ended = (
-            not size or os.pread(stream.fileno(), 1, size - 1) == b"\n"
-        )  # a kill or an editor may leave it open
-        stream.write(lines if ended else b"\n" + lines)
+        stream.seek(0)
+        content, encoding = _as_utf8(stream.read(), path)
+        lines = "".join(json.dumps(one, ensure_ascii=encoding != "utf-8") + "\n" for one in fields)
+        ended = not content or content.endswith(b"\n")  # a kill or an editor may leave it open
+        stream.write((lines if ended else "\n" + lines).encode(encoding))
         stream.flush()
         os.fsync(stream.fileno())
 
 
-def read_file(path: Path, start: int = 0) -> bytes:
-    """The file from byte `start`, with no line half written; nothing if there is no file."""
+def read_file(path: Path) -> bytes:
+    """The file as UTF-8, with no line half written; nothing if there is no file."""
     try:
         with path.open("rb") as stream:
             fcntl.flock(stream, fcntl.LOCK_SH)
-            stream.seek(start)
-            return stream.read()
+            return _as_utf8(stream.read(), path)[0]
     except FileNotFoundError:
         return b""
 
 
+def _branches(pair: Written) -> Iterator[Written]:
+    for source, target in icu.branch_pairs(Segment(pair.source, pair.context), pair.target):
+        if source.text.strip() and target.strip():  # a branch such as "=0" has no category
+            yield Written(source.text, target, source.context, source.form if source.form.isalpha() else "")
+
+
 def parse_corrections(content: bytes, path: Path, first_line: int = 1) -> Iterator[tuple[int, Written]]:
-    """Each correction after its line number. A line that a kill or an edit broke gets a warning."""
+    """Each correction after its line number. A line that a kill or an edit broke gets a warning.
+
+    An ICU message comes after its branches, which serve other messages too.
+    """
     for number, line in enumerate(content.splitlines(), first_line):
         if line.strip():
             try:
                 fields = json.loads(line)
-                yield number, checked(*(fields.get(name, "") for name in Written._fields[:4]))
+                pair = checked(*(fields.get(name) or "" for name in Written._fields[:4]))
+                yield from ((number, one) for one in (*_branches(pair), pair))
             except (ValueError, AttributeError, RecursionError):
                 example = '{"source": "...", "target": "..."}'
                 log.warning(

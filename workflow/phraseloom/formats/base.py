@@ -38,6 +38,7 @@ class Request:
     skipped: Counter[str] = field(default_factory=Counter)
     terms: bool = False  # the corpus is a glossary, whose third column is a comment
     other_scripts: dict[str, str] = field(default_factory=dict)  # such as {"zh": "zh_TW"}, seen and left out
+    codes: bool = False  # keep XLIFF's formatting codes, so that a source reads as it does when translated
 
     def positions(self, codes: list[str]) -> tuple[list[int], list[int]]:
         """Which of `codes` best stand for the source, and which others for the target."""

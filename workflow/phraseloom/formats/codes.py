@@ -14,6 +14,12 @@ class Code(NamedTuple):
     closes: str = ""
 
 
+def _identity(code: Code) -> str:
+    """What a code has in common with itself in a translation, where a tool may have respelt it."""
+    found = re.match(r"""<[^<>]*?\sid=["']([^"']*)""", code.raw)
+    return found[1] if found else code.raw
+
+
 def _partners(codes: Sequence[Code]) -> dict[int, int]:
     """For each closing code that ends a well-nested pair, the position of the opening one."""
     partners: dict[int, int] = {}
@@ -62,6 +68,22 @@ class Coded:
                 usable = code.shown in distinct and not (code.opens or code.closes)
                 names[at] = code.shown if usable else f"<x{next(numbers)}/>"
         return [names[at] for at in range(len(names))]
+
+    def named(self, translation: "Coded") -> str:
+        """The text of `translation`, with its codes named as they are here, whatever their order."""
+        closers = {opening: closing for closing, opening in self._partners.items()}
+        unused: dict[str, deque[int]] = defaultdict(deque)
+        for at, code in enumerate(self._codes):
+            if at not in self._partners:
+                unused[_identity(code)].append(at)
+        ours: dict[int, int] = {}
+        for at, code in enumerate(translation._codes):
+            if at not in translation._partners and (same := unused[_identity(code)]):
+                ours[at] = same.popleft()
+            elif (opening := ours.get(translation._partners.get(at, -1))) in closers:
+                ours[at] = closers[opening]
+        names = (self._names[ours[at]] if at in ours else own for at, own in enumerate(translation._names))
+        return "".join(piece if isinstance(piece, str) else next(names) for piece in translation._pieces)
 
     def restore(self, translation: str) -> tuple[str, bool]:
         """`translation` as the format spells it, and whether its codes came back whole.

@@ -55,7 +55,10 @@ def _entries(source: KeyedFile, target: KeyedFile | None, language: str) -> Iter
                 Segment(text.text, resource.name, form)
                 for text, form in zip(coded.values(), forms, strict=True)
             ],
-            [theirs.texts[slot].text if theirs and slot in theirs.texts else "" for slot in coded],
+            [
+                text.named(theirs.texts[slot]) if theirs and slot in theirs.texts else ""
+                for slot, text in coded.items()
+            ],
             resource.line,
             LOCKED if resource.status == LOCKED else FUZZY if theirs and theirs.status else "",
             (key, list(coded)),

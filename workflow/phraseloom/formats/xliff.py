@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from phraseloom.formats.base import Request, Unit
+from phraseloom.formats.base import NoPairs, Request, Unit
 from phraseloom.formats.document import FUZZY, LOCKED, SIGNATURE, Document, Edit, Entry, entry_units
 from phraseloom.formats.markup import Element, coded_text, elements, segment_text
 from phraseloom.formats.plurals import CATEGORIES, usual_forms
@@ -34,6 +35,11 @@ class _Place(NamedTuple):
 
 def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
     (path,) = files
+    if request.codes:
+        with suppress(NoPairs):  # a file for the other direction is read without them
+            if entries := Xliff(path, request).entries:
+                yield from entry_units(entries, path, request)
+                return
     present: set[str] = set()
     found = False
     for unit in elements(path, request, "trans-unit", "unit"):
@@ -146,7 +152,10 @@ class Xliff(Document):
             raise request.not_for_target(path, " into ".join(filter(None, _languages(units[0]))))
         super().__init__(entry for unit in wanted for entry in _entries(unit, self.language))
         for entry in self.entries:
-            entry.coded = [coded_text(entry.place.source, self.file, _original_data(entry.place.unit))]
+            data = _original_data(entry.place.unit)
+            entry.coded = [coded_text(entry.place.source, self.file, data)]
+            if request.codes and entry.translations[0]:
+                entry.translations = [entry.coded[0].named(coded_text(entry.place.target, self.file, data))]
             entry.segments = [entry.segments[0]._replace(text=entry.coded[0].text)]
 
     def content(self) -> bytes:

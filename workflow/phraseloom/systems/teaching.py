@@ -22,7 +22,7 @@ def learn(system: PathLike, corpus: Spec, settings: ReadSettings | None = None) 
     loaded = load_system(system)
     memory = loaded.learning_memory()
     memory.refresh()
-    request = Request(loaded.pipeline.source, loaded.pipeline.target, settings or ReadSettings())
+    request = Request(loaded.pipeline.source, loaded.pipeline.target, settings or ReadSettings(), codes=True)
     latest: dict[Segment, Written] = {}
     for unit in read_units(corpus, request):
         pair = written_pairs(unit)[0]
