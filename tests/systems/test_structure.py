@@ -50,6 +50,8 @@ def one(translator, text, **facts):
         ("The &lt;b&gt;red&lt;/b&gt; dog", "Le chien &lt;b&gt;rouge&lt;/b&gt;"),
         (r"Open \"the dog\"", r"Ouvrir \"le chien\""),
         ("{0} Open a cat|[1,*] Open :dog", "{0} Ouvrir un chat|[1,*] Ouvrir :dog"),
+        (".. note:: Open a cat", ".. note:: Ouvrir un chat"),
+        (":param dog: A cat", ":param dog: Un chat"),
         ("A cat|:dog", "Un chat|:dog"),
         ("{0,choice,0#a cat|1<the dog {0}}", "{0,choice,0#un chat|1<le chien {0}}"),
         (
@@ -62,7 +64,10 @@ def test_examples(french, source, expected):
     assert one(french, source).text == expected
 
 
-@pytest.mark.parametrize("span", ["@dog", "@string/dog", "#dog", ":dog:", "%file", "Ctrl+A", "Q&A"])
+@pytest.mark.parametrize(
+    "span",
+    ["@dog", "@string/dog", "#dog", ":dog:", "%file", "Ctrl+A", "Q&A", "<%s>", "<%= dog %>", r"\u2026"],
+)
 def test_a_span_made_of_known_words_stays(french, span):
     best = one(french, f"Open {span}")
     assert (best.text, best.flags) == (f"Ouvrir {span}", ())
