@@ -210,6 +210,11 @@ def test_flags(french, source, flags):
     assert one(french, source).flags == flags
 
 
+def test_a_word_in_another_script_is_copied_whole(french):
+    found = next(french.nbest(["The 日本語文 dog sees a red cat."], 50))
+    assert not [(one.text, one.origin) for one in found if "日本語文" not in one.text]
+
+
 def test_an_unknown_word_is_guessed_from_another_form(french):
     best = french.explain("A dog followed the boy.")
     assert (best.text, best.flags) == ("Un chien suit le garçon.", ("unknown-word",))

@@ -34,6 +34,7 @@ from phraseloom.text.languages import clues
 from phraseloom.text.marks import is_word
 from phraseloom.text.negation import negations
 from phraseloom.text.pipeline import TextPipeline
+from phraseloom.text.scripts import is_unspaced
 
 OTHER_FORM = (
     -2.0
@@ -95,7 +96,17 @@ class Engine:
             for use in uses[slice(*(bisect_left(uses, (at,)) for at in (piece.start, piece.end)))]
             if use.end <= piece.end
         ]
-        return Query(piece.tokens, inside, piece.ordered(), piece.zones(self.pipeline.style is not None))
+        runs = self._foreign_runs(piece.tokens)
+        ordered = [*piece.ordered(), *(at for run in runs for at in range(*run))]
+        return Query(piece.tokens, inside, ordered, [*piece.zones(self.pipeline.style is not None), *runs])
+
+    def _foreign_runs(self, tokens: Sequence[str]) -> list[tuple[int, int]]:
+        """Unknown characters in a row of a script without spaces. They are copied, and must stay one word."""
+        if not self.pipeline.style or "".join(tokens).isascii():
+            return []
+        flags = [bool(is_unspaced(token)) and not self.dictionary.certainty(token) for token in tokens]
+        edges = np.flatnonzero(np.diff([False, *flags, False])).reshape(-1, 2).tolist()
+        return [(start, end) for start, end in edges if end - start > 1]
 
     def batch(self, queries: Sequence[Query]) -> Batch:
         """The options of each query: the table's, the glossary's, and those learnt or guessed."""
@@ -177,7 +188,8 @@ class Engine:
         for use in task.uses:
             if use.start in places and places.get(use.end - 1) == places[use.start] + use.end - 1 - use.start:
                 uses.append(use._replace(start=places[use.start], end=places[use.end - 1] + 1))
-        ordered = [places[at] for at in task.pieces[0].ordered() if at in places]
+        whole = self.query(task.pieces[0], ())
+        ordered = [places[at] for at in whole.ordered if at in places]
         return Query(outline.tokens(task.source.tokens), uses, ordered, outline.zones, task.pieces[0])
 
     def _outline_batch(self, queries: Sequence[Query]) -> Batch:
