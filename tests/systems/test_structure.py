@@ -215,6 +215,11 @@ def test_a_word_in_another_script_is_copied_whole(french):
     assert not [(one.text, one.origin) for one in found if "日本語文" not in one.text]
 
 
+def test_an_optional_plural_follows_the_form(french):
+    found = [one(french, "Open the file(s) %n", form=form).text for form in ("one", "other")]
+    assert ["fichiers" in text for text in found] == [False, True]
+
+
 def test_an_unknown_word_is_guessed_from_another_form(french):
     best = french.explain("A dog followed the boy.")
     assert (best.text, best.flags) == ("Un chien suit le garçon.", ("unknown-word",))

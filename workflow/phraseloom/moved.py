@@ -78,7 +78,6 @@ NAMES = {
     "corpus.examples:EXAMPLES_FILE": "corpus.folder:EXAMPLES_FILE",
     "systems.store:load_system": "systems.load:load_system",
     "corpus.settings:GlossarySettings": "glossary.settings:GlossarySettings",
-    "corpus.settings:ReadSettings": "formats.settings:ReadSettings",
     "formats.columns:record_units": "formats.records:record_units",
     "ids.strings:split_words": "ids.strings:number_words",
     "neural.data.dataset:Shard": "neural.data.dataset:Portion",

@@ -64,7 +64,7 @@ def read_file(path: Path) -> bytes:
         return b""
 
 
-def _branches(pair: Written) -> Iterator[Written]:
+def branches(pair: Written) -> Iterator[Written]:
     for source, target in icu.branch_pairs(Segment(pair.source, pair.context), pair.target):
         if source.text.strip() and target.strip():  # a branch such as "=0" has no category
             yield Written(source.text, target, source.context, source.form if source.form.isalpha() else "")
@@ -80,7 +80,7 @@ def parse_corrections(content: bytes, path: Path, first_line: int = 1) -> Iterat
             try:
                 fields = json.loads(line)
                 pair = checked(*(fields.get(name) or "" for name in Written._fields[:4]))
-                yield from ((number, one) for one in (*_branches(pair), pair))
+                yield from ((number, one) for one in (*branches(pair), pair))
             except (ValueError, AttributeError, RecursionError):
                 example = '{"source": "...", "target": "..."}'
                 log.warning(

@@ -17,12 +17,7 @@ def written_pairs(unit: Unit) -> list[Written]:
 
 def sentence_pairs(pair: Written, pipeline: TextPipeline) -> Iterator[Written]:
     """`pair` itself, or a pair for each branch if it is an ICU message."""
-    try:
-        ours = icu.parse_message(Segment(pair.source, pair.context), None) if pipeline.style else None
-        theirs = ours and icu.parse_message(Segment(pair.target), None)
-    except icu.Unparsed:
-        ours = theirs = None
-    matched = list(icu.matching_sentences(ours, theirs)) if ours and theirs else []
+    matched = icu.branch_pairs(Segment(pair.source, pair.context), pair.target) if pipeline.style else []
     for source, target in matched:
         yield Written(source.text, target, source.context, source.form)
     if not matched:

@@ -1,48 +1,33 @@
-"""The first stage: from the user's files to clean token text and the dev and test sets.
+"""The first stage: from the user's files to clean token text and the dev and test sets."""
 
-Pairs pass through a scratch file rather than memory: one pass to read and clean them, one to learn
-their case, and one to write them.
-"""
-
-import json
 import re
 import tempfile
-from array import array
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
-from phraseloom.corpus import holdout
 from phraseloom.corpus.account import Account
 from phraseloom.corpus.cleaning import judged
-from phraseloom.corpus.corrections import parse_corrections, read_file
-from phraseloom.corpus.diagnosis import watch
 from phraseloom.corpus.examples import BATCH, write_examples
-from phraseloom.corpus.folder import CorpusFolder, EvaluationSet, Written, write_set
+from phraseloom.corpus.folder import CorpusFolder, EvaluationSet, write_set
 from phraseloom.corpus.memory import write_memory
-from phraseloom.corpus.pairs import sentence_pairs, written_pairs
-from phraseloom.corpus.settings import CleanSettings, TokenizeSettings
+from phraseloom.corpus.pairs import written_pairs
+from phraseloom.corpus.passes import Preparation, Segments, normalized_pairs
+from phraseloom.corpus.settings import PrepareSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic, write_bytes
-from phraseloom.formats import describe_counts, read_units
-from phraseloom.formats.base import Request, Unit
+from phraseloom.formats import read_units
+from phraseloom.formats.base import Request
 from phraseloom.formats.cells import tsv_line
-from phraseloom.formats.settings import ReadSettings
 from phraseloom.formats.sources import Spec, corpus_files
 from phraseloom.progress import Progress, log
-from phraseloom.shards import WHOLE, Shard, dealt_lines
-from phraseloom.text.casing import CaseCounts
+from phraseloom.shards import WHOLE, Shard
 from phraseloom.text.lines import read_lines
-from phraseloom.text.markup.style import Style, StyleCounts
+from phraseloom.text.markup.style import Style
 from phraseloom.text.pipeline import TextPipeline
-from phraseloom.text.segment import Segment
-
-_TRUECASING_PAIRS = 500_000  # case is learnt from an even sample of about this many
-_STYLE_PAIRS = 30_000  # likewise
-_ALSO_EVALUATED = "also in dev or test"
 
 
 @dataclass(frozen=True)
@@ -63,207 +48,12 @@ class Corpus:
         return {**({"dev": self.dev} if self.dev else {}), **tests}
 
 
-@dataclass(frozen=True)
-class PrepareSettings:
-    read: ReadSettings = field(default_factory=ReadSettings)
-    clean: CleanSettings = field(default_factory=CleanSettings)
-    tokenize: TokenizeSettings = field(default_factory=TokenizeSettings)
-    memory: bool = True  # whether to keep raw text as a translation memory
-
-
-class _Candidate(NamedTuple):
-    """A pair that passed the filters, as a line of the scratch file. No field holds a tab."""
-
-    file: str
-    line: str
-    source: str
-    target: str
-    source_tokens: str
-    target_tokens: str
-    context: str
-    form: str
-
-
-Segments = list[tuple[Segment, tuple[str, ...]]]  # each a source and its references
-
-
-def _next_judged(lines: Iterator[str], parts: Sequence[PathLike]) -> Sequence[str]:
-    if len(fields := next(lines, "").split("\t")) != 3:
-        raise UserError("and the other parts do not hold this corpus's pairs. Make them again.", parts[0])
-    return fields
-
-
-def _normalized(text: str, pipeline: TextPipeline) -> str:
-    return pipeline.normalize(text.lstrip("\ufeff"))
-
-
 def _pipeline(corpus: Corpus, source: str, target: str, settings: PrepareSettings) -> TextPipeline:
     if corpus.tokenized:
         return TextPipeline.pretokenized(source, target)
     return TextPipeline(
         source, target, settings.tokenize.tokenizer, style=Style(), protect=settings.tokenize.protect
     )
-
-
-def _normalized_pairs(pair: Written, pipeline: TextPipeline) -> Iterator[Written]:
-    for one in sentence_pairs(pair, pipeline):
-        yield one._replace(source=_normalized(one.source, pipeline), target=_normalized(one.target, pipeline))
-
-
-@dataclass
-class _Preparation:
-    """The state that the passes share."""
-
-    pipeline: TextPipeline
-    settings: PrepareSettings
-    seed: int
-    account: Account
-    scratch: IO[str]
-    written: IO[str] | None  # every pair that was read, as JSON, for the memory
-    sets: dict[str, Segments] = field(default_factory=dict)
-    numbers: "array[int]" = field(default_factory=lambda: array("Q"))  # each candidate's lottery number
-    chosen: dict[int, str] = field(default_factory=dict)
-
-    def _units(self, spec: Spec, skipped: Counter[str]) -> Iterator[Unit]:
-        source, target = self.pipeline.source, self.pipeline.target
-        units = read_units(spec, Request(source, target, self.settings.read, skipped))
-        return watch(units, source, target, self.account.warnings)
-
-    def read_set(self, name: str, spec: Spec) -> None:
-        skipped: Counter[str] = Counter()
-        units = list(self._units(spec, skipped))
-        size, self.sets[name] = max(len(unit.targets) for unit in units), []
-        for unit in units:
-            source, *references = (_normalized(text, self.pipeline) for text in (unit.source, *unit.targets))
-            # A segment with fewer references repeats its first, which leaves BLEU and chrF as they are.
-            references += references[:1] * (size - len(references))
-            self.sets[name].append((Segment(source, unit.context, unit.form), tuple(references)))
-        if not any(source.text and any(references) for source, references in self.sets[name]):
-            raise UserError(f"the set '{name}' has no pair with text on both sides. Check it.", units[0].path)
-        if skipped:
-            self.account.warnings.append(f"The set '{name}' was read without: {describe_counts(skipped)}.")
-
-    def _take(self, pair: Written, verdict: Sequence[str], path: PathLike, line: int) -> None:
-        """Write a normalised pair to the scratch file, or drop it if `verdict` starts with a reason."""
-        self.account.read += 1
-        reason, *tokens = verdict
-        if reason:
-            self.account.drop(reason, path, line, pair.source, pair.target)
-            return
-        file, context = (" ".join(text.split()) for text in (str(path), pair.context))
-        self.scratch.write(
-            "\t".join([file, str(line), pair.source, pair.target, *tokens, context, pair.form]) + "\n"
-        )
-        self.numbers.append(holdout.lottery_number(pair.source, self.seed))
-
-    def _judged(self, pair: Written) -> Sequence[str]:
-        return judged(pair.source, pair.target, self.pipeline, self.settings.clean, pair.form)
-
-    def clean(self, spec: Spec, parts: Sequence[PathLike] = ()) -> None:
-        """Write to the scratch file the training pairs that pass the filters. `parts` hold their tokens."""
-        evaluated = {
-            (source.text, text) for pairs in self.sets.values() for source, texts in pairs for text in texts
-        }
-        ready, progress = dealt_lines(parts), Progress("Reading", None)
-        for unit in self._units(spec, self.account.skipped):
-            progress.advance(note="pairs")
-            for whole in written_pairs(unit):
-                pairs = list(_normalized_pairs(whole, self.pipeline))
-                for pair in pairs:
-                    reason, *tokens = _next_judged(ready, parts) if parts else self._judged(pair)
-                    reason = reason or (_ALSO_EVALUATED if pair[:2] in evaluated else "")
-                    self._take(pair, (reason, *tokens), unit.path, unit.line)
-                if self.written and whole.source.strip() and whole.target.strip():
-                    self._remember(whole, pairs, evaluated)
-
-    def _remember(self, whole: Written, pairs: list[Written], evaluated: Container[tuple[str, ...]]) -> None:
-        """Note a pair for the memory, with what decides whether it is held out."""
-        assert self.written
-        numbers = [holdout.lottery_number(pair.source, self.seed) for pair in pairs]
-        seen = (whole.source, whole.target) in evaluated or any(pair[:2] in evaluated for pair in pairs)
-        for pair in [whole, *pairs] if len(pairs) > 1 else [whole]:
-            self.written.write(json.dumps([pair[:4], seen, numbers]) + "\n")
-
-    def memory_pairs(self) -> Iterator[Written]:
-        assert self.written
-        self.written.seek(0)
-        for fields, seen, numbers in map(json.loads, self.written):
-            yield Written._make([*fields, seen or any(number in self.chosen for number in numbers)])
-
-    def add_corrections(self, path: Path) -> None:
-        """Train on the latest correction of each source too, unless a set has that source."""
-        sources = {source.text.casefold() for pairs in self.sets.values() for source, _ in pairs}
-        latest = {
-            (pair.source, *pair[2:]): (line, pair) for line, pair in parse_corrections(read_file(path), path)
-        }
-        for line, whole in latest.values():
-            for pair in _normalized_pairs(whole, self.pipeline):
-                verdict = [_ALSO_EVALUATED] if pair.source.casefold() in sources else self._judged(pair)
-                self._take(pair, verdict, path, line)
-
-    def _candidates(self) -> Iterator[tuple[int, _Candidate]]:
-        self.scratch.seek(0)
-        return zip(self.numbers, (_Candidate(*line[:-1].split("\t")) for line in self.scratch), strict=True)
-
-    def hold_out(self, sizes: Mapping[str, int], train: Path) -> None:
-        chosen = holdout.choose(self.numbers, sizes) if sizes else {}
-        if chosen is None or not self.numbers:
-            dropped = f" (dropped: {describe_counts(self.account.dropped)})" if self.account.dropped else ""
-            remedy = (
-                f"Holding out dev and test needs {holdout.MIN_SOURCES} distinct sources. " if sizes else ""
-            )
-            raise UserError(
-                f"the corpus is too small: {len(self.numbers)} of its {self.account.read} pairs are usable"
-                f"{dropped}. {remedy}Add more text, or check the clean settings.",
-                train,
-            )
-        self.chosen = chosen
-        self.sets.update({name: [] for name in sizes})
-
-    def _sample(self, size: int) -> Iterator[_Candidate]:
-        taken = islice(self._candidates(), 0, None, len(self.numbers) // size + 1)
-        return (pair for number, pair in taken if number not in self.chosen)
-
-    def learn_style(self) -> None:
-        counts = StyleCounts()
-        for pair in self._sample(_STYLE_PAIRS):
-            counts.add(*self.pipeline.parse_pair(pair.source, pair.target, pair.form), pair.form)
-        self.pipeline = replace(self.pipeline, style=counts.style())
-
-    def learn_case(self) -> None:
-        source, target = CaseCounts(), CaseCounts()
-        for pair in self._sample(_TRUECASING_PAIRS):
-            source.add(pair.source_tokens.split(" "))
-            target.add(pair.target_tokens.split(" "))
-        casers = (
-            source.truecaser(self.pipeline.source, target),
-            target.truecaser(self.pipeline.target, source),
-        )
-        self.pipeline = replace(self.pipeline, truecasers=casers)
-
-    def training_rows(self) -> Iterator[tuple[str, str, str, str]]:
-        """The pairs to train on, as text and as truecased tokens. The chosen ones go to their sets."""
-        waiting, progress = dict(self.chosen), Progress("Writing", len(self.numbers))
-        for number, pair in self._candidates():
-            progress.advance()
-            if number in waiting:
-                name = waiting.pop(number)
-                self.sets[name].append((Segment(pair.source, pair.context, pair.form), (pair.target,)))
-                self.account.held_out[name] = len(self.sets[name])
-            elif number in self.chosen:
-                self.account.drop(_ALSO_EVALUATED, *pair[:4])
-            else:
-                self.account.kept += 1
-                tokens = (
-                    self._recase(pair.source_tokens, "source"),
-                    self._recase(pair.target_tokens, "target"),
-                )
-                yield pair.source, pair.target, *tokens
-
-    def _recase(self, tokens: str, side: str) -> str:
-        return (
-            " ".join(self.pipeline.truecase(tokens.split(" "), side)) if self.pipeline.truecasers else tokens
-        )
 
 
 def _create(path: Path) -> IO[str]:
@@ -330,7 +120,7 @@ def prepare(
             _scratch_file(unfinished) as written,
         ):
             rejects.write(tsv_line(("reason", "file", "line", "source", "target")))
-            work = _Preparation(
+            work = Preparation(
                 pipeline, settings, seed, Account(rejects), scratch, written if remembers else None
             )
             for name, spec in given.items():
@@ -366,7 +156,7 @@ def tokenize_shard(
         read_units(corpus.train, Request(source, target, settings.read, Counter())) if corpus.train else ()
     )
     pairs = (
-        pair for unit in units for whole in written_pairs(unit) for pair in _normalized_pairs(whole, pipeline)
+        pair for unit in units for whole in written_pairs(unit) for pair in normalized_pairs(whole, pipeline)
     )
     with atomic(output) as scratch, _create(scratch) as stream:
         for pair in islice(pairs, shard.number, None, shard.of):

@@ -1,7 +1,8 @@
 """Settings of cleaning and tokenising."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from phraseloom.formats.settings import ReadSettings
 from phraseloom.settings import Checked, setting
 
 
@@ -46,3 +47,11 @@ class TokenizeSettings(Checked):
             from phraseloom.text.markup.patterns import scanner
 
             scanner(tuple(self.protect))
+
+
+@dataclass(frozen=True)
+class PrepareSettings:
+    read: ReadSettings = field(default_factory=ReadSettings)
+    clean: CleanSettings = field(default_factory=CleanSettings)
+    tokenize: TokenizeSettings = field(default_factory=TokenizeSettings)
+    memory: bool = True  # whether to keep raw text as a translation memory

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
-from phraseloom.corpus.corrections import append_corrections, parse_corrections, read_file
+from phraseloom.corpus.corrections import append_corrections, branches, parse_corrections, read_file
 from phraseloom.corpus.folder import Written
 from phraseloom.corpus.memory import Store, Stored, key_of
 from phraseloom.ids.fuzzy import LONGEST_QUERY
@@ -114,8 +114,9 @@ class Memory:
             append_corrections(self.file, pairs)
         self.refresh()
         for pair in () if save and self.file else pairs:
-            self._unsaved.append(pair)
-            self.corrections.add(pair)
+            for one in pair, *branches(pair):
+                self._unsaved.append(one)
+                self.corrections.add(one)
 
     def exact(self, segment: Segment) -> Match | None:
         """The stored translation of this very text. A plural form is not answered with another."""

@@ -1,7 +1,6 @@
 """The search for translations. Translating, tuning and scoring the test sets all go through it."""
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -20,28 +19,23 @@ from phraseloom.ids.vocabulary import Text
 from phraseloom.memory import competing
 from phraseloom.memory.competing import Outline, Repair
 from phraseloom.memory.learnt import Learnt, allowance
-from phraseloom.memory.links import Linker, plain
+from phraseloom.memory.links import Linker
 from phraseloom.memory.matches import Memory
-from phraseloom.memory.repair import Hole, Kept, Slight, Template, templates
+from phraseloom.memory.repair import Kept
 from phraseloom.pretrained.options import Adviser, Question
 from phraseloom.pretrained.plain import PlainModel
 from phraseloom.systems.backoff import Backoff
+from phraseloom.systems.repairing import Repairer
 from phraseloom.systems.sources import Piece
 from phraseloom.systems.tasks import Reader, Task
 from phraseloom.systems.terms import Terms, Use
 from phraseloom.text.casing import SENTENCE_ENDS
-from phraseloom.text.languages import clues
 from phraseloom.text.marks import is_word
-from phraseloom.text.negation import negations
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.scripts import is_unspaced
 
-OTHER_FORM = (
-    -2.0
-)  # added to the log probability of a term's form, if it is inflected and its source is not, or not and is
-
-
-REPAIRED_MATCHES = 2
+# Added to the log probability of a term's inflected forms; subtracted where its source is inflected too.
+OTHER_FORM = -2.0
 
 
 class Query(NamedTuple):
@@ -82,10 +76,7 @@ class Engine:
         self._linker = Linker(pipeline, self.dictionary)
         vocabulary = pipeline.truecasers[0].usual if pipeline.style and pipeline.truecasers else ()
         self._backoff = Backoff(vocabulary, decoder, self.dictionary)
-        particles = {word for word in clues(pipeline.source).words if len(word) <= 3} - negations(
-            pipeline.source
-        ).words
-        self._is_slight = Slight(particles, lambda word: self.dictionary.certainty(word) > 0)
+        self._repairer = Repairer(self.read, self._linker) if memory and memory.store else None
         self._learnt = Learnt(memory, self._linker, decoder) if memory else None
         self._adviser = Adviser(pretrained, self._linker, decoder) if pretrained else None
 
@@ -139,45 +130,6 @@ class Engine:
                     offers.setdefault((number, at, at + 1), guesses[word])
         return offers
 
-    def _repairs(self, task: Task, sentence: int) -> Iterator[Repair]:
-        tokens, seen = task.source.tokens, set()
-        words = set(map(plain, tokens))
-        for match in task.matches[:REPAIRED_MATCHES]:
-            theirs = match.pair.source.lower()
-            if (
-                match.similarity < 0.85
-                and 2 * sum(word[0] == "{" or word in theirs for word in words) <= len(words) - 1
-            ):
-                continue  # too little would be kept, which is quicker to see than by linking it
-            linked = self._linker.link(match.pair)
-            if linked and linked.source != linked.target:  # or it was never translated
-                lacking = {
-                    at
-                    for use in self.read.missing(task.uses, linked.target)
-                    for at in range(use.start, use.end)
-                }
-                for template in templates(tokens, linked, lacking, self._is_slight):
-                    if template not in seen and self._is_intact(tokens, template):
-                        seen.add(template)
-                        yield Repair(
-                            sentence,
-                            template,
-                            match.similarity,
-                            len(tokens),
-                            list(map(plain, tokens)) == list(map(plain, linked.source)) and not lacking,
-                        )
-
-    def _is_intact(self, tokens: Sequence[str], template: Template) -> bool:
-        """Whether the repair has the input's stand-ins and brackets."""
-        parts = (
-            tokens[part.start : part.end] if isinstance(part, Hole) else part.tokens for part in template
-        )
-        ours, theirs = (
-            Counter(filter(None, map(self.pipeline.protected, side)))
-            for side in (tokens, [t for p in parts for t in p])
-        )
-        return ours == theirs
-
     def _outline_query(self, outline: Outline, task: Task) -> Query:
         places = {place: at for at, place in enumerate(outline.places) if not isinstance(place, Kept)}
         uses = [
@@ -207,7 +159,7 @@ class Engine:
         outline_queries: list[Query] = []
         for task in tasks:
             for repair in (
-                self._repairs(task, len(queries)) if len(task.pieces) == 1 and self._repairs_compete else ()
+                self._repairer(task, len(queries)) if self._repairer and len(task.pieces) == 1 else ()
             ):
                 repairs.append(repair)
                 outlines.append(Outline.of(repair.template))
@@ -216,10 +168,6 @@ class Engine:
         return Prepared(
             self.batch(queries), repairs, outlines, self._outline_batch(outline_queries) if repairs else None
         )
-
-    @property
-    def _repairs_compete(self) -> bool:
-        return competing.FEATURES[0] in self.layout.sizes
 
     def decode(
         self,
@@ -234,9 +182,8 @@ class Engine:
         A network's `own` translations join them, with two more features. Such lists are yet to be ranked.
         """
         width = sum(self.decoder.layout.sizes.values())
-        if (
-            own is not None and self.pipeline.style
-        ):  # a network may skip a whole sentence, and still score well
+        # A network may skip a whole sentence, and still score well.
+        if own is not None and self.pipeline.style:
             sources = map(_stops, prepared.batch.source.lines())
             own = [
                 [one for one in some if _stops(one) >= stops]

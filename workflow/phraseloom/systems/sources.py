@@ -73,7 +73,7 @@ class Piece(NamedTuple):
         ]
 
     def zones(self, sentences: bool) -> list[tuple[int, int]]:
-        """What a pair of marks holds stays together. So, with `sentences`, does each sentence."""
+        """What a pair of marks holds stays together. So, with `sentences`, does each sentence and amount."""
         size, every = self.end - self.start, self.source.parsed.pairs
         pairs = every[
             slice(*(bisect_left(every, at, key=attrgetter("start")) for at in (self.start, self.end)))
@@ -82,12 +82,20 @@ class Piece(NamedTuple):
         zones = sorted(span for span in spans if 1 < span[1] - span[0] < size)
         if sentences:
             tokens = self.tokens
+            zones += [(at, at + 2) for at in range(size - 1) if _is_amount(tokens[at], tokens[at + 1])]
             stops = [
                 at for at, token in enumerate(tokens[:-1]) if token in SENTENCE_ENDS or token.endswith(":")
             ]
             ends = {end for at in stops for end in (at, at + 1)} | {ending_at(tokens)}
             zones += [(FROM_THE_START, end) for end in sorted(ends) if 0 < end < size]
         return zones
+
+
+def _is_amount(left: str, right: str) -> bool:
+    """Whether the tokens are a number and its sign, as in `5%` and `€5`."""
+    return (left[-1].isdigit() and right in ("￭%", "￭$", "￭€", "￭£", "￭°")) or (
+        right[0].isdigit() and left in ("$￭", "€￭", "£￭", "#￭")
+    )
 
 
 def _openers(parsed: Parsed) -> list[int]:

@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
+import regex
+
 from phraseloom.files import PathLike, damaged, read_record, write_record
 from phraseloom.text import marks
 from phraseloom.text.casing import SENTENCE_ENDS, Truecaser, restore_case
 from phraseloom.text.markup import stand_ins
 from phraseloom.text.markup.parse import Parsed, Parser, Slot
-from phraseloom.text.markup.patterns import SINGLE_QUOTES, STAND_IN
+from phraseloom.text.markup.patterns import KINDS, SINGLE_QUOTES, STAND_IN
 from phraseloom.text.markup.style import Style, quotes_of, starred_words
 from phraseloom.text.placeholders import keeps_order
 from phraseloom.text.scripts import matchable, normalize, squeeze
@@ -74,11 +76,17 @@ class TextPipeline:
             for side, language in zip(SIDES, (self.source, self.target), strict=True)
         }
 
+    def _in_form(self, text: str, form: str) -> str:
+        """`file(s)` is read as a plural, unless the singular is asked for."""
+        return regex.sub(KINDS["optional_plural"], "", text) if form == "one" and self.style else text
+
     def parse(self, text: str, side: str = "source", form: str = "") -> Parsed:
         """`text` as tokens and structure. `form` is the plural category of its translation, if it has one."""
         if self.tokenized:
             return Parsed(self._tokenizers[side].split(squeeze(text)))
-        parsed = self._parsers[side](text, SINGLE_QUOTES if self.style and self.style.apostrophes else "")
+        parsed = self._parsers[side](
+            self._in_form(text, form), SINGLE_QUOTES if self.style and self.style.apostrophes else ""
+        )
         if not self.style:
             stand_ins.fill(
                 parsed, {at: marks.escape(normalize(one.text)) for at, one in parsed.slots.items()}
@@ -94,7 +102,10 @@ class TextPipeline:
         """Both sides of a pair to learn from, where each helps to read the other. See `tell_apart`."""
         if not self.style:
             return self.parse(source), self.parse(target, "target")
-        ours, theirs = self._parsers["source"](source), self._parsers["target"](target)
+        ours, theirs = (
+            self._parsers["source"](source := self._in_form(source, form)),
+            self._parsers["target"](target),
+        )
         if ours.is_plain and theirs.is_plain:
             return ours, theirs
         # Many languages write a glottal stop as an apostrophe, even at both ends of a word.
