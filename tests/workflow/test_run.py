@@ -54,7 +54,7 @@ def test_the_scores_are_sacrebleus(results):
 def test_translate_gives_what_was_scored(results, system):
     folder = results / "systems" / system
     source = read_set(results / "corpus", "test").source
-    assert Translator(folder, threads=2).translate(source) == lines(folder / "test.txt")
+    assert Translator(folder, threads=2, as_scored=True).translate(source) == lines(folder / "test.txt")
 
 
 def test_a_second_run_does_nothing(finished, phraseloom):

@@ -14,7 +14,6 @@ import pytest
 
 import phraseloom as library
 from phraseloom import Segment, Translator, UserError
-from phraseloom.corpus.folder import read_set
 from phraseloom.text.escape import unescape
 
 
@@ -56,14 +55,6 @@ def test_random_markup_stays_whole(translator, toy_pairs):
         cases, translator.segments(Segment(text) for text, _ in cases), strict=True
     ):
         assert not markup["fault"](text, best.text, parents), (text, best.text)
-
-
-@pytest.mark.parametrize("system", ["cslm_rnn_wp", "best"])
-def test_the_scored_sets_are_what_translate_gives(results, system):
-    sources = read_set(results / "corpus", "test").segments()
-    found = Translator(results / "systems" / system, as_scored=True).segments(sources)
-    scored = (results / "systems" / system / "test.txt").read_text(encoding="utf-8")
-    assert "".join(f"{best.text}\n" for best in found) == scored
 
 
 def test_a_run_trains_on_corrections_and_keeps_them(copy, results, phraseloom, write_lines):

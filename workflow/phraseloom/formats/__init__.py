@@ -9,7 +9,6 @@ from phraseloom.formats.base import NoPairs, Request, Unit
 from phraseloom.formats.settings import ReadSettings
 from phraseloom.formats.sources import Part, Spec, corpus_parts
 from phraseloom.progress import log
-from phraseloom.text.scripts import nfc
 
 
 class Pair(NamedTuple):
@@ -70,6 +69,8 @@ def describe_counts(counts: dict[str, int]) -> str:
 
 def tidy(text: str) -> str:
     """`text` in NFC, without the spaces around it, which formats do not agree on."""
+    from phraseloom.text.scripts import nfc  # here, so that `--help` does not wait for `regex`
+
     return nfc(text).strip(" \t\r\n\ufeff")
 
 
