@@ -20,7 +20,7 @@ _is_tag = re.compile(r"[^\w<]*+<.*>[^\w>]*+").fullmatch
 
 def _is_opener(token: str) -> bool:
     """Whether `token` may stand before a sentence's first word."""
-    return not token.isalnum() and bool(_is_punctuation(token) or _is_tag(token))
+    return not token.isalnum() and bool(_is_punctuation(token) or _is_tag(token) or "{tag}" in token)
 
 
 def lower(word: str, language: str) -> str:

@@ -15,7 +15,7 @@ from phraseloom.tune.chrf import REFERENCE_TOTALS, TOTALS, CharacterReferences, 
 from phraseloom.tune.chrf import WIDTH as CHRF_WIDTH
 
 LETTERS_PER_WORD = 10  # rather more than there are, which keeps MIRA's steps on chrF as small as on BLEU
-FEW_WORDS = 15_000  # in a dev set, for BLEU's 4-grams to be more than noise
+FEW_WORDS = 5_000  # in a dev set, for BLEU's 4-grams to be more than noise
 NAMES = {"bleu": "BLEU", "chrf": "chrF", "both": "mean of BLEU and chrF"}
 
 

@@ -64,7 +64,9 @@ class Style:
     def known_form(self, form: str) -> str:
         """`form`, or the nearest that the corpus has: gettext has none for Polish fractions."""
         plurals = [known for known in self.forms if known != "one"]
-        return form if form in ("", "one", *plurals) or not plurals else plurals[0]
+        if not plurals:  # so the count is a placeholder like any other
+            return ""
+        return form if form in ("", "one", *plurals) else plurals[0]
 
     def marks(self, pair: Pair, inside_quote: bool) -> Sequence[str]:
         """The marks that the target writes for `pair`."""
@@ -107,9 +109,9 @@ class StyleCounts:
             self.letters[side] += len("".join(parsed.tokens).replace(JOIN, ""))
 
     def _usual_quotes(self, mark: str) -> tuple[str, str] | None:
-        """What the target writes for `mark`, or for marks like it if that is rare. None if it varies."""
+        """What the target writes for `mark`, or for the most similar marks if that is rare. None if it varies."""
         kin = DOUBLE_QUOTES if mark in DOUBLE_QUOTES else SINGLE_QUOTES
-        for marks in mark, kin, DOUBLE_QUOTES + SINGLE_QUOTES:
+        for marks in mark, kin[0] if mark.isascii() else kin[1:], kin, DOUBLE_QUOTES + SINGLE_QUOTES:
             counts = sum((self.quotes[one] for one in marks), Counter[tuple[str, str]]())
             if counts.total() >= ENOUGH:
                 break
