@@ -109,7 +109,7 @@ class StyleCounts:
             self.letters[side] += len("".join(parsed.tokens).replace(JOIN, ""))
 
     def _usual_quotes(self, mark: str) -> tuple[str, str] | None:
-        """What the target writes for `mark`, or for the most similar marks if that is rare. None if it varies."""
+        """What the target writes for `mark`, or for similar marks if that is rare. None if it varies."""
         kin = DOUBLE_QUOTES if mark in DOUBLE_QUOTES else SINGLE_QUOTES
         for marks in mark, kin[0] if mark.isascii() else kin[1:], kin, DOUBLE_QUOTES + SINGLE_QUOTES:
             counts = sum((self.quotes[one] for one in marks), Counter[tuple[str, str]]())
