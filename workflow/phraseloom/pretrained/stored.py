@@ -5,11 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-import pyarrow as pa
-
 from phraseloom.arrays import Floats
 from phraseloom.files import PathLike
-from phraseloom.phrases.table import open_table, write_table
 from phraseloom.pretrained.plain import PlainModel
 
 
@@ -27,6 +24,8 @@ class StoredModel:
 
     @cached_property
     def _known(self) -> dict[str, list[str]]:
+        from phraseloom.phrases.table import open_table  # here, as Arrow would slow every system's start
+
         rows = open_table(self.translations).read().to_pylist() if self.translations else []
         return {row["source"]: row["translations"] for row in rows}
 
@@ -39,6 +38,10 @@ class StoredModel:
         return self._model.score(sources, targets)
 
     def write_translations(self, sources: Sequence[str], output: PathLike) -> None:
+        import pyarrow as pa
+
+        from phraseloom.phrases.table import write_table
+
         columns = {
             "source": pa.array(sources, pa.string()),
             "translations": pa.array(self.translate(sources), pa.list_(pa.string())),

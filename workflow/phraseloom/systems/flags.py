@@ -56,7 +56,8 @@ class Reviewer:
     def _loses_negation(self, source: Source, found: Hypothesis) -> bool:
         """Whether `not` has none of its translations, or `unpublish` only those of `publish`."""
         negators = [token for token in source.tokens if self.ours.is_word(token)]
-        stems = {at: stems for at, token in enumerate(source.tokens) if (stems := self.ours.stems(token))}
+        known = (list(filter(self.dictionary.certainty, self.ours.stems(token))) for token in source.tokens)
+        stems = {at: some for at, some in enumerate(known) if some}
         if not (negators or stems) or any(map(self.theirs.is_word, found.tokens)):
             return False
         written = {token.lower() for token in found.tokens}
