@@ -83,7 +83,7 @@ def test_blocks_and_not_shards_decide_the_links(tmp_path, toy_pairs, write_lines
     for count in 2, 7:
         for number in range(count):
             align_shard(*files, tmp_path / str(number), settings, 1, Shard(number, count))
-        assert len(list((tmp_path / "0").iterdir())) == (3 if count == 2 else 1)
+        assert len(list((tmp_path / "0").glob("*.links"))) == (3 if count == 2 else 1)
         gather_links([tmp_path / str(number) for number in range(count)], tmp_path / "gathered")
         assert (tmp_path / "gathered").read_text() == (tmp_path / "whole").read_text()
     assert (tmp_path / "whole").read_text().count("\n") == 400

@@ -45,7 +45,10 @@ PAIRS = [
 
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
-    folder, pipeline = tmp_path_factory.mktemp("results"), TextPipeline("en", "de", style=Style())
+    folder, pipeline = (
+        tmp_path_factory.mktemp("results"),
+        TextPipeline("en", "de", style=Style(forms=["one", "other"])),
+    )
     pipeline.save(folder / "corpus/pipeline.json")
     shares = {"count": 4, "source_count": 4, "target_count": 4, "p_source_given_target": 1.0}
     rows = [{"source": s, "target": t, **shares, "p_target_given_source": 1.0} for s, t, *_ in sorted(PAIRS)]

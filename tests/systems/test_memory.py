@@ -46,7 +46,7 @@ def test_every_real_source_comes_back_as_stored(german_results, shared):
 def test_the_index_finds_what_comparing_with_everything_finds(tmp_path):
     rng = random.Random(1)
     words = ["".join(rng.choices("abcdeéfgh文件", k=rng.randint(2, 8))) for _ in range(400)]
-    sources = list({" ".join(rng.choices(words, k=rng.randint(3, 10))) for _ in range(1500)})
+    sources = sorted({" ".join(rng.choices(words, k=rng.randint(3, 10))) for _ in range(1500)})
     memory = memory_of(tmp_path, [(source, "x") for source in sources])
     queries = [" ".join([*source.split()[1:], rng.choice(words)]) for source in sources[:150]]
     for query, (similarity, _) in zip(queries, memory.close(list(map(Segment, queries)), 0.5), strict=True):

@@ -176,7 +176,10 @@ def place(source: Source, found: Hypothesis, dictionary: Dictionary) -> Placemen
             return None
         if not _keeps_order(source, anchors, spans):
             return None
-    return Placement({anchors[at]: at for at in source.parsed.slots}, spans, _walls(source, found))
+    walls = _walls(source, found)
+    if len(set(walls.values())) < len(walls):  # no phrase accounts for what a network wrote between two
+        return None
+    return Placement({anchors[at]: at for at in source.parsed.slots}, spans, walls)
 
 
 def place_exactly(source: Source, found: Hypothesis) -> Placement:
