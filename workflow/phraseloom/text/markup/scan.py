@@ -107,6 +107,9 @@ class Scan:
         return mark.end
 
     def _around(self, mark: Mark) -> tuple[str, str]:
+        last = self.marks[-1] if self.marks else None
+        if last and last.end == mark.start and (last.kind, last.role) == ("named", "open"):
+            return ">", self.text[mark.end : mark.end + 1] or " "  # %(link_start)s ends as a tag does
         return self.text[max(mark.start - 1, 0) : mark.start] or " ", self.text[
             mark.end : mark.end + 1
         ] or " "
