@@ -14,7 +14,8 @@ LAUNCHER = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
 status = subprocess.call(sys.argv[1:], stdout=sys.stderr)
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - started, used.ru_maxrss / 1024, used.ru_utime + used.ru_stime)
 sys.exit(status)
 """
 
@@ -23,9 +24,11 @@ sys.exit(status)
 class Cost:
     seconds: float = 0.0
     megabytes: float = 0.0  # the peak of the largest process
+    cpu_seconds: float = 0.0  # user and system; steadier than `seconds` on a busy machine
 
     def __add__(self, other):
-        return Cost(self.seconds + other.seconds, max(self.megabytes, other.megabytes))
+        megabytes = max(self.megabytes, other.megabytes)
+        return Cost(self.seconds + other.seconds, megabytes, self.cpu_seconds + other.cpu_seconds)
 
 
 def run(script, folder, environment=None):
@@ -47,6 +50,15 @@ def run(script, folder, environment=None):
 
 def fastest(action, repeats):
     return min((action() for _ in range(repeats)), key=lambda cost: cost.seconds)
+
+
+def least_cpu(script, folder, environment, repeats):
+    return min((run(script, folder, environment) for _ in range(repeats)), key=lambda cost: cost.cpu_seconds)
+
+
+def versions(other):
+    """A name and an environment for this code, and for that in the `workflow` folder of an `other` commit."""
+    return [("this commit", {}), *([("the other", {"PYTHONPATH": str(other.resolve())})] if other else [])]
 
 
 def print_header():

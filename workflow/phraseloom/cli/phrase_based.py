@@ -164,7 +164,7 @@ def fill_table(table: Path, background: Path, output: Path) -> None:
 @click.argument("columns", type=EXISTING, nargs=-1)
 @output_option
 @click.option(
-    "--sieve", is_flag=True, help="If the table is large, also write the file that speeds up `lookup`."
+    "--sieve", is_flag=True, help="If the table is large, also write the files that speed up `lookup`."
 )
 def add_columns(table: Path, columns: tuple[Path, ...], output: Path, sieve: bool) -> None:
     """Join scorers' one-column files to a table."""

@@ -19,9 +19,10 @@ import regex
 from phraseloom.corpus.examples import open_examples
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, damaged
-from phraseloom.glossary.matching import matching_rows
+from phraseloom.glossary.matching import is_phrase, matching_rows
 from phraseloom.glossary.resources import direction_columns, locate
 from phraseloom.glossary.typed import Typed, as_placeholders, stand_ins
+from phraseloom.phrases.common_targets import common_target_rows
 from phraseloom.phrases.sieve import possible_groups
 from phraseloom.phrases.table import open_pairs, scorer_columns
 from phraseloom.text.pipeline import SIDES, TextPipeline
@@ -100,6 +101,8 @@ def _search(path: Path, phrase: str, reverse: bool, pipeline: TextPipeline) -> t
     def rows_of(text: str, side: str) -> list[Row]:
         if not 0 < len(text) <= _LONGEST:
             return []
+        if side == "target" and (common := common_target_rows(path, text, columns)):
+            return common.filter(is_phrase(common[side], text)).to_pylist()
         try:
             among = possible_groups(path, table.num_row_groups, side, text)
             return matching_rows(table, side, text, columns, among)

@@ -67,6 +67,10 @@ def _groups(table: pq.ParquetFile, column: str, phrase: str, among: Iterable[int
             yield group
 
 
+def is_phrase(texts: pa.ChunkedArray, phrase: str) -> pa.ChunkedArray:
+    return pc.match_substring_regex(texts.cast(pa.large_string()), pattern(phrase), ignore_case=True)
+
+
 def matching_rows(
     table: pq.ParquetFile,
     column: str,
@@ -76,10 +80,8 @@ def matching_rows(
 ) -> list[dict]:
     """The rows whose `column` is `phrase`; of the row groups `among`, if they are given."""
     rows: list[dict] = []
-    wanted = pattern(phrase)
     for group in _groups(table, column, phrase, range(table.num_row_groups) if among is None else among):
-        texts = table.read_row_group(group, [column]).column(0).cast(pa.large_string())
-        found = pc.match_substring_regex(texts, wanted, ignore_case=True)
+        found = is_phrase(table.read_row_group(group, [column]).column(0), phrase)
         if pc.any(found).as_py():
             rows += table.read_row_group(group, columns).filter(found).to_pylist()
     return rows

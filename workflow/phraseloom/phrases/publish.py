@@ -8,9 +8,10 @@ from phraseloom.phrases.table import add_columns, open_table
 
 
 def publish_table(table: PathLike, columns: Sequence[PathLike], output: PathLike, sieve: bool = True) -> None:
-    """Join scorers' columns to a table. With `sieve`, a large one also gets the filters for `lookup`."""
+    """Join scorers' columns to a table. With `sieve`, a large one also gets the two files for `lookup`."""
     add_columns(table, columns, output)
     if sieve and open_table(output).metadata.num_rows >= SMALLEST_TABLE:
-        from phraseloom.phrases.sieving import write_sieve  # it imports Numba, which small tables can spare
+        from phraseloom.phrases import sieving  # it imports Numba, which small tables can spare
 
-        write_sieve(output)
+        sieving.write_sieve(output)
+        sieving.write_common_targets(output)

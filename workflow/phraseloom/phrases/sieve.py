@@ -28,6 +28,14 @@ def folded(character: str) -> int:
     return ord(plain if len(plain) == 1 else character.lower()[0])
 
 
+def key_of(phrase: str) -> int | None:
+    """None for a phrase with `&`, which may or may not stand for the start of an escape."""
+    key = 0
+    for letter in filter(None, map(folded, phrase)):
+        key = (key * MULTIPLIER + letter) % 2**64
+    return None if "&" in phrase else key
+
+
 def places(keys: Ints) -> tuple[Ints, Ints]:
     """For each key, the word of a filter and the four bits in it that stand for it."""
     mixed = (keys ^ keys >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
@@ -48,12 +56,9 @@ def stamp(table: PathLike) -> bytes:
 
 def possible_groups(table: PathLike, groups: int, side: str, phrase: str) -> list[int]:
     """Those of the table's `groups` that the sieve does not rule out."""
-    path, wanted = sieve_path(table), stamp(table)
-    if "&" in phrase or not path.is_file() or path.stat().st_size != len(wanted) + groups * 2 * WORDS * 8:
+    path, wanted, key = sieve_path(table), stamp(table), key_of(phrase)
+    if key is None or not path.is_file() or path.stat().st_size != len(wanted) + groups * 2 * WORDS * 8:
         return list(range(groups))
-    key = 0
-    for letter in filter(None, map(folded, phrase)):
-        key = (key * MULTIPLIER + letter) % 2**64
     word, bits = (int(array[0]) for array in places(np.array([key], np.uint64)))
     with path.open("rb", buffering=0) as stream:
         if stream.read(len(wanted)) != wanted:

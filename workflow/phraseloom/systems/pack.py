@@ -14,6 +14,7 @@ from phraseloom.files import PathLike, atomic
 from phraseloom.lm.model import LanguageModel
 from phraseloom.moses.ini import read_ini
 from phraseloom.neural.records import read_model
+from phraseloom.phrases.common_targets import common_targets_path
 from phraseloom.phrases.sieve import sieve_path
 from phraseloom.phrases.table import write_table
 from phraseloom.progress import log
@@ -60,6 +61,7 @@ def _pack_table(description: Description, index: PhraseIndex, folder: Path) -> N
     _copy(description.table, folder / TABLE)
     extras = {
         sieve_path(description.table): sieve_path(folder / TABLE),
+        common_targets_path(description.table): common_targets_path(folder / TABLE),
         CorpusFolder(description.parts.pipeline.parent).examples: CorpusFolder(folder).examples,
     }
     for source, destination in extras.items():
