@@ -24,10 +24,14 @@ dependencies:
   - pyyaml >=6
   - rapidfuzz >=3.9
   - regex >=2024.5
+  - rich >=13
   - sacrebleu >=2.4
+  - sacremoses >=0.1
   - safetensors >=0.4
   - scipy >=1.13
+  - sentencepiece >=0.2
   - snowballstemmer >=3
+  - transformers >=5
   - uvicorn >=0.30
   - pip
   - pip:

@@ -33,7 +33,7 @@ else:
         input:
             inputs.training,
         output:
-            directory(paths.part("links")) if paths.sharded else paths.path("work/links"),
+            temp(directory(paths.part("links"))) if paths.sharded else paths.path("work/links"),
         params:
             settings=plan.settings("align"),
             revision=2,

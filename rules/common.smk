@@ -1,29 +1,30 @@
 # Every rule has a `revision`. Raise it when the same input starts to give another output.
+# Mark an output `temp` only if one job reads it: making it again would rerun every job that does.
 
 import shlex
 
 from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.home import DEMO_MANIFEST, ENTER
+from phraseloom.planning.attach import attach
 from phraseloom.planning.paths import Unhashed
 from phraseloom.planning.plan import flags
-from phraseloom.planning.reruns import rerun_by_provenance
-from phraseloom.planning.run import Run, load_plan
 from phraseloom.planning.systems import BASELINE, TABLE_CHANGES
 
-plan = load_plan(config, workflow.overwrite_configfiles, Path(workflow.basedir) / "config.yaml")
-paths, inputs, results, this_run = plan.paths, plan.inputs, plan.paths.folder, Run(plan)
-rerun_by_provenance(workflow, paths.output)
+this_run = attach(workflow, config)
+plan = this_run.plan
+paths, inputs, results = plan.paths, plan.inputs, plan.paths.folder
 
 CORPUS = str(results.corpus)
 TABLE = paths.path("work/table.parquet")
 OWN_TABLE = paths.path("work/own_table.parquet") if inputs.background else TABLE
 LANGUAGE_MODEL = str(results.language_model)
-ENVIRONMENT = str(Path(workflow.basedir) / "envs" / "cpu.yaml")
-GPU_ENVIRONMENT = str(Path(workflow.basedir) / "envs" / f"{this_run.accelerator}.yaml")
+# Kept only for selecting from it again. Otherwise work/target.txt has the same lines.
+MONOLINGUAL = paths.path("work/monolingual") if inputs.selects else temp(paths.path("work/monolingual"))
+ENVIRONMENT = "../envs/cpu.yaml"
+GPU_ENVIRONMENT = f"../envs/{this_run.accelerator}.yaml"
 LIGHT = 1000  # megabytes, for a job that streams
 SHARD = "--shard {wildcards.shard}" if paths.sharded else ""
 CACHING = workflow.workflow_settings.cache is not None
-CACHED_RULES = "align", "extract", "language_model", "train", "rescore", "gather_links", "gather_table", "gather_column"
 PREPARE = (
     "phraseloom prepare --source {params.source:q} --target {params.target:q} --corpus {params.corpus:q}"
     " --settings {params.settings:q} --seed {params.seed}"
@@ -38,6 +39,11 @@ if any(method.name == "CONDA" for method in workflow.deployment_settings.deploym
 def logged(*command):
     """The command, with its progress and errors going to the terminal as well as to the log."""
     return f"{' '.join(command)} 2>&1 | tee {{log:q}} >&2"
+
+
+def share(name, whole):
+    """What a job writes, which is a shard's part of `name` if there are several shards, or else `whole`."""
+    return temp(paths.part(name)) if paths.sharded else whole
 
 
 def sides(folder, flag=""):
@@ -57,14 +63,7 @@ wildcard_constraints:
     decoder=r"[\w+~-]+",
     networks=r"[\w+-]+",
     change="extended|replaced",
+    reader=r"\w+",
     shard=r"\d+-of-\d+",
     seed=r"\d+",
     size=r"\d+",
-
-
-onstart:
-    this_run.start()
-
-
-onsuccess:
-    this_run.farewell()

@@ -50,7 +50,7 @@ rule monolingual:
         corpus=CORPUS,
         text=inputs.monolingual,
     output:
-        paths.share("monolingual", paths.path("work/monolingual")),
+        share("monolingual", MONOLINGUAL),
     params:
         encoding=flags("--encoding", list(filter(None, [plan.config["read"]["encoding"]]))),
         revision=2,
@@ -106,7 +106,7 @@ rule select_monolingual:
         corpus=CORPUS,
         text=paths.path("work/monolingual"),
     output:
-        paths.path("work/monolingual.selected"),
+        temp(paths.path("work/monolingual.selected")),
     params:
         settings=plan.settings("select"),
         seed=plan.config["seed"],

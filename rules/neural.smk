@@ -17,7 +17,7 @@ rule train:
     cache: CACHING
     threads: workflow.cores
     resources:
-        gpu=plan.gpus,
+        **plan.gpu_resources(plan.gpus),
         mem_mb=plan.memory,
     conda:
         GPU_ENVIRONMENT
@@ -34,7 +34,7 @@ rule rescore:
         table=TABLE,
         model=str(results.model("{scorer}")),
     output:
-        paths.share("columns/{scorer}.parquet", paths.column("{scorer}")),
+        share("columns/{scorer}.parquet", paths.column("{scorer}")),
     params:
         scorer="{scorer}",
         revision=1,
@@ -45,7 +45,7 @@ rule rescore:
     cache: CACHING and not paths.sharded
     threads: workflow.cores
     resources:
-        gpu=min(plan.gpus, 1),
+        **plan.gpu_resources(),
         mem_mb=plan.memory,
     conda:
         GPU_ENVIRONMENT
@@ -72,7 +72,7 @@ rule rescore_moses:
         paths.benchmark("rescore_moses.{scorer}")
     threads: workflow.cores
     resources:
-        gpu=min(plan.gpus, 1),
+        **plan.gpu_resources(),
         mem_mb=plan.memory,
     conda:
         GPU_ENVIRONMENT
@@ -81,18 +81,18 @@ rule rescore_moses:
 
 
 rule scored_table:
-    """Join the table and one scorer's column, for the steps that need no other."""
+    """Join the table and one scorer's column, for one step that needs no other column."""
     input:
         TABLE,
         paths.column("{scorer}"),
     output:
-        paths.path("work/scored/{scorer}.parquet"),
+        temp(paths.scored("{scorer}", "{reader}")),
     params:
         revision=1,
     log:
-        paths.log("scored_table.{scorer}"),
+        paths.log("scored_table.{scorer}.{reader}"),
     benchmark:
-        paths.benchmark("scored_table.{scorer}")
+        paths.benchmark("scored_table.{scorer}.{reader}")
     threads: 1
     resources:
         mem_mb=LIGHT,
@@ -105,7 +105,7 @@ rule scored_table:
 rule propose:
     """Extend or replace the table with pairs that the network generates."""
     input:
-        table=paths.path("work/scored/{scorer}.parquet"),
+        table=paths.scored("{scorer}", "{change}"),
         model=str(results.model("{scorer}")),
     output:
         paths.path("table/{change}/{scorer}.parquet"),
@@ -119,7 +119,7 @@ rule propose:
         paths.benchmark("propose.{scorer}.{change}")
     threads: workflow.cores
     resources:
-        gpu=min(plan.gpus, 1),
+        **plan.gpu_resources(),
         mem_mb=plan.memory,
     conda:
         GPU_ENVIRONMENT
@@ -146,7 +146,7 @@ rule translate_sets:
         paths.benchmark("translate_sets.{scorer}")
     threads: workflow.cores
     resources:
-        gpu=min(plan.gpus, 1),
+        **plan.gpu_resources(),
         mem_mb=plan.memory,
     conda:
         GPU_ENVIRONMENT
@@ -173,7 +173,7 @@ rule score_lists:
         paths.benchmark("score_lists.{decoder}.{feature}.{networks}")
     threads: workflow.cores
     resources:
-        gpu=min(plan.gpus, 1),
+        **plan.gpu_resources(),
         mem_mb=plan.memory,
     conda:
         GPU_ENVIRONMENT

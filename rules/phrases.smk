@@ -31,7 +31,7 @@ else:
             links=paths.path("work/links"),
             words=[paths.path("work/words.parquet")] if paths.sharded else [],
         output:
-            paths.share("counts.parquet", OWN_TABLE),
+            share("counts.parquet", OWN_TABLE),
         params:
             settings=plan.settings("extract"),
             revision=2,
@@ -102,7 +102,7 @@ rule phrase_table:
 rule prune:
     """Cut the table down to the rows that counts and a network find most useful."""
     input:
-        paths.path("work/scored/{scorer}.parquet"),
+        paths.scored("{scorer}", "pruned"),
     output:
         paths.path("table/pruned/{scorer}.parquet"),
     params:
@@ -124,7 +124,7 @@ rule prune:
 rule prune_by_counts:
     """Cut the table down to its most frequent pairs."""
     input:
-        lambda wildcards: TABLE if wildcards.scorer == BASELINE else paths.path("work/scored/{scorer}.parquet"),
+        lambda wildcards: TABLE if wildcards.scorer == BASELINE else paths.scored("{scorer}", "pruned_by_counts"),
     output:
         paths.path("table/pruned_by_counts/{scorer}.parquet"),
     params:

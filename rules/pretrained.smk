@@ -37,7 +37,7 @@ if plan.pretrained.used:
             paths.benchmark("advise_sets")
         threads: workflow.cores
         resources:
-            gpu=min(plan.gpus, 1),
+            **plan.gpu_resources(),
             mem_mb=plan.memory,
         conda:
             GPU_ENVIRONMENT

@@ -5,7 +5,7 @@ rule analyse:
     """Gather the data of the paper's five analyses."""
     input:
         model=str(results.model("{scorer}")),
-        table=paths.path("work/scored/{scorer}.parquet"),
+        table=paths.scored("{scorer}", "analysis"),
     output:
         paths.path("work/analysis/{scorer}.json"),
     params:

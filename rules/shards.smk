@@ -1,5 +1,5 @@
 # With several shards, the rules align, extract, rescore, decode and monolingual each do one shard's share.
-# The rules here come before and after them.
+# The rules here come before and after them. A share is deleted once it has been gathered.
 
 if paths.sharded:
 
@@ -8,7 +8,7 @@ if paths.sharded:
         input:
             inputs.corpus_files,
         output:
-            paths.part("tokens"),
+            temp(paths.part("tokens")),
         params:
             **inputs.corpus_params,
             revision=2,
@@ -29,7 +29,7 @@ if paths.sharded:
         input:
             paths.parts("monolingual"),
         output:
-            paths.path("work/monolingual"),
+            MONOLINGUAL,
         params:
             revision=1,
         log:

@@ -57,7 +57,7 @@ rule decode:
         corpus=CORPUS,
         language_model=LANGUAGE_MODEL,
     output:
-        paths.share(
+        share(
             "lists/{decoder}/{size}-best.{seed}.parquet",
             paths.path("work/lists/{decoder}/{size}-best.{seed}.parquet"),
         ),

@@ -1,6 +1,6 @@
 # Every job goes to SLURM with its rule's threads and memory; the networks' jobs also ask for GPUs.
-# Add your cluster's names on the command line, as in
-#   --default-resources slurm_account=mt slurm_partition=cpu --set-resources train:slurm_partition=gpu
+# Those go to the configuration's `gpu_partition`. Add your cluster's other names on the command line, as in
+#   --default-resources runtime=480 slurm_account=mt slurm_partition=cpu
 executor: slurm
 jobs: 64
 cores: 1024

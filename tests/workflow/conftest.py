@@ -94,8 +94,8 @@ def copy(finished, tmp_path):
 def snakemake():
     """Runs Snakemake itself, on the repository's Snakefile and profile."""
 
-    def run(*arguments, cwd):
-        command = [sys.executable, "-m", "snakemake", *arguments, "--snakefile", ROOT / "Snakefile"]
+    def run(*arguments, cwd, snakefile=ROOT / "Snakefile"):
+        command = [sys.executable, "-m", "snakemake", *arguments, "--snakefile", snakefile]
         environment = os.environ | {"PATH": os.defpath}  # as if the environment had not been activated
         done = subprocess.run(command, capture_output=True, encoding="utf-8", cwd=cwd, env=environment)
         assert done.returncode == 0, done.stdout + done.stderr

@@ -66,6 +66,7 @@ def test_a_second_run_does_nothing(finished, phraseloom):
     [
         ({"tune": {"optimizer": "mert"}}, {"tune", "system", "evaluate"}, {"train", "rescore", "extract"}),
         ({"cslm": {"steps": 7}}, {"train", "score_lists"}, {"rescore", "tune", "decode"}),
+        ({"prune": {"keep": 0.3}}, {"scored_table", "prune"}, {"analyse", "propose", "rescore"}),
         ({"lm": {"order": 3}}, {"language_model", "tune"}, {"align", "train"}),
     ],
 )
@@ -90,9 +91,9 @@ def test_snakemakes_own_commands(copy, snakemake):
 
 
 def test_the_demo_is_planned_and_the_lint_is_clean(snakemake, tmp_path):
-    plan = snakemake("--dry-run", cwd=tmp_path)
+    plan = snakemake("--dry-run", "--config", "gpus=4", cwd=tmp_path)
     assert {"demo_corpus", "train", "report"} <= planned(plan)
-    assert "gpu=1" in plan[plan.index("rule train:") :].split("\n\n")[0]
+    assert "gpu=4" in plan[plan.index("rule train:") :].split("\n\n")[0]
     assert "good condition" in snakemake("--lint", cwd=tmp_path)
 
 

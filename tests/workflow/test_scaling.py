@@ -48,6 +48,9 @@ def test_the_shard_count_changes_no_result(project, results, tmp_path, phraseloo
     ):
         assert same(pattern, tmp_path / "results", results), pattern
     assert pq.read_table(tmp_path / "results" / LISTS) == pq.read_table(results / LISTS)
+    assert not [path for path in tmp_path.glob("results/work/shards/**/*") if path.is_file()]
+    again = phraseloom("run", "config.yaml", "results/systems/rnn", cwd=tmp_path).stderr
+    assert "Everything is up to date" in again
 
 
 def test_monolingual_text_is_tokenised_alike_in_shards(results, tmp_path, write_lines, phraseloom):
@@ -81,12 +84,10 @@ def test_a_second_project_takes_links_table_and_models_from_the_cache(
 
 
 def test_every_job_declares_its_memory_and_only_networks_ask_for_gpus(project, tmp_path, snakemake):
-    folder = project(
-        tmp_path, shards=2, gpus=2, memory_mb=1234, systems=["best", "rnn_pruned", "rnn_extended"]
-    )
-    plan = snakemake(
-        "--dry-run", "--workflow-profile", HOME / "profiles/slurm", "--printshellcmds", *CONFIG, cwd=folder
-    )
+    systems = ["best", "rnn_pruned", "rnn_extended"]
+    folder = project(tmp_path, shards=2, gpus=2, gpu_partition="a100", memory_mb=1234, systems=systems)
+    cluster = "--workflow-profile", HOME / "profiles/slurm", "--default-resources", "slurm_partition=cpu"
+    plan = snakemake("--dry-run", *cluster, "--printshellcmds", *CONFIG, cwd=folder)
     jobs = dict(re.findall(r"^rule (\w+):\n((?:.+\n)+)", plan, re.MULTILINE))
     del jobs["all"]
     assert len(jobs) > 25 and all(re.search(r"mem_mb=(1000|1234|2500),", job) for job in jobs.values())
@@ -97,6 +98,9 @@ def test_every_job_declares_its_memory_and_only_networks_ask_for_gpus(project, t
         "score_lists",
         "translate_sets",
     }
+    for job in jobs.values():
+        assert ("slurm_partition=a100" if "gpu=" in job else "slurm_partition=cpu") in job
+    assert "nodes=1" in jobs["train"] and "runtime=2880" in jobs["train"]
     assert "gpu=2" in jobs["train"] and "--processes 2" in plan and "threads: 16" in jobs["train"]
 
 

@@ -110,6 +110,13 @@ properties:
     description: GPUs for training a network; 0 asks a cluster for none.
     minimum: 0
     maximum: 1024
+  gpu_partition:
+    type:
+    - string
+    - 'null'
+    default: null
+    description: The SLURM partition of every job that asks for a GPU.
+    minLength: 1
   corpus:
     type: object
     additionalProperties: false

@@ -63,9 +63,10 @@ def train(kind: str, settings: dict[str, Any], processes: int, **arguments: Any)
     """
     built = build(find_scorer(kind).settings, settings)
     if processes > 1:
-        from phraseloom.neural.train.team import relaunch
+        from phraseloom.neural.train.team import relaunch, team_size
 
-        relaunch(processes)
+        if (processes := team_size(processes, built.device)) > 1:
+            relaunch(processes)
         arguments["threads"] = max(arguments["threads"] // processes, 1)
 
     from phraseloom.neural.train.training import train

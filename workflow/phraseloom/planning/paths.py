@@ -58,16 +58,16 @@ class RunPaths:
     def parts(self, name: str) -> list[str]:
         return [self.path(f"work/shards/{shard}/{name}") for shard in self.shards]
 
-    def share(self, name: str, whole: str) -> str:
-        """The output of a rule that may be scattered."""
-        return self.part(name) if self.sharded else whole
-
     def job(self, name: str) -> str:
-        """The name of such a rule's job."""
+        """The name of a job of a rule that may be scattered."""
         return f"{name}.{{shard}}" if self.sharded else name
 
     def column(self, scorer: str) -> str:
         return str(self.folder.column(scorer))
+
+    def scored(self, scorer: str, reader: str) -> str:
+        """The table with one scorer's column. Each reader has a copy, which is deleted when it is done."""
+        return self.path(f"work/scored/{scorer}.{reader}.parquet")
 
     def models(self, networks: Sequence[str]) -> list[str]:
         return [str(self.folder.model(name)) for name in networks]

@@ -133,6 +133,13 @@ class Plan:
         """Runs side by side use the cores better than threads do, as long as none is left idle."""
         return max(cores // len(self.seeds), 1)
 
+    def gpu_resources(self, count: int = 1) -> dict[str, int | str]:
+        """What a job asks for, if it can use `count` GPUs. SLURM could otherwise spread them over nodes."""
+        partition = self.config["gpu_partition"] if self.gpus else None
+        return {"gpu": min(count, self.gpus), "nodes": 1} | (
+            {"slurm_partition": partition} if partition else {}
+        )
+
     def training_data(self, scorer: str) -> str:
         files = {
             "pairs": str(self.paths.folder.pairs),

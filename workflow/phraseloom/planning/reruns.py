@@ -1,17 +1,20 @@
 """Has Snakemake decide what to run again by the results folder's provenance.
 
 On its own it goes by dates, and by notes in `.snakemake/` of the working directory. It has no interface for
-another way, so this module, and no other, reaches into it. Every rule is covered, with nothing to declare.
+another way, so this module reaches into it. Every rule of ours is covered, with nothing to declare.
 """
 
+import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
-from unittest.mock import AsyncMock, patch
+from unittest.mock import patch
 
-from snakemake.io import _IOFile
+from snakemake.jobs import Job
 from snakemake.logging import logger
 from snakemake.persistence import NO_PARAMS_CHANGE, ParamsChange
 
+from phraseloom.planning.paths import RunPaths
 from phraseloom.planning.provenance import Provenance, Recipe
 
 
@@ -21,7 +24,6 @@ class _Judge:
     def __init__(self, provenance: Provenance, persistence: Any) -> None:
         self._provenance, self._dag = provenance, persistence.dag
         self._started, self._finished = persistence.started, persistence.finished
-        self._deactivate_cache = persistence.deactivate_cache
         self._running: dict[Any, Recipe] = {}
         self._warned = False
 
@@ -67,16 +69,10 @@ class _Judge:
     def code_changed(self, job: Any, file: Any = None) -> list[str]:
         return self._unaccounted(job) or [path for path, *_ in self._differences(job, "command")]
 
-    def deactivate_cache(self) -> None:
-        """Snakemake calls this when it has planned a run that is not a dry one."""
-        self._deactivate_cache()
-        self._provenance.digests.save()
-
     def started(self, job: Any, external_jobid: str | None = None) -> None:
         """The inputs are read now, so that one that changes while the job runs is noticed next time."""
         self._started(job, external_jobid)
-        if self._outputs(job):
-            self._running[job] = self._recipe(job)
+        self._running[job] = self._recipe(job)
         for path in self._outputs(job):
             self._provenance.forget(path)
 
@@ -89,17 +85,40 @@ class _Judge:
             self._provenance.digests.save()
 
 
-def _take_over(workflow: Any, provenance: Provenance) -> None:
-    judge, update_needrun = _Judge(provenance, workflow.persistence), workflow.dag.update_needrun
-    for name in vars(_Judge):
-        if not name.startswith("_"):
-            setattr(workflow.persistence, name, getattr(judge, name))
+def _either(is_ours: Callable[[Any], bool], ours: Any, theirs: Any) -> Any:
+    return lambda job, *rest, **options: (ours if is_ours(job) else theirs)(job, *rest, **options)
+
+
+def _take_over(workflow: Any, output: str) -> None:
+    persistence, update_needrun = workflow.persistence, workflow.dag.update_needrun
+    provenance = Provenance(output)
+    judge, deactivate_cache = _Judge(provenance, persistence), persistence.deactivate_cache
+
+    def is_ours(job: Any) -> bool:
+        """A workflow that imports this one has rules of its own, and may import it for several outputs."""
+        paths = job.rule.module_globals.get("paths")
+        return (
+            isinstance(paths, RunPaths) and paths.output == output and any(map(provenance.covers, job.output))
+        )
+
+    def planned() -> None:
+        """Snakemake drops its cache when it has planned a run that is not a dry one."""
+        deactivate_cache()
+        provenance.digests.save()
 
     async def without_dates(*arguments: Any, **options: Any) -> None:
-        with patch.object(_IOFile, "is_newer", AsyncMock(return_value=False)):
+        async def never_outdated(job: Any) -> float:
+            return math.inf
+
+        with patch.object(
+            Job, "output_mintime", property(_either(is_ours, never_outdated, Job.output_mintime.fget))
+        ):
             await update_needrun(*arguments, **options)
 
-    workflow.dag.update_needrun = without_dates
+    for name in vars(_Judge):
+        if not name.startswith("_"):
+            setattr(persistence, name, _either(is_ours, getattr(judge, name), getattr(persistence, name)))
+    persistence.deactivate_cache, workflow.dag.update_needrun = planned, without_dates
 
 
 def rerun_by_provenance(workflow: Any, output: str) -> None:
@@ -109,6 +128,6 @@ def rerun_by_provenance(workflow: Any, output: str) -> None:
     def prepare(*arguments: Any, **options: Any) -> None:
         prepare_dag(*arguments, **options)
         if workflow.is_main_process:
-            _take_over(workflow, Provenance(output))
+            _take_over(workflow, output)
 
     workflow._prepare_dag = prepare

@@ -16,7 +16,7 @@ from phraseloom.planning.plan import Plan
 from phraseloom.progress import log
 
 
-def _stop(error: Exception) -> NoReturn:
+def stop(error: Exception) -> NoReturn:
     """End Snakemake with the message alone. It would wrap any exception in a trace of its own."""
     print(f"error: {error}", file=sys.stderr, flush=True)
     os._exit(1)
@@ -38,7 +38,7 @@ class Run:
         try:
             claim_output(Path(self.plan.paths.output))
         except (UserError, OSError) as error:
-            _stop(error)
+            stop(error)
 
     def farewell(self) -> None:
         """Say where the results are."""
@@ -51,22 +51,24 @@ class Run:
         print(*lines, sep="\n", file=sys.stderr)
 
 
-def load_plan(values: Mapping[str, Any], files: Sequence[str | Path], default: str | Path) -> Plan:
-    """The plan for Snakemake's `config`, which came from `files` or else is laid over the `default` file."""
+def load_plan(values: Mapping[str, Any], files: Sequence[str | Path], default: str | Path | None) -> Plan:
+    """The plan for Snakemake's `config`, which came from `files` or else is laid over any `default` file."""
     from snakemake.utils import update_config
 
     # Rules call `phraseloom`, which must be this one even when its environment was not activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     try:
-        for file in files:
-            read_config(file)  # Snakemake has read it already, but lets a repeated key pass
-        base = {} if files else read_config(default)
-        update_config(base, values)
-        plan = Plan(values if files else base)
+        for path in files:
+            read_config(path)  # Snakemake has read it already, but lets a repeated key pass
+        if default and not files:
+            update_config(base := read_config(default), values)
+            values = base
+        plan = Plan(values)
     except ConfigError as error:
-        _stop(error.located(os.path.relpath(files[-1] if files else default)))
+        file = files[-1] if files else default
+        stop(error.located(os.path.relpath(file)) if file else error)
     except (UserError, OSError) as error:
-        _stop(error)
+        stop(error)
     for warning in plan.warnings:
         log.warning("warning: %s", warning)
     return plan

@@ -59,6 +59,7 @@ _TOP = (
     "shards",
     "memory_mb",
     "gpus",
+    "gpu_partition",
 )
 
 
@@ -164,6 +165,9 @@ def config_schema(plugged_in: bool = True) -> Schema:
         ),
         "gpus": _key(
             "integer", 1, "GPUs for training a network; 0 asks a cluster for none.", minimum=0, maximum=1024
+        ),
+        "gpu_partition": _key(
+            ["string", "null"], None, "The SLURM partition of every job that asks for a GPU.", minLength=1
         ),
         "corpus": _mapping(corpus),
         "given": _mapping({name: _key(["string", "null"], None, words) for name, words in given.items()}),

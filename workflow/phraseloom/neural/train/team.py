@@ -77,6 +77,14 @@ def launched_team(device: str) -> Iterator[Team]:
         distributed.destroy_process_group()
 
 
+def team_size(wanted: int, device: str) -> int:
+    """As many processes as are `wanted`, unless that would leave some with a GPU and others without."""
+    gpus = torch.cuda.device_count() if device != "cpu" else 0
+    if 0 < gpus < wanted and LAUNCHED not in os.environ:
+        log.warning("%d GPUs were asked for, but torch finds %d: training on those.", wanted, gpus)
+    return min(wanted, gpus or wanted)
+
+
 def relaunch(processes: int) -> None:
     """Replace this process by `torchrun`, running the same command; unless that is what started it."""
     if LAUNCHED not in os.environ:
