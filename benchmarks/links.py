@@ -7,8 +7,10 @@ The `hmm` model's threshold was chosen on every third gold pair, so the other pa
 """
 
 import argparse
+import json
 import re
 import tempfile
+from itertools import product
 from pathlib import Path
 
 from measure import PHRASELOOM, run
@@ -18,6 +20,7 @@ from phraseloom.align.gold import read_gold, score_links
 from phraseloom.text.lines import read_lines
 
 LONGEST = 80
+BLOCKS = {50: "one block", 1.9: "14 blocks"}  # by `align.block`; the text has 26.5 million cells
 
 
 def write_text(data, folder):
@@ -41,7 +44,9 @@ def print_scores(name, cost, links, gold):
     apart = score_links([lines[number] for number in others], [gold[number] for number in others])
     shares = (whole.error_rate, apart.error_rate, whole.precision, whole.recall)
     print(
-        f"| {name} |", *(f"{100 * x:.1f} |" for x in shares), f"{cost.seconds:.1f} | {cost.megabytes:.0f} |"
+        f"| {name} |",
+        *(f"{100 * x:.1f} |" for x in shares),
+        f"{cost.seconds:.1f} | {cost.cpu_seconds:.1f} | {cost.megabytes:.0f} |",
     )
 
 
@@ -55,15 +60,16 @@ def main():
         folder = Path(name)
         print(f"{write_text(arguments.data, folder):,} pairs\n")
         gold = read_gold(arguments.data / "hansards/test.links", folder / "train.en", folder / "train.fr")
-        print("| Aligner | Error, % | On the other pairs | Precision | Recall | Seconds | MB |")
-        print("| --- " * 7 + "|")
-        for model in "hmm", "fast_align":
-            options = f"""--settings '{{"model": "{model}"}}' --threads {arguments.threads} -o links"""
+        print("| Aligner | Error, % | On the other pairs | Precision | Recall | Seconds | CPU seconds | MB |")
+        print("| --- " * 8 + "|")
+        for model, block in product(("hmm", "fast_align"), BLOCKS):
+            settings = json.dumps({"model": model, "block": block})
+            options = f"--settings '{settings}' --threads {arguments.threads} -o links"
             run(
                 f"head -9 train.en > few; {PHRASELOOM} align few few {options}", folder
             )  # compiles the kernels
             cost = run(f"{PHRASELOOM} align train.en train.fr {options}", folder)
-            print_scores(f"`model: {model}`", cost, folder / "links", gold)
+            print_scores(f"`model: {model}`, {BLOCKS[block]}", cost, folder / "links", gold)
         if arguments.peers:
             moses = Moses(arguments.peers, folder / "peer", arguments.threads, ALIGNERS)
             print_scores("fast_align and atools", moses.align(), moses.folder / "links", gold)

@@ -36,7 +36,7 @@ else:
             temp(directory(paths.part("links"))) if paths.sharded else paths.path("work/links"),
         params:
             settings=plan.settings("align"),
-            revision=2,
+            revision=3,
         log:
             paths.log(paths.job("align")),
         benchmark:

@@ -9,9 +9,7 @@ from phraseloom import UserError, align_files
 from phraseloom.align.gold import read_gold, score_links
 from phraseloom.align.lexicon import stem
 from phraseloom.align.settings import AlignSettings
-from phraseloom.align.stage import align_shard, gather_links
 from phraseloom.align.trellis import ALL_JUMPS, REACH, TALLIES, TAPS, hmm, make_jumps, make_trellis
-from phraseloom.shards import Shard
 
 
 def paths(weights, nulls, jumps):
@@ -73,20 +71,6 @@ def test_it_beats_fast_aligns_model_on_gold_links(shared, tmp_path):
         for model in ("hmm", "fast_align")
     )
     assert hmms.error_rate < 0.15 and fast_align.error_rate > 0.25
-
-
-def test_blocks_and_not_shards_decide_the_links(tmp_path, toy_pairs, write_lines):
-    sides = zip(*toy_pairs(400), strict=True)
-    files = [write_lines(tmp_path / name, lines) for name, lines in zip("st", sides, strict=True)]
-    settings = AlignSettings(block=0.005)
-    align_files(*files, tmp_path / "whole", settings)
-    for count in 2, 7:
-        for number in range(count):
-            align_shard(*files, tmp_path / str(number), settings, 1, Shard(number, count))
-        assert len(list((tmp_path / "0").glob("*.links"))) == (3 if count == 2 else 1)
-        gather_links([tmp_path / str(number) for number in range(count)], tmp_path / "gathered")
-        assert (tmp_path / "gathered").read_text() == (tmp_path / "whole").read_text()
-    assert (tmp_path / "whole").read_text().count("\n") == 400
 
 
 @pytest.fixture

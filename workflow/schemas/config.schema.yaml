@@ -393,7 +393,7 @@ properties:
         type: number
         default: 50.0
         description: Millions of cells (source words times target words) aligned together. A larger corpus is cut
-          into equal blocks, each trained alone. A million takes up to 40 MB.
+          into equal blocks, which share their counts. A million takes up to 40 MB.
         exclusiveMinimum: 0
         maximum: 2000
   extract:

@@ -13,6 +13,7 @@ from phraseloom.align.cells import Cells
 from phraseloom.align.lexicon import FLOOR, Lexicon
 from phraseloom.align.links import Links
 from phraseloom.align.settings import AlignSettings
+from phraseloom.align.tallies import Counted, Shared, Tally
 from phraseloom.align.trellis import (
     REACH,
     TALLIES,
@@ -30,6 +31,7 @@ from phraseloom.kernels import inline, kernel, thread_map
 from phraseloom.progress import Progress
 
 MODEL_ONE_PASSES = 4
+SHARED_PASSES = 2  # of a block that starts from what all blocks have counted
 CELLS_PER_TASK = 1 << 18
 
 
@@ -109,6 +111,7 @@ class _Aligner:
         self.nulls = [np.ones(len(text.vocabulary), np.float32) for text in self.predicted]
         first = make_jumps(0.3 * 0.6 ** np.abs(np.arange(-REACH, REACH + 1) - 1), 0.005, settings.unlinked)
         self.jumps = first, first
+        self.elsewhere: dict[str, Tally] = {}
         cuts = np.searchsorted(cells.offsets, np.arange(CELLS_PER_TASK, cells.offsets[-1], CELLS_PER_TASK))
         self.tasks = [slice(*ends) for ends in pairwise(np.unique([0, *cuts, len(source)]).tolist())]
 
@@ -134,7 +137,23 @@ class _Aligner:
         )
         return task, directions
 
-    def improve(self, use_jumps: bool, threads: int) -> None:
+    def start_from(self, shared: Shared) -> None:
+        """Take the lexicon of all blocks. Each later pass replaces this block's part of its counts."""
+        learnt = {kind: shared(kind, pairs) for kind, pairs in self.lexicon.pairs.items()}
+        self.lexicon.fit(
+            np.zeros(len(self.cells.source)), {kind: one.everywhere for kind, one in learnt.items()}
+        )
+        self.elsewhere = {kind: one.elsewhere for kind, one in learnt.items()}
+
+    def train(self, passes: list[bool], threads: int) -> Floats:
+        """Make the `passes`, each with jumps or without. Returns the last one's links of each word pair."""
+        progress = Progress("aligning, passes", len(passes))
+        for use_jumps in passes[:-1]:
+            self.improve(use_jumps, threads)
+            progress.advance()
+        return self.improve(passes[-1], threads)
+
+    def improve(self, use_jumps: bool, threads: int) -> Floats:
         """One pass of expectation and maximisation."""
         counts, tallies = np.zeros(len(self.cells.source)), np.zeros((2, TALLIES))
         nulls = [np.full(len(each), 1e-3) for each in self.nulls]
@@ -144,10 +163,11 @@ class _Aligner:
             for reverse, direction in enumerate(directions):
                 np.add.at(nulls[reverse], self._words(reverse, part), direction.nulls.astype(float))
                 tallies[reverse] += direction.tallies
-        self.lexicon.fit(counts)
+        self.lexicon.fit(counts, self.elsewhere)
         self.nulls = [np.maximum(each / each.sum(), FLOOR).astype(np.float32) for each in nulls]
         if use_jumps:
             self.jumps = refitted(self.jumps[0], tallies[0]), refitted(self.jumps[1], tallies[1])
+        return counts
 
     def links(self, threshold: float, threads: int) -> Iterator[Links]:
         """Each direction's links whose posterior reaches `threshold`."""
@@ -163,15 +183,28 @@ class _Aligner:
             yield Links(source.astype(np.int32), target.astype(np.int32), offsets)
 
 
+def _passes_alone(settings: AlignSettings) -> list[bool]:
+    return [False] * MODEL_ONE_PASSES + [True] * (settings.iterations - 1)
+
+
+def count_jointly(source: Text, target: Text, cells: Cells, settings: AlignSettings, threads: int) -> Counted:
+    """Train both directions, and give the counts that other blocks can learn from."""
+    aligner = _Aligner(source, target, cells, settings)
+    return aligner.lexicon.counted(aligner.train(_passes_alone(settings), threads))
+
+
 def align_jointly(
-    source: Text, target: Text, cells: Cells, settings: AlignSettings, threads: int = 1
+    source: Text,
+    target: Text,
+    cells: Cells,
+    settings: AlignSettings,
+    threads: int = 1,
+    shared: Shared | None = None,
 ) -> tuple[Links, Links]:
     """Train both directions, and give the links of each, forward and then backward."""
     aligner = _Aligner(source, target, cells, settings)
-    passes = [False] * MODEL_ONE_PASSES + [True] * (settings.iterations - 1)
-    progress = Progress("aligning, passes", len(passes) + 1)
-    for use_jumps in passes:
-        aligner.improve(use_jumps, threads)
-        progress.advance()
+    if shared:
+        aligner.start_from(shared)
+    aligner.train([True] * SHARED_PASSES if shared else _passes_alone(settings), threads)
     forward, backward = aligner.links(settings.threshold, threads)
     return forward, backward

@@ -11,6 +11,7 @@ import numpy as np
 from phraseloom.align.cells import Cells
 from phraseloom.align.links import Links
 from phraseloom.align.settings import AlignSettings
+from phraseloom.align.tallies import Counted, Pairs, Shared, Tally
 from phraseloom.arrays import Floats, Ints, offsets_of, owners, ranges, run_sums
 from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import inline, kernel
@@ -19,6 +20,7 @@ from phraseloom.progress import Progress
 PROBABILITY, COUNT = 0, 1  # the two columns of a table, side by side for the cache's sake
 NULL = -1
 TENSION_RANGE = 0.1, 14.0
+KINDS = "forwards", "backwards"  # of counts, by whether the source is the predicted side
 
 
 class _Direction(NamedTuple):
@@ -136,17 +138,28 @@ def _fit_tension(tension: float, distance: float, given: Text, predicted: Text, 
     return tension
 
 
-def align_direction(
-    source: Text, target: Text, cells: Cells, reverse: bool, settings: AlignSettings
-) -> Links:
-    """Train one direction, and link each predicted word to its likeliest given word."""
+def _word_pairs(source: Text, target: Text, cells: Cells) -> Pairs:
+    return Pairs((source.vocabulary, target.vocabulary), (cells.source, cells.target))
+
+
+def _train(
+    source: Text, target: Text, cells: Cells, reverse: bool, settings: AlignSettings, elsewhere: Tally | None
+) -> tuple[Ints, Floats]:
+    """From the last pass, each predicted word's likeliest link and the expected links of each word pair."""
     given, predicted = (target, source) if reverse else (source, target)
     direction = _Direction(cells, reverse, given.offsets, predicted.offsets, predicted.words)
     pairs, nulls = (np.tile([1.0, 0.0], (size, 1)) for size in (len(cells.source), len(predicted.vocabulary)))
     scratch = np.empty(max(given.lengths.max(), predicted.lengths.max()) + 1)
     best = np.full(len(predicted.words), NULL, np.int32)
     tension, alpha = float(settings.tension), float(settings.alpha)
-    progress = Progress(f"aligning {'backwards' if reverse else 'forwards'}, passes", settings.iterations)
+    given_words = cells.target if reverse else cells.source
+    # `_maximise` sums over the pairs of this block. These are the links of each word in all other pairs.
+    beyond = np.zeros(len(given.vocabulary))
+    if elsewhere:
+        beyond = np.maximum(
+            elsewhere.totals[reverse] - np.bincount(given_words, elsewhere.pairs, len(beyond)), 0
+        )
+    progress = Progress(f"aligning {KINDS[reverse]}, passes", settings.iterations)
     for iteration in range(settings.iterations):
         model = _Model(pairs, nulls, float(settings.null_probability), tension)
         distance = _expect(direction, model, scratch, best)
@@ -155,9 +168,33 @@ def align_direction(
             break
         if iteration:
             tension = _fit_tension(tension, distance, given, predicted, scratch)
-        _maximise(pairs, cells.target if reverse else cells.source, np.zeros(len(given.vocabulary)), alpha)
+        if elsewhere:
+            pairs[:, COUNT] += elsewhere.pairs
+        _maximise(pairs, given_words, beyond.copy(), alpha)
         _maximise(nulls, np.zeros(len(nulls), np.uint32), np.zeros(1), alpha)
+    return best, pairs[:, COUNT]
 
+
+def count_direction(
+    source: Text, target: Text, cells: Cells, reverse: bool, settings: AlignSettings
+) -> Counted:
+    """Train one direction, and give the counts that other blocks can learn from."""
+    _, counts = _train(source, target, cells, reverse, settings, None)
+    return {KINDS[reverse]: (_word_pairs(source, target, cells), counts)}
+
+
+def align_direction(
+    source: Text,
+    target: Text,
+    cells: Cells,
+    reverse: bool,
+    settings: AlignSettings,
+    shared: Shared | None = None,
+) -> Links:
+    """Train one direction, and link each predicted word to its likeliest given word."""
+    elsewhere = shared(KINDS[reverse], _word_pairs(source, target, cells)).elsewhere if shared else None
+    best, _ = _train(source, target, cells, reverse, settings, elsewhere)
+    predicted = source if reverse else target
     linked = best != NULL
     positions = (np.arange(len(best)) - predicted.offsets[owners(predicted.offsets)]).astype(np.int32)
     offsets = offsets_of(run_sums(linked.astype(np.int64), predicted.offsets))

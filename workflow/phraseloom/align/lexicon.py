@@ -5,12 +5,14 @@ that begin alike in the two languages start with a count in their favour.
 """
 
 import unicodedata
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from phraseloom.align.cells import Cells
 from phraseloom.align.settings import AlignSettings
+from phraseloom.align.tallies import Counted, Pairs, Tally
 from phraseloom.arrays import Floats, Ints
 from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import kernel
@@ -70,12 +72,22 @@ class Lexicon:
         codes = self.sides[0].stem[cells.source] * self.stems + self.sides[1].stem[cells.target]
         distinct = np.unique(codes)
         self.stem_pair = np.searchsorted(distinct, codes).astype(np.int32)
-        self.stem_ends = [ends.astype(np.int32) for ends in np.divmod(distinct, self.stems)]
+        source_stems, target_stems = (ends.astype(np.int32) for ends in np.divmod(distinct, self.stems))
+        self.stem_ends = source_stems, target_stems
+        self.pairs = {
+            "words": Pairs((source.vocabulary, target.vocabulary), (cells.source, cells.target)),
+            "stems": Pairs((list(numbers), list(numbers)), self.stem_ends),
+        }
         self.alike = np.flatnonzero(self.stem_ends[0] == self.stem_ends[1])
         self.probabilities = np.ones((len(codes), 2), np.float32)
 
-    def fit(self, counts: Floats) -> None:
-        """Set the probabilities from the expected links of each word pair."""
+    def counted(self, counts: Floats) -> Counted:
+        """The expected links of each word pair, and their sums by stem."""
+        by_stem = np.bincount(self.stem_pair, counts)
+        return {"words": (self.pairs["words"], counts), "stems": (self.pairs["stems"], by_stem)}
+
+    def fit(self, counts: Floats, more: Mapping[str, Tally] | None = None) -> None:
+        """Set the probabilities from the expected links of each word pair, and `more` from other text."""
         stem_pairs = np.bincount(self.stem_pair, counts).astype(float, copy=False)
         stem_pairs[self.alike] += ALIKE
         for reverse, (given, predicted) in enumerate((self.sides, self.sides[::-1])):
@@ -83,5 +95,9 @@ class Lexicon:
             totals = _Counts(
                 counts, stem_pairs, words, np.bincount(self.stem_ends[reverse], stem_pairs, self.stems)
             )
+            if more:
+                by_word, by_stem = more["words"], more["stems"]
+                added = by_word.pairs, by_stem.pairs, by_word.totals[reverse], by_stem.totals[reverse]
+                totals = _Counts(*map(np.add, totals, added))
             priors = np.array([BORROWED, SMOOTHING, SMOOTHING / len(np.unique(predicted.stem))])
             _estimate(given, predicted, self.stem_pair, totals, priors, self.probabilities[:, reverse])

@@ -47,10 +47,14 @@ class AlignSettings(Checked):
     block: float = setting(
         50.0,
         "Millions of cells (source words times target words) aligned together. A larger corpus is cut into "
-        f"equal blocks, each trained alone. A million takes up to {MB_PER_MILLION_CELLS} MB.",
+        f"equal blocks, which share their counts. A million takes up to {MB_PER_MILLION_CELLS} MB.",
         exclusiveMinimum=0,
         maximum=2_000,
     )
+
+    @property
+    def memory_mb(self) -> int:
+        return 500 + round(MB_PER_MILLION_CELLS * self.block)
 
     def idle(self) -> dict[str, str]:
         own = {

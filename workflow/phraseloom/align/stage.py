@@ -1,76 +1,117 @@
-"""The alignment stage: tokenised text in, links out."""
+"""The alignment stage: tokenised text in, links out.
+
+A large corpus is cut into blocks, and read twice. First each block is trained alone, and its expected links
+are stored. Then each is trained again beside the sum of the others' counts, and gives its links.
+"""
 
 import math
+import zlib
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from phraseloom.align.agreement import align_jointly
-from phraseloom.align.cells import number_cells
-from phraseloom.align.diagonal import align_direction
+from phraseloom.align.block import align_text, count_text
 from phraseloom.align.gold import LinkScores, read_gold, score_links
-from phraseloom.align.links import Links, link_text, read_links, take_links, write_links
+from phraseloom.align.links import link_text, read_links, write_links
 from phraseloom.align.settings import AlignSettings
 from phraseloom.align.symmetrize import grow_diag_final_and
+from phraseloom.align.tallies import Shared
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike, atomic, check_output, write_bytes, write_record
+from phraseloom.files import PathLike, atomic, check_output, read_record, write_bytes, write_record
 from phraseloom.ids.blocks import Blocks, even_bounds
 from phraseloom.ids.vocabulary import Text, check_line_counts
-from phraseloom.kernels import thread_map
 from phraseloom.progress import log
 from phraseloom.settings import warn_of_idle
 from phraseloom.shards import WHOLE, Shard
+from phraseloom.spill import scratch_folder
+
+__all__ = ["align_files", "align_shard", "align_text", "count_shard", "gather_links", "symmetrize"]
 
 LONGEST_SENTENCE = 5_000
 
+SHARD_FILE = "shard.json"
 SHARD_FORMAT = "share of links", 1
+COUNTS_FORMAT = "share of link counts", 1
 
 
-def align_text(source: Text, target: Text, settings: AlignSettings, threads: int = 1) -> Links:
-    """Merged links of both directions.
+class _Corpus:
+    """Parallel text in blocks, which depend on the text and the settings alone."""
 
-    A repeated sentence pair is trained on once. It is no new evidence about its words, and so the
-    phrase pairs of a corpus do not depend on how often its sentences recur.
-    """
-    first_seen: dict[tuple[str, str], int] = {}
-    pairs = zip(source.lines(), target.lines(), strict=True)
-    firsts = [first_seen.setdefault(pair, number) for number, pair in enumerate(pairs)]
-    distinct, original = np.unique(firsts, return_inverse=True)
-    source, target = source.take(distinct), target.take(distinct)
-    cells = number_cells(source, target)
-    if not len(cells.pair):
-        nothing = np.zeros(0, np.int32)
-        return Links(nothing, nothing, np.zeros(len(original) + 1, np.int64))
-    if settings.model == "hmm":
-        forward, backward = align_jointly(source, target, cells, settings, threads)
-    else:
-        forward, backward = thread_map(
-            lambda reverse: align_direction(source, target, cells, reverse, settings), (False, True), threads
-        )
-    return take_links(grow_diag_final_and(forward, backward), original)
+    def __init__(self, source: PathLike, target: PathLike, settings: AlignSettings, threads: int) -> None:
+        warn_of_idle(settings)
+        self.files, self.settings, self.threads = Blocks([source, target]), settings, threads
+        self.files.require_text(2)
+        for path, words in zip(self.files.paths, self.files.words, strict=True):
+            if words.max() > LONGEST_SENTENCE:
+                raise UserError(
+                    f"has more than {LONGEST_SENTENCE:,} words. Put one sentence on each line.",
+                    path,
+                    int(words.argmax()) + 1,
+                )
+        self.bounds = even_bounds(self.files.words[0] * self.files.words[1], math.ceil(settings.block * 1e6))
+        self.blocks = len(self.bounds) - 1
+        # Tells this text's counts from another's.
+        self.origin = {
+            "lengths": zlib.crc32(np.concatenate(self.files.words).data),
+            "settings": asdict(settings),
+        }
 
+    def _read(self, doing: str, shard: Shard) -> Iterator[tuple[int, list[Text]]]:
+        for number, _, texts in self.files.read(self.bounds, shard):
+            if self.blocks > 1:
+                log.info("%s block %d of %d.", doing, number + 1, self.blocks)
+            yield number, texts
 
-def _aligned_blocks(
-    source: PathLike, target: PathLike, settings: AlignSettings, threads: int, shard: Shard
-) -> Iterator[tuple[int, bytes]]:
-    """Each block's number and lines of links. The blocks depend on the text and the settings alone."""
-    warn_of_idle(settings)
-    files = Blocks([source, target])
-    files.require_text(2)
-    for path, words in zip(files.paths, files.words, strict=True):
-        if words.max() > LONGEST_SENTENCE:
+    def count(self, folder: Path, shard: Shard) -> None:
+        """Store the counts of the shard's blocks. A single block has nobody to share them with."""
+        numbers = list(filter(shard.takes, range(self.blocks)))
+        write_record(folder / SHARD_FILE, *COUNTS_FORMAT, {"origin": self.origin, "blocks": numbers})
+        if self.blocks > 1:
+            from phraseloom.align.sharing import write_counts  # it imports Arrow, which one block can spare
+
+            for number, (source, target) in self._read("Counting links in", shard):
+                write_counts(count_text(source, target, self.settings, self.threads), number, folder)
+
+    def _check(self, counts: Sequence[Path]) -> None:
+        missing = set(range(self.blocks))
+        for folder in counts:
+            record = read_record(folder / SHARD_FILE, *COUNTS_FORMAT)
+            if record.get("origin") != self.origin:
+                raise UserError(
+                    "is not from this text and these settings. Make it again with `phraseloom count-links`.",
+                    folder,
+                )
+            missing -= set(record["blocks"])
+        if missing:
             raise UserError(
-                f"has more than {LONGEST_SENTENCE:,} words. Put one sentence on each line.",
-                path,
-                int(words.argmax()) + 1,
+                f"the counts lack block {min(missing) + 1} of {self.blocks}. "
+                "Give --counts once for each shard of `phraseloom count-links`."
             )
-    bounds = even_bounds(files.words[0] * files.words[1], math.ceil(settings.block * 1e6))
-    for number, _, (sources, targets) in files.read(bounds, shard):
-        if len(bounds) > 2:
-            log.info("Aligning block %d of %d.", number + 1, len(bounds) - 1)
-        lines = link_text(align_text(sources, targets, settings, threads)).lines()
-        yield number, "".join(f"{line}\n" for line in lines).encode()
+
+    def _lines(self, texts: Sequence[Text], shared: Shared | None) -> bytes:
+        links = align_text(texts[0], texts[1], self.settings, self.threads, shared)
+        return "".join(f"{line}\n" for line in link_text(links).lines()).encode()
+
+    def links(
+        self, output: PathLike, shard: Shard, counts: Sequence[Path] = ()
+    ) -> Iterator[tuple[int, bytes]]:
+        """Each block's number and lines of links. Without `counts`, all blocks are counted here."""
+        if counts:
+            self._check(counts)
+        if self.blocks == 1:
+            yield from ((number, self._lines(texts, None)) for number, texts in self._read("Aligning", shard))
+            return
+        from phraseloom.align.sharing import Sums
+
+        with scratch_folder(output) as scratch:
+            if not counts:
+                self.count(scratch / "counts", WHOLE)
+            sums = Sums(counts or [scratch / "counts"], scratch, self.settings.memory_mb)
+            for number, texts in self._read("Aligning", shard):
+                yield number, self._lines(texts, partial(sums.learnt, number))
 
 
 def align_files(
@@ -89,19 +130,37 @@ def align_files(
     check_output(output, inputs=[source, target])
     first: list[str] = []
     with write_bytes(output) as stream:
-        for _, lines in _aligned_blocks(source, target, settings or AlignSettings(), threads, WHOLE):
+        for _, lines in _Corpus(source, target, settings or AlignSettings(), threads).links(output, WHOLE):
             stream.write(lines)
             first += lines.decode().split("\n", len(truth) - len(first))[:-1]
     return score_links(first, truth) if truth else None
 
 
-def align_shard(
+def count_shard(
     source: PathLike, target: PathLike, output: PathLike, settings: AlignSettings, threads: int, shard: Shard
 ) -> None:
-    """Write a folder with a file of links for each of the shard's blocks."""
-    with atomic(output, SHARD_FORMAT[0], [source, target]) as folder:
-        write_record(folder / "shard.json", *SHARD_FORMAT, {})
-        for number, lines in _aligned_blocks(source, target, settings, threads, shard):
+    """Write a folder with what the shard's blocks have to teach the others."""
+    with atomic(output, COUNTS_FORMAT[0], [source, target]) as folder:
+        _Corpus(source, target, settings, threads).count(folder, shard)
+
+
+def align_shard(
+    source: PathLike,
+    target: PathLike,
+    output: PathLike,
+    settings: AlignSettings,
+    threads: int,
+    shard: Shard,
+    counts: Sequence[PathLike] = (),
+) -> None:
+    """Write a folder with a file of links for each of the shard's blocks.
+
+    `counts` are the folders that `count_shard` wrote, of all shards. They save time, and change no link.
+    """
+    with atomic(output, SHARD_FORMAT[0], [source, target, *counts]) as folder:
+        write_record(folder / SHARD_FILE, *SHARD_FORMAT, {})
+        corpus = _Corpus(source, target, settings, threads)
+        for number, lines in corpus.links(output, shard, list(map(Path, counts))):
             (folder / f"{number:06}.links").write_bytes(lines)
 
 

@@ -19,7 +19,7 @@ from phraseloom.cli.options import (
 )
 from phraseloom.lm.settings import LanguageModelSettings, SelectSettings
 from phraseloom.phrases.settings import ExtractSettings, PruneSettings
-from phraseloom.shards import Shard
+from phraseloom.shards import WHOLE, Shard
 
 
 @click.command()
@@ -30,22 +30,39 @@ from phraseloom.shards import Shard
 @threads_option
 @click.option("--gold", type=EXISTING, help="True links of the first lines, `i-j` sure and `ipj` possible.")
 @shard_option
-def align(gold: Path | None, shard: Shard | None, **arguments: Any) -> None:
+@click.option("--counts", type=EXISTING, multiple=True, help="With --shard: each folder from `count-links`.")
+def align(gold: Path | None, shard: Shard | None, counts: tuple[Path, ...], **arguments: Any) -> None:
     """Link the words of two tokenised files.
 
     With --gold, also print the alignment error rate, precision and recall.
     """
     if gold and shard:
         raise click.UsageError("--gold scores a whole alignment. Leave --shard out.")
+    if counts and not shard:
+        raise click.UsageError("--counts goes with --shard.")
     from phraseloom.align import stage
 
     if shard:
-        stage.align_shard(shard=shard, **arguments)
+        stage.align_shard(shard=shard, counts=counts, **arguments)
     elif scores := stage.align_files(gold=gold, **arguments):
         print(
             f"error rate {scores.error_rate:.1%}, precision {scores.precision:.1%}, "
             f"recall {scores.recall:.1%}, on {scores.sentences:,} sentence pairs"
         )
+
+
+@click.command("count-links")
+@click.argument("source", type=EXISTING)
+@click.argument("target", type=EXISTING)
+@output_option
+@settings_option(AlignSettings)
+@threads_option
+@shard_option
+def count_links(shard: Shard | None, **arguments: Any) -> None:
+    """Count each block's expected links, for aligning in shards."""
+    from phraseloom.align import stage
+
+    stage.count_shard(shard=shard or WHOLE, **arguments)
 
 
 @click.command()

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
-from phraseloom.align.settings import MB_PER_MILLION_CELLS
+from phraseloom.align.settings import AlignSettings
 from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.neural.settings import NetworkSettings
 from phraseloom.planning.config import ConfigError, resolve
@@ -47,7 +47,7 @@ class Plan:
         self.decoders = {system.decoder.name: system.decoder for system in self.systems.values()}
         self.seeds = list(range(config["seed"], config["seed"] + config["tune"]["runs"]))
         self.memory: int = config["memory_mb"]
-        self.alignment_memory = 500 + round(MB_PER_MILLION_CELLS * config["align"]["block"])
+        self.alignment_memory = AlignSettings(block=config["align"]["block"]).memory_mb
         self.gpus: int = config["gpus"]
 
     def __getattr__(self, name: str) -> Any:
