@@ -5,6 +5,7 @@ import pytest
 
 from phraseloom import Translator, pack
 from phraseloom.errors import UserError
+from phraseloom.moses.ini import read_ini
 from phraseloom.moses.nbest import read_nbest
 
 INI = """# A comment
@@ -55,6 +56,22 @@ def test_a_worked_example(ini, phraseloom, tmp_path):
     assert (second.translation, empty.sentence, empty.translation) == ("y y bar new", 1, "")
 
 
+@pytest.mark.parametrize(
+    ("flags", "pop_limit", "distortion_limit", "table_limit"),
+    [
+        ("[s] 50 [dl] 4 [th] all [v] 0", 500, 4, 20),
+        ("[search-algorithm] 1 [cbp] 70 [s] 0 [ttl] 5 [-threads] 8", 70, 0, 5),
+        ("[stack] 0", 100_000, 0, 20),
+    ],
+)
+def test_the_flags_that_mert_moses_appends(ini, flags, pop_limit, distortion_limit, table_limit):
+    ini.write_text("\n".join([INI, *flags.split()]))
+    settings = read_ini(ini).settings
+    assert (settings.pop_limit, settings.distortion_limit) == (pop_limit, distortion_limit)
+    assert settings.table_limit == table_limit
+    assert Translator(ini).translate(["a"]) == ["x"]
+
+
 def test_a_packed_ini_needs_none_of_its_files(ini, tmp_path):
     pack(ini, tmp_path / "packed")
     (tmp_path / "table").unlink()
@@ -76,6 +93,9 @@ def test_a_packed_ini_needs_none_of_its_files(ini, tmp_path):
         ),
         ("[weight]", "LexicalReordering type=hier-mslr-bidirectional-fe\n[weight]", "hier-mslr"),
         ("[weight]", "[drop-unknown]\n[weight]", "section .drop-unknown"),
+        ("[weight]", "[du]\n[weight]", "section .du"),
+        ("[weight]", "[s]\n-1\n[weight]", "line 9: stack must be at least 0"),
+        ("[weight]", "[cbp]\n0\n[weight]", "cube-pruning-pop-limit must be at least 1"),
         ("output-factor=0", "output-factor=0,1", "output-factor '0,1'"),
         ("output-factor=0", "novel=1", "argument novel"),
         ("path=table", "path=gone", "no file 'gone'"),

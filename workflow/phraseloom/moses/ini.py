@@ -51,12 +51,28 @@ _NUMBER_SECTIONS = {"distortion-limit", "stack", "cube-pruning-pop-limit", "ttab
 # These change only how fast Moses runs, how widely it searches, or what it prints.
 _HARMLESS_SECTIONS = {
     "threads",
-    "v",
     "verbose",
     "beam-threshold",
     "cube-pruning-diversity",
     "cube-pruning-lazy-scoring",
+    "stack-diversity",
+    "text-type",
 }
+_SECTIONS = {"feature", "weight", *_ONLY_VALUES, *_NUMBER_SECTIONS, *_HARMLESS_SECTIONS}
+# mert-moses.pl appends each of its --decoder-flags as a section, under the name that was typed.
+_SHORT_NAMES = {
+    "b": "beam-threshold",
+    "cbd": "cube-pruning-diversity",
+    "cbls": "cube-pruning-lazy-scoring",
+    "cbp": "cube-pruning-pop-limit",
+    "dl": "distortion-limit",
+    "s": "stack",
+    "sd": "stack-diversity",
+    "th": "threads",
+    "ttl": "ttable-limit",
+    "v": "verbose",
+}
+_LEAST = {"stack": 0, "cube-pruning-pop-limit": 1}
 
 
 @dataclass
@@ -71,16 +87,17 @@ class MosesConfig:
 
     @property
     def settings(self) -> DecodeSettings:
-        """Cube pruning that searches at least as widely as the file asks."""
+        """Cube pruning that searches as widely as the file asks, up to the decoder's limits."""
         numbers, usual = self.numbers, DecodeSettings()
         cube = numbers.get("search-algorithm") == 1
         pops = numbers.get("cube-pruning-pop-limit", 1000) if cube else 10 * numbers.get("stack", 200)
+        if not 0 < pops <= MOST_POPS:  # a stack of 0 has no limit
+            log.info("%s asks for a wider search than a pop limit of %d: using that.", self.path, MOST_POPS)
+            pops = MOST_POPS
         limit = numbers.get("distortion-limit", -1)
         limit = limit if 0 <= limit <= WIDEST_DISTORTION else WIDEST_DISTORTION
         beam = usual.beam if cube else 2 * usual.beam
-        return DecodeSettings(
-            min(max(pops, 1), MOST_POPS), beam, limit, max(numbers.get("ttable-limit", 20), 0)
-        )
+        return DecodeSettings(pops, beam, limit, max(numbers.get("ttable-limit", 20), 0))
 
 
 class _Parser:
@@ -96,6 +113,8 @@ class _Parser:
     def integer(self, name: str, text: str) -> int:
         if not re.fullmatch(r"-?[0-9]+", text):
             raise self.fail(f"{name} must be a whole number, not '{text}'.")
+        if name in _LEAST and int(text) < _LEAST[name]:
+            raise self.fail(f"{name} must be at least {_LEAST[name]}, not {text}.")
         return int(text)
 
     def check_value(self, name: str, value: str) -> None:
@@ -155,17 +174,9 @@ class _Parser:
             if not text:
                 continue
             if heading := re.fullmatch(r"\[(.*)\]", text):
-                section = heading[1]
-                if section not in {
-                    "feature",
-                    "weight",
-                    *_ONLY_VALUES,
-                    *_NUMBER_SECTIONS,
-                    *_HARMLESS_SECTIONS,
-                }:
-                    raise self.fail(
-                        f"the section [{section}] is not supported. Remove it, or keep using Moses."
-                    )
+                name = heading[1].strip().lstrip("-")  # the flag --threads becomes [-threads]
+                if (section := _SHORT_NAMES.get(name, name)) not in _SECTIONS:
+                    raise self.fail(f"the section {text} is not supported. Remove it, or keep using Moses.")
             elif section is None:
                 raise self.fail("expected a [section]. Give a moses.ini, or the folder of a system.")
             elif section == "feature":
