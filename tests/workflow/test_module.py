@@ -3,6 +3,7 @@
 import os
 import re
 
+from phraseloom import read_scores
 from phraseloom.home import HOME
 
 IMPORTER = """
@@ -39,3 +40,5 @@ def test_the_importers_rules_go_by_dates_and_ours_by_provenance(copy, results, s
     assert set(re.findall(r"^(?:local)?rule (\w+):", said, re.MULTILINE)) == {"mt_evaluate", "mine"}
     assert mine.read_text() == "new" and not (copy / results.name / "provenance/mine.txt.json").exists()
     assert said.count("Translate with") == 1 and "my own hook" in said
+    row = read_scores(results).iloc[0]
+    assert re.search(rf"dev +baseline +{row.bleu:.2f} ± {row.ci:.2f} +{row.chrf:.2f}", said)

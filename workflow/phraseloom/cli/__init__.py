@@ -12,6 +12,7 @@ from phraseloom import __version__
 from phraseloom.cli import learn, moses, neural, phrase_based, run, serve, systems, text, translate
 from phraseloom.errors import UserError
 from phraseloom.planning.locks import join_run
+from phraseloom.progress import BOARD, BoardHandler
 
 # The commands that users run by hand. The others are the workflow's stages.
 EVERYDAY = [
@@ -54,6 +55,8 @@ def main() -> None:
     handler = logging.StreamHandler()
     logger = logging.getLogger("phraseloom")
     logger.addHandler(handler)
+    if BOARD in os.environ:
+        logger.addHandler(BoardHandler())
     logger.setLevel(logging.INFO)
     logger.propagate = False
     for stream in (sys.stdout, sys.stderr):

@@ -1,12 +1,17 @@
 """Running Snakemake on the packaged workflow, with messages for people who do not know Snakemake."""
 
 import logging
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
+
+from rich.console import Console
 
 from phraseloom.home import HOME
+from phraseloom.planning.board import Board
 from phraseloom.planning.config import read_config
 
 # Any other option comes from someone who knows Snakemake, and gets its own output.
@@ -16,6 +21,10 @@ _PLAIN_OPTION = re.compile(
 _ALREADY_SAID = re.compile(r"CalledProcessError|At least one job did not|Exiting because a job|Shutting down")
 PROFILES = "default", "slurm"
 _KILLED = "exit status 137"
+
+
+def _job_name(facts: Mapping[str, Any]) -> str:
+    return " ".join([facts["rule_name"], *facts["wildcards"].values()])
 
 
 class Brief(logging.Filter):
@@ -32,8 +41,7 @@ class Brief(logging.Filter):
             self.total = facts["stats"]["total"] - facts["stats"].get("all", 0)
         elif event == "job_info" and facts["log"]:
             self.started += 1
-            job = " ".join([facts["rule_name"], *facts["wildcards"].values()])
-            return f"[{self.started}/{self.total}] {job}"
+            return f"[{self.started}/{self.total}] {_job_name(facts)}"
         elif event == "job_error":
             return f"The step '{facts['rule_name']}' stopped. The same command goes on from there."
         elif _KILLED in message:
@@ -50,14 +58,45 @@ class Brief(logging.Filter):
         return message is not None
 
 
+class OnBoard(Brief):
+    """Shows the jobs on a board instead, and whatever else is to be said above it."""
+
+    def __init__(self, board: Board) -> None:
+        super().__init__()
+        self.board = board
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        facts, board = vars(record), self.board
+        match facts.get("event"):
+            case "job_info" if facts["log"]:
+                board.total = self.total
+                outputs = [
+                    re.sub(r" \([\w ]+\)$", "", path) for path in facts["output"]
+                ]  # as in "a (cached)"
+                board.start(facts["jobid"], _job_name(facts), outputs, facts["log"][0])
+                return False
+            case "job_finished":
+                board.end(facts["job_id"])
+            case "job_error":
+                board.end(facts["jobid"], failed=True)
+            case "progress" if facts["done"] == facts["total"]:
+                board.close()
+        said = super().filter(record)
+        if said and board.is_open:
+            board.say(record.getMessage())
+        return said and not board.is_open
+
+
 def run_workflow(config: Path, options: Sequence[str] = ()) -> None:
     """Run the workflow on `config`, in the working directory, and exit with Snakemake's status."""
     read_config(config)  # Snakemake's message for a file that does not parse has no line number
     from snakemake.cli import main
     from snakemake.logging import logger
 
+    board = Board()
     if all(_PLAIN_OPTION.fullmatch(word) for word in options if word.startswith("-")):
-        logger.addFilter(Brief())
+        live = os.isatty(2) and Console(stderr=True).is_interactive
+        logger.addFilter(OnBoard(board) if live else Brief())
     # The packaged profiles can be named, since an installed package's folder is hard to find.
     options = [
         str(HOME / "profiles" / word)
@@ -67,4 +106,7 @@ def run_workflow(config: Path, options: Sequence[str] = ()) -> None:
     ]
     files = ["--snakefile", str(HOME / "Snakefile"), "--workflow-profile", str(HOME / "profiles" / "default")]
     # An option with one value goes last, so that none swallows a target among the user's words.
-    main(["--configfile", str(config), *files, *options])
+    try:
+        main(["--configfile", str(config), *files, *options])
+    finally:
+        board.close()

@@ -9,10 +9,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from rich.console import Console
+
 from phraseloom.errors import UserError
 from phraseloom.planning.config import ConfigError, read_config
 from phraseloom.planning.locks import claim_output
 from phraseloom.planning.plan import Plan
+from phraseloom.planning.summary import scores_table
 from phraseloom.progress import log
 
 
@@ -27,12 +30,17 @@ class Run:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
+        self._earlier_scores = self._scores_date()
 
     @property
     def accelerator(self) -> str:
         """Which of `envs/` the networks run in. A cluster's jobs inherit the answer, on any node."""
         cuda = self.plan.gpus and (shutil.which("nvidia-smi") or os.environ.get("CONDA_OVERRIDE_CUDA"))
         return os.environ.setdefault("PHRASELOOM_ENVIRONMENT", "cuda" if cuda else "cpu")
+
+    def _scores_date(self) -> int | None:
+        scores = self.plan.paths.folder.scores
+        return scores.stat().st_mtime_ns if scores.is_file() else None
 
     def start(self) -> None:
         try:
@@ -41,8 +49,10 @@ class Run:
             stop(error)
 
     def farewell(self) -> None:
-        """Say where the results are."""
+        """Show the scores, if this run made them, and say where the results are."""
         plan, results = self.plan, self.plan.paths.folder
+        if self._scores_date() not in (None, self._earlier_scores):
+            Console(stderr=True).print(scores_table(results.scores))
         made = [path for path in plan.targets if Path(path).exists()]
         usual = (results.system(name) for name, one in plan.systems.items() if not one.decoder.change)
         systems = [str(folder) for folder in usual if folder.exists()]
