@@ -9,14 +9,15 @@ import pyarrow.parquet as pq
 import pytest
 
 from phraseloom import extract, import_table, language_model, lookup
+from phraseloom.align.links import read_links
 from phraseloom.decode import indexing
-from phraseloom.ids.vocabulary import Text
+from phraseloom.ids.vocabulary import Text, read_parallel
 from phraseloom.lm import counting, selection
 from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.query import Automaton, advance
 from phraseloom.lm.settings import LanguageModelSettings, SelectSettings
 from phraseloom.phrases import extract as extraction
-from phraseloom.phrases import sieve, sieving
+from phraseloom.phrases import occurrences, sieve, sieving
 from phraseloom.phrases.common_targets import common_targets_path
 from phraseloom.phrases.merge import gather_table
 from phraseloom.phrases.settings import ExtractSettings
@@ -33,9 +34,9 @@ def folder(tmp_path):
     return path
 
 
-def linked_text(folder, write_lines, seed):
+def linked_text(folder, write_lines, seed, words=WORDS):
     rng = random.Random(seed)
-    pairs = [[rng.choices(WORDS, k=rng.randint(0, 6)) for _ in range(2)] for _ in range(300)]
+    pairs = [[rng.choices(words, k=rng.randint(0, 6)) for _ in range(2)] for _ in range(300)]
     links = [
         [f"{i}-{j}" for i in range(len(s)) for j in range(len(t)) if rng.random() < 0.2] for s, t in pairs
     ]
@@ -51,8 +52,14 @@ def contents(path):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_extraction(folder, write_lines, monkeypatch, seed):
-    files = linked_text(folder, write_lines, seed)
+    # With a character that sorts before the space, even a small text takes the way by the disk.
+    files = linked_text(folder, write_lines, seed, [word for word in WORDS if not seed or min(word) > " "])
+    held = extraction.phrase_table(
+        *read_parallel(*files[:2]), read_links(files[2]), ExtractSettings.max_length
+    )
+    monkeypatch.setattr(occurrences, "BOXES_PER_RUN", 100)
     extract(*files, folder / "whole")
+    assert pq.ParquetFile(folder / "whole").read().equals(held)
     extraction.count_words(*files, folder / "words")
     parts = [folder / f"part{number}" for number in range(3)]
     for number, part in enumerate(parts):

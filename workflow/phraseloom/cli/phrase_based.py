@@ -1,5 +1,6 @@
 """Commands that build the phrase-based models: links, table and language model."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -90,6 +91,8 @@ def extract(shard: Shard | None, words: Path | None, **arguments: Any) -> None:
     """Extract a scored Parquet phrase table from linked text."""
     if (shard is None) != (words is None):
         raise click.UsageError("--shard and --words go together.")
+    # Arrow's own allocator would keep 60 MB of freed memory. The choice is read when Arrow is imported.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from phraseloom.phrases import extract as stage
 
     if shard and words:

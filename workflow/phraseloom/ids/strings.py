@@ -40,6 +40,15 @@ def put_string(strings: Strings, index: int, out: Bytes, at: int) -> int:
 
 
 @kernel
+def _joined_offsets(vocabulary: Strings, words: Ints, starts: Ints, lengths: Ints, offsets: Ints) -> None:
+    for span in range(len(starts)):
+        size = max(lengths[span] - 1, 0)
+        for position in range(starts[span], starts[span] + lengths[span]):
+            size += vocabulary.offsets[words[position] + 1] - vocabulary.offsets[words[position]]
+        offsets[span + 1] = offsets[span] + size
+
+
+@kernel
 def _join(vocabulary: Strings, words: Ints, starts: Ints, lengths: Ints, joined: Strings) -> None:
     at = 0
     for span in range(len(starts)):
@@ -50,14 +59,13 @@ def _join(vocabulary: Strings, words: Ints, starts: Ints, lengths: Ints, joined:
             at = put_string(vocabulary, words[position], joined.data, at)
 
 
-def join_spans(vocabulary: Sequence[str], words: Ints, starts: Ints, lengths: Ints) -> Strings:
+def join_spans(vocabulary: Sequence[str] | Strings, words: Ints, starts: Ints, lengths: Ints) -> Strings:
     """For each span of `words`, its words with spaces between them."""
-    packed = pack(vocabulary)
-    starts, lengths = starts.astype(np.int64), lengths.astype(np.int64)
-    bytes_before = offsets_of(np.diff(packed.offsets)[words] + 1)
-    offsets = offsets_of(np.maximum(bytes_before[starts + lengths] - bytes_before[starts] - 1, 0))
+    packed = vocabulary if isinstance(vocabulary, Strings) else pack(vocabulary)
+    spans = np.require(words, np.int32, ["C", "W"]), starts.astype(np.int64), lengths.astype(np.int64)
+    _joined_offsets(packed, *spans, offsets := np.zeros(len(starts) + 1, np.int64))
     joined = Strings(np.empty(offsets[-1], np.uint8), offsets)
-    _join(packed, words.astype(np.int32), starts, lengths, joined)
+    _join(packed, *spans, joined)
     return joined
 
 

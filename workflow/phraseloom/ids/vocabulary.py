@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from phraseloom.arrays import Ints, offsets_of, ranges
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
-from phraseloom.ids.strings import join_spans, number_words, unpack
+from phraseloom.ids.strings import Strings, join_spans, number_words, pack, unpack
 from phraseloom.text.lines import read_lines
 
 
@@ -35,6 +36,10 @@ class Text:
     @property
     def lengths(self) -> Ints:
         return np.diff(self.offsets)
+
+    @cached_property
+    def packed_vocabulary(self) -> Strings:
+        return pack(self.vocabulary)
 
     def take(self, sentences: Ints) -> "Text":
         lengths = self.lengths[sentences]

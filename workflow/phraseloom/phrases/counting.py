@@ -138,10 +138,14 @@ def word_weights(
     return weights
 
 
+@kernel
+def _multiply(weights: Floats, starts: Ints, lengths: Ints, products: Floats) -> None:
+    for span in range(len(products)):
+        for position in range(starts[span], starts[span] + lengths[span]):
+            products[span] *= weights[position]
+
+
 def span_products(weights: Floats, starts: Ints, lengths: Ints) -> Floats:
     """Each rounded as if it stood alone, so that it is the same in any block of the corpus."""
-    products = weights[starts]
-    for place in range(1, int(lengths.max())):
-        longer = np.flatnonzero(lengths > place)
-        products[longer] *= weights[starts[longer] + place]
+    _multiply(weights, starts.astype(np.int64), lengths.astype(np.int64), products := np.ones(len(starts)))
     return products

@@ -4,7 +4,13 @@ import numpy as np
 import pyarrow as pa
 
 from phraseloom.arrays import Floats, Ints
-from phraseloom.phrases.table import COUNT_COLUMNS, REORDERING_COLUMNS, SCORE_COLUMNS
+from phraseloom.phrases.table import (
+    COUNT_COLUMNS,
+    REORDERING_COLUMNS,
+    SCORE_COLUMNS,
+    number_column,
+    numbers_of,
+)
 
 ORIENTATION_SMOOTHING = 0.5
 NO_PAIRS = "the links give no phrase pair. Check that they belong to this text and are not empty."
@@ -39,7 +45,7 @@ def single(probabilities: Floats) -> Floats:
 
 def scored(counted: pa.Table, source_counts: Ints, target_counts: Ints) -> pa.Table:
     """The table's rows for distinct pairs, given the totals of their sources and of their targets."""
-    counts = counted["count"].to_numpy()
+    counts = numbers_of(counted["count"])
     seen = counts + 3 * ORIENTATION_SMOOTHING
     computed = {
         "p_source_given_target": single(counts / target_counts),
@@ -47,10 +53,11 @@ def scored(counted: pa.Table, source_counts: Ints, target_counts: Ints) -> pa.Ta
         "source_count": source_counts,
         "target_count": target_counts,
         **{
-            name: single((counted[name].to_numpy() + ORIENTATION_SMOOTHING) / seen)
+            name: single((numbers_of(counted[name]) + ORIENTATION_SMOOTHING) / seen)
             for name in REORDERING_COLUMNS
         },
     }
     return pa.table(
-        [computed[name] if name in computed else counted[name] for name in SCHEMA.names], schema=SCHEMA
+        [number_column(computed[name]) if name in computed else counted[name] for name in SCHEMA.names],
+        schema=SCHEMA,
     )

@@ -22,7 +22,7 @@ def _arrow(strings: Strings) -> pa.ChunkedArray:
 
 
 def phrase_column(text: Text, starts: Ints, lengths: Ints) -> pa.ChunkedArray:
-    return _arrow(join_spans(text.vocabulary, text.words, starts, lengths))
+    return _arrow(join_spans(text.packed_vocabulary, text.words, starts, lengths))
 
 
 def alignment_column(grid: Grid, boxes: Records) -> pa.ChunkedArray:

@@ -101,10 +101,26 @@ def write_table(table: pa.Table, path: PathLike) -> None:
         writer.write_table(table, row_group_size=ROW_GROUP)
 
 
+# `pa.array`, `to_numpy` and `pa.table` import pandas, which takes 50 MB. These three do their work without.
+
+
+def number_column(values: np.ndarray) -> pa.Array:
+    data = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, data])
+
+
+def numbers_of(column: pa.ChunkedArray) -> np.ndarray:
+    return np.from_dlpack(column.combine_chunks())
+
+
+def _as_table(block: pa.Table | pa.RecordBatch) -> pa.Table:
+    return block if isinstance(block, pa.Table) else pa.Table.from_batches([block])
+
+
 def regrouped(blocks: Iterable[pa.Table | pa.RecordBatch]) -> Iterator[pa.Table]:
     """The same rows in blocks of `ROW_GROUP`, so that how they arrived leaves no trace."""
     waiting: pa.Table | None = None
-    for block in map(pa.table, blocks):
+    for block in map(_as_table, blocks):
         waiting = block if waiting is None else pa.concat_tables([waiting, block])
         while len(waiting) >= ROW_GROUP:
             yield waiting[:ROW_GROUP].combine_chunks()
@@ -143,7 +159,7 @@ def run_starts(column: pa.ChunkedArray) -> np.ndarray:
 def whole_runs(blocks: Iterable[pa.Table | pa.RecordBatch], column: str) -> Iterator[pa.Table]:
     """The same rows, cut only where the value of `column` changes."""
     waiting: pa.Table | None = None
-    for block in map(pa.table, filter(len, blocks)):
+    for block in map(_as_table, filter(len, blocks)):
         waiting = block if waiting is None else pa.concat_tables([waiting, block])
         if cut := int(np.flatnonzero(run_starts(waiting[column]))[-1]):
             yield waiting[:cut].combine_chunks()
