@@ -65,7 +65,7 @@ rule rescore_moses:
     output:
         paths.path("table/phrase-table.{scorer}.gz"),
     params:
-        revision=1,
+        revision=2,
     log:
         paths.log("rescore_moses.{scorer}"),
     benchmark:

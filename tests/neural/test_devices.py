@@ -1,19 +1,38 @@
 """The GPU path: on the CPU with stand-ins for what only CUDA has, and on a GPU if there is one."""
 
+import random
+from dataclasses import dataclass, replace
+
 import numpy as np
 import pytest
 import torch
-from torch._subclasses import FakeTensorMode
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map_only
 
 from phraseloom.errors import UserError
-from phraseloom.neural.devices import DeviceExamples, Hardware, choose_hardware
+from phraseloom.neural.data.batches import padded, sent
+from phraseloom.neural.data.dataset import Portion, take
+from phraseloom.neural.data.pairs import SIDES
+from phraseloom.neural.data.vocabulary import Vocabulary
+from phraseloom.neural.devices import Hardware, choose_hardware
+from phraseloom.neural.layers import Dropout
+from phraseloom.neural.models.encoder_decoder import Encoder, EncoderDecoder
+from phraseloom.neural.models.prefixes import prefixes_of
 from phraseloom.neural.network import Network
 from phraseloom.neural.run.scoring import Runner
-from phraseloom.neural.train.gradients import GraphedGradients, ShardedGradients
-from phraseloom.neural.train.training import train
+from phraseloom.neural.sequences import END
+from phraseloom.neural.train import gradients as gradients_module
+from phraseloom.neural.train.gradients import GraphedGradients, ShardedGradients, recorded_width
+from phraseloom.neural.train.training import Trainer, train
 from phraseloom.scorers import SCORERS, load_scorer
 
-CPU = Hardware(torch.device("cpu"))
+
+@dataclass(frozen=True)
+class AsGpu(Hardware):
+    is_gpu = True
+
+
+CPU, META = Hardware(torch.device("cpu")), torch.device("meta")
 ROWS = np.arange(0, 500, 10)
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
@@ -39,9 +58,35 @@ def outcome(gradients, rows):
     ]
 
 
+class Tape(TorchDispatchMode):
+    """Stands in for a CUDA graph: notes torch's operations, and repeats them without the Python around them.
+
+    So, as in a graph, a replay sees new data only if that was written to a tensor that the recording read.
+    """
+
+    def __init__(self):
+        super().__init__()
+        self.steps = []
+
+    def __torch_dispatch__(self, operation, types, arguments=(), options=None):
+        result = operation(*arguments, **options or {})
+        self.steps.append((operation, (arguments, options or {}), result))
+        return result
+
+    @torch.no_grad()
+    def replay(self, wanted):
+        made = {}
+        for operation, given, result in self.steps:
+            arguments, options = tree_map_only(torch.Tensor, lambda old: made.get(id(old), old), given)
+            anew = operation(*arguments, **options)
+            made.update(zip(map(id, tree_leaves(result)), tree_leaves(anew), strict=True))
+        return wanted.copy_(made[id(wanted)])
+
+
 def replaying(work):
-    work()  # as the warm-up does, this spoils the gradients
-    return work
+    with Tape() as tape:  # as the warm-up does, this spoils the gradients
+        result = work()
+    return lambda: tape.replay(result)
 
 
 def refusing(work):
@@ -61,27 +106,103 @@ def limit_memory(network, most):
     network.register_forward_pre_hook(check)
 
 
+@pytest.fixture
+def gpu_branches(monkeypatch):
+    """Layers ask a tensor whether it is on the CPU. Returns a switch that makes every tensor deny it."""
+    return lambda: monkeypatch.setattr(torch.Tensor, "is_cpu", False, raising=False)
+
+
 @pytest.mark.parametrize(("record", "memory"), [(replaying, 99), (refusing, 99), (replaying, 20)])
-def test_replay_fallback_and_halving_all_give_the_cpus_gradients(prepared, record, memory):
+def test_replay_fallback_and_halving_all_give_the_cpus_gradients(prepared, record, memory, gpu_branches):
     network, examples = prepared
     if memory < len(ROWS) and type(network).score is not Network.score:
         pytest.skip("its objective compares the examples of a pass, so halving changes it")
-    batches = [ROWS, ROWS + 1]
-    expected = [outcome(ShardedGradients(network, examples, CPU, 1), rows) for rows in batches]
+    shards = [examples, take(examples, slice(1, None))]
+    expected = [outcome(ShardedGradients(network, shard, CPU, 1), ROWS) for shard in shards]
     limit_memory(network, memory)
+    gpu_branches()
     gradients = GraphedGradients(network, examples, CPU, record)
-    torch.testing.assert_close([outcome(gradients, rows) for rows in batches], expected, atol=1e-5, rtol=1e-4)
+    torch.testing.assert_close(outcome(gradients, ROWS), expected[0], atol=1e-5, rtol=1e-4)
+    gradients.examples = shards[1]
+    torch.testing.assert_close(outcome(gradients, ROWS), expected[1], atol=1e-5, rtol=1e-4)
     assert bool(gradients.recordings) == (record is replaying)
     assert gradients.part == (13 if memory == 20 else 64)
 
 
-def test_the_recorded_pass_never_looks_at_its_data(prepared):
-    """Fake tensors have shapes and no values, so whatever would break a CUDA graph's capture raises."""
+def test_every_shape_is_recorded_once_whatever_the_shard(table, small, monkeypatch, gpu_branches):
+    gpu_branches()
+    settings, recorded = small(dropout=0, batch=32), []
+    dataset = EncoderDecoder.read(table, settings, 1)
+    dataset = replace(dataset, further=[lambda: Portion(take(dataset.train, slice(None, None, -1)), None)])
+    monkeypatch.setattr(
+        gradients_module, "record_cuda_graph", lambda work, family: recorded.append(family) or work
+    )
+    trainer = Trainer(EncoderDecoder(settings, dataset.vocabularies), dataset, AsGpu(CPU.device), 1, 1)
+    for step in 0, int(trainer.draws.turns.sum()) - 1:  # one in each shard
+        trainer.step(step)
+    assert len(recorded) == 1
+    for _ in range(2):
+        for size in range(1, 21):
+            trainer.gradients(np.arange(size))
+    assert len(recorded) == 21 and all(family is recorded[0] for family in recorded)
+    assert [recorded_width(width) for width in (3, 8, 9, 32, 33, 64, 65, 129)] == [
+        3,
+        8,
+        12,
+        32,
+        40,
+        64,
+        80,
+        160,
+    ]
+
+
+def test_the_recorded_pass_never_looks_at_its_data(prepared, monkeypatch):
+    """The meta device has shapes and no values, so whatever would break a CUDA graph's capture raises."""
     network, examples = prepared
-    held = DeviceExamples(examples, CPU.device)
-    with FakeTensorMode(allow_non_fake_inputs=True):
-        scores = network(held.cut(torch.zeros(50, dtype=torch.int64), held.widths(ROWS)), fixed_shapes=True)
-    assert scores.shape == (50,)
+    monkeypatch.setattr(torch, "is_autocast_enabled", lambda *_: True)  # as on a GPU; meta has no answer
+    for layer in network.modules():
+        if isinstance(layer, Dropout):
+            layer.dropped = 64
+    columns = sent(padded(take(examples, ROWS), META), META)
+    scores = network.to(META).train()(columns, fixed_shapes=True)
+    scores.sum().backward()
+    assert scores.shape == (50,) and any(parameter.grad is not None for parameter in network.parameters())
+
+
+@pytest.mark.parametrize("fixed_shapes", [False, True])
+def test_dropout_has_one_mask_for_each_word_type(small, fixed_shapes):
+    torch.manual_seed(0)
+    encoder, source = Encoder(small(dropout=0.5), 9), torch.tensor([[5, 7, 5, END]] * 2)
+    c, summary = encoder(source, fixed_shapes)
+    torch.testing.assert_close(c[summary[0]], c[summary[1]])
+    assert not torch.allclose(c[0], encoder.eval()(source, fixed_shapes)[0][0])
+    prefixes = prefixes_of(source, torch.arange(2), fixed_shapes)
+    assert (
+        prefixes.symbols[prefixes.symbol[prefixes.node]].equal(source) and len(prefixes.symbol.unique()) == 3
+    )
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_gpus_way_of_rescoring_gives_the_same_scores_and_never_waits(small, seed):
+    generator, words = random.Random(seed), list("abcdefgh")
+    torch.manual_seed(seed)
+    network = EncoderDecoder(small(), dict.fromkeys(SIDES, Vocabulary(words))).eval()
+    network.initialise()
+    pairs = [
+        [" ".join(generator.choices("abz", k=generator.randint(0, 4))) for _ in SIDES] for _ in range(300)
+    ]
+    pairs = sorted(pairs) if seed % 2 else pairs[: 1 + 100 * seed]
+    examples = tuple(network.vocabularies["source"].encode(side) for side in zip(*pairs, strict=True))
+    held = padded(examples, META)
+    with torch.no_grad():
+        expected = network(held, fixed_shapes=True)
+    np.testing.assert_allclose(Runner(network, AsGpu(CPU.device), 1)(examples), expected, atol=1e-4)
+    outline = network.outline(tuple(matrix.numpy() for matrix in held))
+    assert network.to(META).score_outlined(sent(held, META), outline).shape == (len(pairs),)
+    if seed % 2:  # sorted rows share all that they can
+        states = {(source, *target.split()[:end]) for source, target in pairs for end in range(5)}
+        assert sum(outline.target_levels) == len(states)
 
 
 def test_scoring_halves_its_batch_until_it_fits(prepared):

@@ -6,6 +6,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from phraseloom.errors import UserError
+from phraseloom.neural.devices import Hardware
+from phraseloom.rescoring import moses_lines
 from phraseloom.rescoring.rescore import rescore
 from phraseloom.scorers import load_scorer
 
@@ -63,6 +65,58 @@ def test_moses_lines_gain_a_probability_and_keep_every_other_byte(model, tmp_pat
             added = line[len(before) : len(line) - len(after)]
             assert added == " " + added.strip()
             assert np.log(float(added)) == pytest.approx(scorer.score([source], [target])[0], abs=1e-4)
+
+
+def test_the_kernel_reads_any_line_as_the_plain_parser_does(tmp_path):
+    generator, path = random.Random(1), tmp_path / "table"
+    phrases = ["a", " é b ", "", "|", "\t", "\ufeffa", "| |"]
+    scores = ["1", " 1.", " .5", "\t-2e-3", " +1E5", " ", " ", ".", "e", "-", "\r", "\v", "|", "x"]
+    accepted = 0
+    for _ in range(1500):
+        fields = [
+            *generator.choices(phrases, k=2),
+            "".join(generator.choices(scores, k=generator.randint(1, 4))),
+            "0-0 |||",
+        ]
+        line = (
+            "|||".join(fields[: generator.choice([2, 3, 3, 4, 4])]) + generator.choice(["", "\n"])
+        ).encode()
+        path.write_bytes(b"a ||| b ||| 1\n \n" + line)
+        try:
+            plain = moses_lines.parse_moses_line(line, path, 3)
+        except UserError:
+            plain = None
+        if not plain or plain.scores != 1:
+            with pytest.raises(UserError, match="line 3"):
+                list(moses_lines.moses_blocks(path))
+            continue
+        (block,) = moses_lines.moses_blocks(path)
+        pair = block.sources[1].as_py(), block.targets[1].as_py()
+        assert pair == (plain.source.replace("\t", " "), plain.target.replace("\t", " "))
+        assert block.with_scores(np.array([1, 0.123456789])).endswith(
+            plain.before + b" 0.123457" + plain.after
+        )
+        accepted += 1
+    assert accepted > 50
+
+
+def test_blocks_that_overlap_on_a_gpu_keep_their_order_and_their_line_numbers(
+    model, table, tmp_path, monkeypatch
+):
+    rescore(table, model, tmp_path / "in")
+    rescore(tmp_path / "in", model, tmp_path / "whole")
+    monkeypatch.setattr(moses_lines, "BLOCK_BYTES", 3000)
+    monkeypatch.setattr(Hardware, "is_gpu", True)
+    rescore(tmp_path / "in", model, tmp_path / "blocks.gz")
+    texts = gzip.decompress((tmp_path / "blocks.gz").read_bytes()), (tmp_path / "whole").read_bytes()
+    ours, theirs = (
+        np.array([line.split(b"|||")[2].split() for line in text.splitlines()], float) for text in texts
+    )
+    np.testing.assert_allclose(ours, theirs, rtol=1e-3)
+    with (tmp_path / "in").open("ab") as stream:
+        stream.write(b"a ||| b\n")
+    with pytest.raises(UserError, match=f"line {len(ours) + 1}:"):
+        rescore(tmp_path / "in", model, tmp_path / "out")
 
 
 def test_a_hopeless_pair_never_gets_probability_zero(model, tmp_path):

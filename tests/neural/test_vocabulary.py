@@ -51,6 +51,16 @@ def test_a_shortlist_keeps_the_most_frequent_words():
     assert Vocabulary.shortlist(counts, 9, min_count=2).words == ["b", "c"]
 
 
+def test_words_are_counted_as_by_splitting():
+    """Some long words have one key, and there are more words than the kernel first has room for."""
+    generator = random.Random(0)
+    words = [*AWKWARD, "", "\0", "\0a", "a", "a1234567b", "b1234567a"]
+    texts = [" ".join(generator.choices(words, k=generator.randrange(6))) for _ in range(500)]
+    texts.append(" ".join(map(str, range(40_000))))
+    assert count_words(texts) == Counter(word for text in texts for word in text.split(" ") if word)
+    assert count_words(["", " "]) == count_words([""]) == Counter()
+
+
 @pytest.mark.parametrize("merges", [None, 1, 30, 500])
 def test_any_word_comes_back_from_a_stored_vocabulary(merges, tmp_path):
     generator = random.Random(merges)

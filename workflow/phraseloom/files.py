@@ -14,6 +14,7 @@ from phraseloom.errors import UserError
 
 PathLike = str | os.PathLike[str]
 SEAL_KIND = "list of checksums"  # a record that folders of any kind may hold
+GZIP_LEVEL = 3
 _RECORD_START = re.compile(rb'{\s*"format": "([ -!#-~]+)",\s*"version"')
 _LITTER = ".snakemake_timestamp", ".DS_Store"
 
@@ -117,7 +118,7 @@ def write_bytes(path: PathLike) -> Iterator[IO[bytes]]:
     """Open `path` for atomic writing, gzipped if its name ends in `.gz`."""
     with atomic(path) as scratch, scratch.open("wb") as stream:
         if Path(path).suffix == ".gz":
-            with gzip.GzipFile("", "wb", 3, stream, mtime=0) as packed:
+            with gzip.GzipFile("", "wb", GZIP_LEVEL, stream, mtime=0) as packed:
                 yield cast(IO[bytes], packed)
         else:
             yield stream

@@ -84,6 +84,8 @@ NAMES = {
     "neural.data.pairs:read_pairs": "neural.data.pairs:read_pair_table",
     "neural.data.vocabulary:split_words": "neural.data.vocabulary:word_blocks",
     "neural.models.units:Unit": "neural.models.units:RecurrentUnit",
+    "rescoring.rescore:MosesLine": "rescoring.moses_lines:MosesLine",
+    "rescoring.rescore:parse_moses_line": "rescoring.moses_lines:parse_moses_line",
     "planning.paths:Layout": "planning.paths:RunPaths",
     "planning.plan:load_plan": "planning.run:load_plan",
     "planning.systems:Network": "planning.systems:NetworkPlan",

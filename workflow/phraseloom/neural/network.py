@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from torch import Tensor, nn
 
-from phraseloom.arrays import Floats
+from phraseloom.arrays import Floats, Ints
 from phraseloom.neural.data.dataset import Dataset, Examples, take
 from phraseloom.neural.data.pairs import (
     PAIR_ORDER,
@@ -70,14 +70,28 @@ class Network(nn.Module, ABC):
         """The feature [B], where it is not what training maximises. No row may depend on another."""
         return self(columns)
 
+    def outline(self, columns: tuple[Ints, ...]) -> Any:
+        """Whatever sizes `score` would have to wait for a GPU to count, from the columns on the host."""
+
+    def score_outlined(self, columns: tuple[Tensor, ...], outline: Any) -> Tensor:
+        """What a GPU runs in place of `score`, to the same end."""
+        return self.score(columns)
+
     def score_texts(self, sources: pa.Array, targets: pa.Array, run: Callable[[Examples], Floats]) -> Floats:
         """Score parallel texts, given a function that runs `score` over any number of examples."""
         rows = pa.table({"source": sources, "target": targets})
+        if _in_order(sources, targets):
+            return run(self.examples(rows, self.vocabularies, self.settings))
         # Sorted, so that texts with a common beginning meet in a batch.
         order = pc.sort_indices(rows, PAIR_ORDER).to_numpy()
         scores = np.empty(len(order), np.float32)
         scores[order] = run(take(self.examples(rows, self.vocabularies, self.settings), order))
         return scores
+
+
+def _in_order(sources: pa.Array, targets: pa.Array) -> bool:
+    rising, level = pc.less(sources[:-1], sources[1:]), pc.equal(sources[:-1], sources[1:])
+    return bool(pc.all(pc.or_(rising, pc.and_(level, pc.less_equal(targets[:-1], targets[1:])))).as_py())
 
 
 def initialise_scaled(network: nn.Module) -> None:

@@ -1,23 +1,25 @@
 """Adding a phrase scorer's column to a table, in Parquet or in Moses's text, a block of rows at a time."""
 
-import itertools
-import re
+import gzip
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from phraseloom.arrays import starts_of
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike, write_bytes
+from phraseloom.files import GZIP_LEVEL, PathLike, atomic
+from phraseloom.ids.strings import join_spans
+from phraseloom.kernels import thread_map
 from phraseloom.moses.tables import import_table, write_phrase_table
-from phraseloom.neural.data.vocabulary import Vocabulary
+from phraseloom.neural.data.vocabulary import Vocabulary, as_arrow, word_blocks
 from phraseloom.neural.run.scoring import TrainedScorer
 from phraseloom.phrases.table import (
     ESCAPED_KEY,
-    ROW_GROUP,
     is_parquet,
     open_pairs,
     read_blocks,
@@ -25,97 +27,52 @@ from phraseloom.phrases.table import (
     table_writer,
 )
 from phraseloom.progress import Progress
+from phraseloom.rescoring.moses_lines import MosesBlock, as_array, moses_blocks
 from phraseloom.shards import WHOLE, Shard
 from phraseloom.text.escape import unescape
-from phraseloom.text.lines import open_binary
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 SMALLEST_PROBABILITY = 1e-37  # Moses reads scores as single-precision floats, and takes their logarithm
-
-_NUMBER = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_SCORES = re.compile(rb"(?:[ \t]*%s(?![^ \t\r\n]))*" % _NUMBER)
+GPU_FEEDERS = 3  # threads that prepare and finish blocks, and take turns on the GPU
 
 
-class MosesLine(NamedTuple):
-    """A line cut just after its last score."""
-
-    before: bytes
-    after: bytes
-    source: str
-    target: str
-    scores: int
+def _overlapped(work: Callable[[T], R], blocks: Iterable[T], scorer: TrainedScorer) -> Iterator[R]:
+    """`map`, such that a GPU has one block while the host reads, encodes and writes others."""
+    return thread_map(work, blocks, GPU_FEEDERS if scorer.runner.hardware.is_gpu else 1)
 
 
-def parse_moses_line(line: bytes, path: Path, number: int) -> MosesLine:
-    fields = line.split(b"|||", 3)
-    if len(fields) < 3:
-        raise UserError(
-            "expected `source ||| target ||| scores`. Mend the line, or check the path.", path, number
-        )
-    numbers = _SCORES.match(fields[2])
-    assert numbers  # the pattern matches an empty field too
-    if rest := fields[2][numbers.end() :].split():
-        raise UserError(
-            f"'{rest[0].decode(errors='replace')}' stands among the scores, and is not a number. "
-            "Mend the line; a `|` in a phrase is written `&#124;`.",
-            path,
-            number,
-        )
-    try:
-        source, target = fields[0].decode().removeprefix("\ufeff"), fields[1].decode()
-    except UnicodeDecodeError:
-        raise UserError("this is not UTF-8. Convert the table to UTF-8.", path, number) from None
-    cut = len(fields[0]) + len(fields[1]) + 2 * len(b"|||") + numbers.end()
-    return MosesLine(line[:cut], line[cut:], source, target, len(numbers[0].split()))
+def _as_learned(phrases: pa.Array, vocabulary: Vocabulary) -> pa.Array:
+    """Moses's phrases with each word as written if the network knows it so, and unescaped if not."""
+    escaped = pc.match_substring_regex(phrases := as_arrow(phrases), "&")
+    mended = []
+    for words in word_blocks(phrases.filter(escaped)):
+        learned = [word if word in vocabulary else unescape(word) for word in words.distinct]
+        joined = join_spans(learned, words.tokens, starts_of(words.lengths), words.lengths)
+        mended.append(as_array(pa.large_string(), joined.offsets, joined.data))
+    return pc.replace_with_mask(phrases, escaped, pa.concat_arrays(mended)) if mended else phrases
 
 
-def _moses_lines(path: Path) -> Iterator[MosesLine | bytes]:
-    """The table's lines; blank ones as they are."""
-    expected = None
-    with open_binary(path) as stream:
-        for number, text in enumerate(stream, 1):
-            if text.isspace():
-                yield text
-                continue
-            line = parse_moses_line(text, path, number)
-            if expected not in (None, line.scores):
-                message = f"earlier lines have {expected} scores, and this one has {line.scores}. Mend it."
-                raise UserError(message, path, number)
-            expected = line.scores
-            yield line
-    if expected is None:
-        raise UserError("holds no phrase pairs. Check the path.", path)
-
-
-def _as_learned(phrase: str, vocabulary: Vocabulary) -> str:
-    """A Moses phrase with each word as written if the network knows it so, and unescaped if not."""
-    phrase = phrase.replace("\t", " ")
-    if "&" not in phrase:
-        return phrase
-    return " ".join(word if word in vocabulary else unescape(word) for word in phrase.split(" "))
-
-
-def _score_escaped(scorer: TrainedScorer, sources: list[str], targets: list[str]) -> np.ndarray:
+def _score_escaped(scorer: TrainedScorer, sources: pa.Array, targets: pa.Array) -> np.ndarray:
     vocabularies = scorer.network.vocabularies
     return scorer.score(
-        [_as_learned(source, vocabularies["source"]) for source in sources],
-        [_as_learned(target, vocabularies["target"]) for target in targets],
+        _as_learned(sources, vocabularies["source"]), _as_learned(targets, vocabularies["target"])
     )
 
 
 def _rescore_moses(table: Path, scorer: TrainedScorer, output: Path) -> None:
-    lines, progress = _moses_lines(table), Progress("rescore, lines", None)
-    with write_bytes(output) as stream:
-        while block := list(itertools.islice(lines, ROW_GROUP)):
-            pairs = [line for line in block if isinstance(line, MosesLine)]
-            scores = _score_escaped(scorer, [line.source for line in pairs], [line.target for line in pairs])
-            probabilities = iter(np.exp(scores, dtype=np.float64).clip(SMALLEST_PROBABILITY, 1).tolist())
-            stream.writelines(
-                line
-                if isinstance(line, bytes)
-                else b"%s %.6g%s" % (line.before, next(probabilities), line.after)
-                for line in block
-            )
-            progress.advance(len(block))
+    def rescored(block: MosesBlock) -> tuple[bytes, int]:
+        scores = _score_escaped(scorer, block.sources, block.targets)
+        text = block.with_scores(np.exp(scores, dtype=np.float64).clip(SMALLEST_PROBABILITY, 1))
+        # Gzip files that are laid end to end are one gzip file, so each block is compressed by its thread.
+        return gzip.compress(text, GZIP_LEVEL, mtime=0) if output.suffix == ".gz" else text, len(scores)
+
+    progress = Progress("rescore, lines", None)
+    with atomic(output) as scratch, scratch.open("wb") as stream:
+        for content, pairs in _overlapped(rescored, moses_blocks(table), scorer):
+            stream.write(content)
+            progress.advance(pairs)
 
 
 def _rescore_parquet(
@@ -125,16 +82,17 @@ def _rescore_parquet(
     kept = [] if column_only else [field for field in file.schema_arrow if field.name != name]
     schema = pa.schema([*kept, (name, pa.float32())], None if column_only else file.schema_arrow.metadata)
     escaped = ESCAPED_KEY in (file.schema_arrow.metadata or {})
+
+    def rescored(block: pa.RecordBatch) -> pa.Table:
+        pair = block["source"], block["target"]
+        scores = _score_escaped(scorer, *pair) if escaped else scorer.score(*pair)
+        return pa.table([*(block[field.name] for field in kept), scores], schema=schema)
+
     progress = Progress("rescore, pairs", file.metadata.num_rows // shard.of)
+    blocks = read_blocks(table, ["source", "target"] if column_only else None, shard.run(file.num_row_groups))
     with table_writer(output, schema) as writer:
-        for block in read_blocks(
-            table, ["source", "target"] if column_only else None, shard.run(file.num_row_groups)
-        ):
-            if escaped:
-                scores = _score_escaped(scorer, block["source"].to_pylist(), block["target"].to_pylist())
-            else:
-                scores = scorer.score(block["source"], block["target"])
-            writer.write_table(pa.table([*(block[field.name] for field in kept), scores], schema=schema))
+        for block in _overlapped(rescored, blocks, scorer):
+            writer.write_table(block)
             progress.advance(len(block))
 
 

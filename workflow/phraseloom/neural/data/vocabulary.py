@@ -1,19 +1,19 @@
-"""Words to symbol ids and back, by shortlist or by subwords. Nothing here imports torch."""
+"""Words to symbol ids and back, by shortlist or by subwords. Importing this loads neither torch nor Numba."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, repeat
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from phraseloom.arrays import Ints, float_sums, starts_of
+from phraseloom.arrays import Ints, float_sums
 from phraseloom.files import PathLike, damaged, read_record, write_record
 from phraseloom.neural.data.subwords import Splitter, alphabet, join_pieces, learn_merges
-from phraseloom.neural.sequences import END, RESERVED, UNKNOWN, Sequences
+from phraseloom.neural.sequences import RESERVED, UNKNOWN, Sequences
 
 Texts: TypeAlias = Sequence[str] | pa.Array | pa.ChunkedArray
 
@@ -40,14 +40,11 @@ class Words(NamedTuple):
 
 def word_blocks(texts: Texts) -> Iterator[Words]:
     """The words of `texts`, a chunk of texts at a time."""
+    from phraseloom.neural.data.spelling import number_words
+
     texts = as_arrow(texts)
     for start in range(0, len(texts), _CHUNK):
-        lists = pc.split_pattern(texts[start : start + _CHUNK], " ")
-        tokens = lists.flatten()
-        real = pc.not_equal(tokens, "")  # an empty text, or a doubled space, holds no word
-        words = tokens.filter(real).dictionary_encode()
-        lengths = float_sums(real.to_numpy(zero_copy_only=False), lists.value_lengths().to_numpy())
-        yield Words(words.dictionary.to_pylist(), words.indices.to_numpy(), lengths.astype(np.int64))
+        yield Words(*number_words(texts[start : start + _CHUNK]))
 
 
 def count_words(texts: Texts) -> Counter[str]:
@@ -75,6 +72,7 @@ class Vocabulary:
         self._ids = {symbol: number for number, symbol in enumerate(self._symbols, RESERVED)}
         self._known = self._ids if pieces is None else frozenset(words)
         self._split = None if pieces is None else Splitter(merges or [], self._ids)
+        self._spellings: dict[str, list[int]] = {}
 
     @classmethod
     def shortlist(cls, counts: Mapping[str, int], size: int, min_count: int = 1) -> "Vocabulary":
@@ -107,13 +105,20 @@ class Vocabulary:
 
     def encode(self, texts: Texts) -> Sequences:
         """The symbols of each text, followed by `END`."""
-        return Sequences.concatenate([self._encode(words) for words in word_blocks(texts)])
+        from phraseloom.neural.data.spelling import spell_texts
 
-    def _encode(self, words: Words) -> Sequences:
-        spellings = [*map(self.spell, words.distinct), [END]]
-        lexicon = Sequences.packed(np.concatenate(spellings), np.array([len(ids) for ids in spellings]))
-        ended = lexicon.take(np.insert(words.tokens, np.cumsum(words.lengths), len(words.distinct)))
-        return Sequences.packed(ended.flat(), np.add.reduceat(ended.lengths, starts_of(words.lengths + 1)))
+        parts = [spell_texts(w.tokens, w.lengths, self._lexicon(w.distinct)) for w in word_blocks(texts)]
+        return parts[0] if len(parts) == 1 else Sequences.concatenate(parts)
+
+    def _lexicon(self, words: list[str]) -> Sequences:
+        """The symbols of each word."""
+        if self._split is None:
+            ids = np.fromiter(map(self._ids.get, words, repeat(UNKNOWN)), np.int32, len(words))
+            return Sequences.packed(ids, np.ones(len(words), np.int32))
+        known = self._spellings
+        spellings = [known.get(word) or known.setdefault(word, self.spell(word)) for word in words]
+        lengths = np.fromiter(map(len, spellings), np.int32, len(words))
+        return Sequences.packed(np.fromiter(chain.from_iterable(spellings), np.int32), lengths)
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text that `ids` spell. Reserved ids spell nothing."""

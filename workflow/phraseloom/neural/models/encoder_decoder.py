@@ -9,9 +9,18 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from phraseloom.arrays import Ints
+from phraseloom.neural.data.outline import Outline, outline_of
 from phraseloom.neural.data.vocabulary import Vocabulary
 from phraseloom.neural.layers import Dropout, embed, maxout, tanh
-from phraseloom.neural.models.prefixes import Prefixes, prefixes_of, shifted, unroll
+from phraseloom.neural.models.prefixes import (
+    Prefixes,
+    adjacent_prefixes,
+    first_places,
+    prefixes_of,
+    shifted,
+    unroll,
+)
 from phraseloom.neural.models.softmax import output_layer
 from phraseloom.neural.models.units import UNITS
 from phraseloom.neural.network import Network, initialise_matrices, initialise_scaled
@@ -32,6 +41,10 @@ class Terms(NamedTuple):
         return Terms(self.unit.add_(other.unit), self.output.add_(other.output))
 
 
+def _last_nodes(prefixes: Prefixes, source: Tensor) -> Tensor:
+    return prefixes.node.gather(1, (source != PAD).sum(dim=1, keepdim=True) - 1)[:, 0]
+
+
 class Encoder(nn.Module):
     """Reads a source phrase and its end symbol into the summary `c = tanh(V h_last)`."""
 
@@ -50,14 +63,18 @@ class Encoder(nn.Module):
     def forward(self, source: Tensor, fixed_shapes: bool = False) -> tuple[Tensor, Tensor]:
         """The summaries [S, H] of `source` [B, width], and which of them each row has [B]."""
         prefixes = prefixes_of(source, source.new_zeros(len(source)), fixed_shapes)
-        inputs = self.inputs(prefixes.symbols).index_select(0, prefixes.symbol)
-        h = unroll(self.unit, prefixes, inputs, inputs.new_zeros(1, self.unit.size))
-        last = prefixes.node.gather(1, (source != PAD).sum(dim=1, keepdim=True) - 1)[:, 0]
+        last = _last_nodes(prefixes, source)
         if fixed_shapes:
             summary = torch.arange(len(source), device=source.device)
         else:
             last, summary = last.unique(return_inverse=True)
-        return tanh(self.v(h.index_select(0, last))), summary
+        return self.summarise(prefixes, last), summary
+
+    def summarise(self, prefixes: Prefixes, last: Tensor) -> Tensor:
+        """The summaries [S, H] of the sources that end at the nodes `last` [S]."""
+        inputs = self.inputs(prefixes.symbols).index_select(0, prefixes.symbol)
+        h = unroll(self.unit, prefixes, inputs, inputs.new_zeros(1, self.unit.size))
+        return tanh(self.v(h.index_select(0, last)))
 
 
 class Decoder(nn.Module):
@@ -136,3 +153,17 @@ class EncoderDecoder(Network):
         c, summary = self.encoder(source, fixed_shapes)
         prefixes = prefixes_of(shifted(target), summary, fixed_shapes)
         return self.decoder.softmax.sequences(self.decoder(c, prefixes), prefixes.node, target, fixed_shapes)
+
+    def outline(self, columns: tuple[Ints, ...]) -> Outline:
+        return outline_of(*columns)
+
+    def score_outlined(self, columns: tuple[Tensor, ...], outline: Outline) -> Tensor:
+        source, target = columns
+        read = adjacent_prefixes(source, source.new_zeros(len(source)), outline.source_levels)
+        last = _last_nodes(read, source)
+        running = (last.diff(prepend=last[:1] - 1) != 0).cumsum(0)  # of the runs of one source
+        c = self.encoder.summarise(read, last[first_places(running, outline.sources)])
+        prefixes = adjacent_prefixes(shifted(target), running - 1, outline.target_levels)
+        return self.decoder.softmax.sequences(
+            self.decoder(c, prefixes), prefixes.node, target, fixed_shapes=True
+        )

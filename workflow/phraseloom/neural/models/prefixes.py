@@ -4,8 +4,10 @@ A state depends only on where its sequence started and on the symbols read so fa
 prefix share states, and padding needs none: the states are the nodes of a trie, computed a level at a time.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -23,34 +25,58 @@ class Prefixes(NamedTuple):
     node: Tensor  # [B, L] the node at each position; at padding, any node
 
 
+def _changes(ids: Tensor) -> Tensor:
+    """[B, L]: whether a row has differed from the row before, at this position or an earlier one."""
+    return torch.nn.functional.pad((ids[1:] != ids[:-1]).cumsum(dim=1) > 0, (0, 0, 1, 0), value=True)
+
+
+def first_places(running: Tensor, count: int) -> Tensor:
+    """Where each of `count` things stands, from their `running` total. `nonzero` would wait for a GPU."""
+    return torch.searchsorted(running, torch.arange(1, count + 1, device=running.device))
+
+
+def adjacent_prefixes(ids: Tensor, roots: Tensor, levels: Sequence[int] | None = None) -> Prefixes:
+    """A trie in which a row shares nodes only with its neighbours, which for sorted rows is all it can share.
+
+    Given the number of nodes at each depth, `levels`, nothing here waits for the device.
+    """
+    rows, real = len(ids), ids != PAD
+    new = (_changes(torch.cat([roots[:, None], ids], dim=1))[:, 1:] & real).T
+    sizes = [size for size in levels or new.sum(dim=1).tolist() if size]
+    running = new.flatten().cumsum(0)  # level by level, which is the order of the nodes
+    places = first_places(running, sum(sizes))
+    node = (running - 1).view(-1, rows)
+    # A level's first node follows the last node of the level before.
+    within = node - torch.nn.functional.pad(node[:-1, -1:] + 1, (0, 0, 1, 0))
+    parents = torch.cat([roots[None], within[:-1]]).flatten()[places].split(sizes)
+    symbol = torch.arange(len(places), device=ids.device)
+    return Prefixes(ids.T.flatten()[places], symbol, roots[places % rows], parents, node.T)
+
+
 def shared_prefixes(ids: Tensor, roots: Tensor) -> Prefixes:
     """The trie of `ids` [B, L], whose rows start from the states numbered `roots` [B]."""
-    symbols, numbered = ids.clamp(min=END).unique(return_inverse=True)
-    node = torch.zeros_like(ids)
-    at, nodes = roots.clone(), 0  # each row's place in the latest level; the nodes so far
-    parents, read = [], []
-    for depth, column in enumerate(ids.unbind(dim=1)):
-        rows = (column != PAD).nonzero()[:, 0]
-        if not len(rows):
-            break
-        edges, place = (at[rows] * len(symbols) + numbered[rows, depth]).unique(return_inverse=True)
-        parents.append(edges // len(symbols))
-        read.append(edges % len(symbols))
-        at[rows], node[rows, depth] = place, place + nodes
-        nodes += len(edges)
-    root = [parents[0]]
-    for level in parents[1:]:
-        root.append(root[-1][level])
-    return Prefixes(symbols, torch.cat(read), torch.cat(root), tuple(parents), node)
+    keys = torch.cat([roots[:, None], ids], dim=1).cpu().numpy()
+    order = torch.as_tensor(np.lexsort(keys.T[::-1]), device=ids.device)
+    trie = adjacent_prefixes(ids[order], roots[order])
+    symbols, symbol = trie.symbols.unique(return_inverse=True)
+    return trie._replace(
+        symbols=symbols, symbol=symbol, node=torch.empty_like(ids).index_copy_(0, order, trie.node)
+    )
 
 
 def padded_prefixes(ids: Tensor, roots: Tensor) -> Prefixes:
-    """A node for every position, so that no shape depends on the data, as a CUDA graph requires."""
+    """A node for every position, so that no shape depends on the data, as a CUDA graph requires.
+
+    All nodes that read one symbol point to the same entry of `symbols`, as they do in a trie. So dropout on
+    embeddings has one mask for each word type, on any device.
+    """
     rows, width = ids.shape
     nodes = torch.arange(rows * width, device=ids.device)
     parents = (roots, *[nodes[:rows]] * (width - 1))
+    read = ids.T.flatten().clamp(min=END)
+    symbols = read.sort().values
     return Prefixes(
-        ids.T.flatten().clamp(min=END), nodes, roots.repeat(width), parents, nodes.view(width, rows).T
+        symbols, torch.searchsorted(symbols, read), roots.repeat(width), parents, nodes.view(width, rows).T
     )
 
 

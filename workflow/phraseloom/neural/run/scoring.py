@@ -1,20 +1,23 @@
 """Running a trained network over any number of examples."""
 
 import sys
+import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from phraseloom.arrays import Floats, Ints
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
-from phraseloom.neural.data.dataset import Examples
+from phraseloom.neural.data.batches import padded, sent
+from phraseloom.neural.data.dataset import Examples, take
 from phraseloom.neural.data.vocabulary import Texts, as_arrow
 from phraseloom.neural.devices import (
-    DeviceExamples,
     Hardware,
     choose_hardware,
     halved,
@@ -40,6 +43,7 @@ class Runner:
         self.network, self.hardware = network, hardware
         self.threads = 1 if hardware.is_gpu else threads
         self._fitting = sys.maxsize  # no larger batch is tried, once one has run out of memory
+        self._turn = threading.Lock()  # callers on several threads must not fill a GPU together
 
     def map(self, work: Callable[[Ints], T], size: int, batch: int, name: str = "scoring") -> list[T]:
         """`work(rows)` for consecutive batches of `range(size)`; smaller batches if memory runs out."""
@@ -65,13 +69,23 @@ class Runner:
             batch = self._fitting = halved(min(batch, size))
 
     def __call__(self, examples: Examples, objective: bool = False) -> Floats:
-        """The score of each example, or else what training maximises."""
-        function = self.network if objective else self.network.score
-        held = DeviceExamples(examples, self.hardware.device)
-        scores = self.map(
-            lambda rows: function(held.batch(rows)), examples[0].size, self.network.scoring_batch
-        )
-        return torch.cat(scores).cpu().numpy() if scores else np.zeros(0, np.float32)
+        """The score of each example, or else what training maximises. A GPU is waited for only at the end."""
+        network, device = self.network, self.hardware.device
+
+        def score(rows: Ints) -> Tensor:
+            held = padded(take(examples, slice(rows[0], rows[-1] + 1)), device)
+            columns = sent(held, device)
+            if objective:
+                return network(columns)
+            if self.hardware.is_gpu:
+                return network.score_outlined(
+                    columns, network.outline(tuple(matrix.numpy() for matrix in held))
+                )
+            return network.score(columns)
+
+        with self._turn if self.hardware.is_gpu else nullcontext():
+            scores = self.map(score, examples[0].size, network.scoring_batch)
+            return torch.cat(scores).cpu().numpy() if scores else np.zeros(0, np.float32)
 
 
 class TrainedScorer:

@@ -78,7 +78,6 @@ class Trainer:
         self.optimiser = make_optimiser(network, self.settings)
         self.draws = Stream(dataset, batch_size(self.settings, dataset), seed, network.sorted_batches)
         self.gradients = gradients_for(network, dataset.train, hardware, threads)
-        self._examples, self._threads = dataset.train, threads
         self.team, self.started = Team.joined(), time.monotonic()
         self.share_done = 0.0
         self.runner = Runner(network, hardware, threads)
@@ -108,13 +107,11 @@ class Trainer:
             for group in self.optimiser.param_groups:
                 group["lr"] = self._rate(number)
         rows = self.draws.rows(number)
-        if self.draws.examples is not self._examples:
-            self._examples = self.draws.examples
-            self.gradients = gradients_for(self.network, self._examples, self.hardware, self._threads)
+        self.gradients.examples = self.draws.examples  # the draw may have loaded another shard
         loss = self.team.gradients(self.gradients, self.network, rows)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip_norm, foreach=True)
         self.optimiser.step()
-        return loss, int(self._examples[-1].lengths[rows].sum())
+        return loss, int(self.draws.examples[-1].lengths[rows].sum())
 
     def _round(self, first: int, progress: Progress, note: str) -> tuple[int, float]:
         """Train from step `first` to the next validation. Returns the step after, and the mean loss."""
