@@ -58,6 +58,10 @@ def test_words_are_counted_as_by_splitting():
     texts = [" ".join(generator.choices(words, k=generator.randrange(6))) for _ in range(500)]
     texts.append(" ".join(map(str, range(40_000))))
     assert count_words(texts) == Counter(word for text in texts for word in text.split(" ") if word)
+    vocabulary = Vocabulary(["", "a b", *AWKWARD[::2], "a", "a1234567b", "a"])
+    expected = [[vocabulary.spell(word)[0] for word in text.split(" ") if word] + [END] for text in texts]
+    assert spelled(vocabulary, texts) == expected
+    assert spelled(Vocabulary([]), ["a"]) == [[UNKNOWN, END]] and not vocabulary.encode([]).size
     assert count_words(["", " "]) == count_words([""]) == Counter()
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -14,8 +15,11 @@ from phraseloom.neural.sequences import PAD
 @kernel
 def _pad(ids: Ints, starts: Ints, lengths: Ints, matrix: Ints) -> None:
     for row in range(len(starts)):
-        for place in range(lengths[row]):
-            matrix[row, place] = ids[starts[row] + place]
+        start, length = starts[row], lengths[row]
+        for place in range(matrix.shape[1]):
+            # Read at padding too, which spares a branch that cannot be predicted.
+            symbol = ids[np.uint64(start + min(place, length - 1))] if length else PAD
+            matrix[row, place] = symbol if place < length else PAD
 
 
 def longest(examples: Examples) -> tuple[int, ...]:
@@ -30,7 +34,6 @@ def padded(examples: Examples, device: torch.device, widths: Sequence[int] = ())
     matrices = []
     for column, width in zip(examples, widths or longest(examples), strict=True):
         matrix = torch.empty(column.size, width, dtype=torch.int64, pin_memory=device.type == "cuda")
-        matrix.numpy().fill(PAD)
         _pad(*column, matrix.numpy())
         matrices.append(matrix)
     return tuple(matrices)

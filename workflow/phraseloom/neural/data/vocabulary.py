@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
-from itertools import chain, repeat
+from functools import cached_property, lru_cache
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +14,9 @@ from phraseloom.arrays import Ints, float_sums
 from phraseloom.files import PathLike, damaged, read_record, write_record
 from phraseloom.neural.data.subwords import Splitter, alphabet, join_pieces, learn_merges
 from phraseloom.neural.sequences import RESERVED, UNKNOWN, Sequences
+
+if TYPE_CHECKING:
+    from phraseloom.neural.data.spelling import WordTable
 
 Texts: TypeAlias = Sequence[str] | pa.Array | pa.ChunkedArray
 
@@ -105,16 +108,21 @@ class Vocabulary:
 
     def encode(self, texts: Texts) -> Sequences:
         """The symbols of each text, followed by `END`."""
-        from phraseloom.neural.data.spelling import spell_texts
+        from phraseloom.neural.data.spelling import look_up, spell_texts
 
+        if self._split is None:
+            return look_up(as_arrow(texts), self._shortlist)
         parts = [spell_texts(w.tokens, w.lengths, self._lexicon(w.distinct)) for w in word_blocks(texts)]
         return parts[0] if len(parts) == 1 else Sequences.concatenate(parts)
 
+    @cached_property
+    def _shortlist(self) -> "WordTable":
+        from phraseloom.neural.data.spelling import shortlist_table
+
+        return shortlist_table(self._ids)
+
     def _lexicon(self, words: list[str]) -> Sequences:
         """The symbols of each word."""
-        if self._split is None:
-            ids = np.fromiter(map(self._ids.get, words, repeat(UNKNOWN)), np.int32, len(words))
-            return Sequences.packed(ids, np.ones(len(words), np.int32))
         known = self._spellings
         spellings = [known.get(word) or known.setdefault(word, self.spell(word)) for word in words]
         lengths = np.fromiter(map(len, spellings), np.int32, len(words))
