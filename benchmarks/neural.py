@@ -17,11 +17,9 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import torch
-import yaml
 from torch import Tensor, nn
 from torch.nn.functional import dropout
 
-from phraseloom.cli.options import available_cores
 from phraseloom.neural.data.dataset import Dataset, Draws
 from phraseloom.neural.data.pairs import SIDES, pair_dataset, read_pair_table
 from phraseloom.neural.devices import DeviceExamples, Hardware, choose_hardware, torch_threads
@@ -33,7 +31,7 @@ from phraseloom.neural.train.gradients import threads_per_shard
 from phraseloom.neural.train.training import Trainer
 from phraseloom.settings import build
 
-PRESETS = yaml.safe_load((Path(__file__).parents[1] / "workflow/schemas/presets.yaml").read_text())
+PRESETS = Path(__file__).parents[1] / "workflow/schemas/presets.yaml"
 RUN = 1024  # neighbouring rows of the table that are scored together
 
 
@@ -211,10 +209,15 @@ def beside_library_gru(bench: Bench) -> None:
 
 
 def main() -> None:
+    import yaml  # here, as gpu.py borrows the peer above and must run without PyYAML and click
+
+    from phraseloom.cli.options import available_cores
+
+    presets = yaml.safe_load(PRESETS.read_text())
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--table", type=Path, required=True, help="a Parquet phrase table, or its pairs")
     parser.add_argument(
-        "--preset", choices=PRESETS, default="cpu", help="the model to set beside plain loops"
+        "--preset", choices=presets, default="cpu", help="the model to set beside plain loops"
     )
     parser.add_argument("--threads", type=int, default=available_cores())
     parser.add_argument("--device", choices=DEVICES, default="auto")
@@ -227,7 +230,7 @@ def main() -> None:
     print(f"{len(pairs):,} pairs; {hardware.name}, {precision}, {arguments.threads} threads")
 
     def bench(preset: str) -> Bench:
-        settings = build(RnnSettings, PRESETS[preset]["rnn"])
+        settings = build(RnnSettings, presets[preset]["rnn"])
         return Bench(
             pair_dataset(arguments.table, settings, 1),
             pairs,
