@@ -38,5 +38,5 @@ dependencies:
       - chardet>=7.8
       - javaproperties>=0.8
       - pyicumessageformat>=1.0
-      - snakemake[reports]>=9,<10
+      - snakemake[reports]>=9.27,<10
       - subword-nmt>=0.3.8
