@@ -2,6 +2,9 @@
 
 Sentences have many steps and few rows in each. Autograd would form every recurrent matrix's gradient once a
 step. Here the steps pass on only the state's gradient, and each matrix gets one large product at the end.
+
+With `unroll` in its place, a training step of the default attention model on Multi30k takes 1.09 times the
+CPU time (one thread of an AMD EPYC; the same 32 batches each way, in turn). A GPU in bfloat16 uses `unroll`.
 """
 
 from typing import Any
