@@ -61,17 +61,16 @@ def _match(index: PhraseIndex, source: Text, width: int) -> Ints:
     return phrases
 
 
-def _table_choices(index: PhraseIndex, phrases: Ints) -> tuple[Ints, Ints, Text]:
-    """The rows of some source phrases, the phrase that each belongs to, and their targets."""
-    table = index.arrays
-    counts = table.row_counts[phrases]
-    rows = ranges(table.first_rows[phrases], counts)
-    lengths = table.target_offsets[rows + 1] - table.target_offsets[rows]
-    words = table.target_words[ranges(table.target_offsets[rows], lengths)]
+def _targets(index: PhraseIndex, firsts: Ints, counts: Ints) -> Text:
+    """The targets in some runs of the table's rows."""
+    # A run of n rows has n + 1 offsets. The step from one run's last to the next run's first is no length.
+    offsets, bounds = index.rows("target_offsets").runs(firsts, counts + 1), offsets_of(counts + 1)
+    starts, ends = offsets[bounds[:-1]], offsets[bounds[1:] - 1]
+    lengths = np.delete(np.diff(offsets), bounds[1:-1] - 1)
+    words = index.rows("target_words").runs(starts, ends - starts)
     used = np.bincount(words) > 0
     vocabulary = [index.words[word] for word in np.flatnonzero(used).tolist()]
-    targets = Text(vocabulary, (np.cumsum(used) - 1)[words], offsets_of(lengths))
-    return rows, np.repeat(np.arange(len(phrases)), counts), targets
+    return Text(vocabulary, (np.cumsum(used, dtype=np.int32) - 1)[words], offsets_of(lengths))
 
 
 def _span_signatures(marks: Marks, starts: Ints, lengths: Ints) -> Ints:
@@ -82,7 +81,7 @@ def appended(text: Text, phrases: Sequence[Sequence[str]]) -> Text:
     numbers = {word: number for number, word in enumerate(text.vocabulary)}
     words = [numbers.setdefault(word, len(numbers)) for phrase in phrases for word in phrase]
     lengths = np.concatenate([text.lengths, np.array([len(phrase) for phrase in phrases], np.int64)])
-    return Text(list(numbers), np.concatenate([text.words, np.array(words, np.int64)]), offsets_of(lengths))
+    return Text(list(numbers), np.concatenate([text.words, np.array(words, np.int32)]), offsets_of(lengths))
 
 
 def with_words(batch: Batch, words: Sequence[str]) -> Batch:
@@ -119,7 +118,11 @@ def gather(
     matched = _match(index, source, max([index.longest, *(term.end - term.start for term in forced)]))
     starts, places = np.nonzero(matched != NONE)
     phrases, example, span_phrase = np.unique(matched[starts, places], return_index=True, return_inverse=True)
-    rows, row_phrase, targets = _table_choices(index, phrases)
+    firsts, counts = index.rows("first_rows").take(phrases), index.rows("row_counts").take(phrases)
+    rows, row_phrase = ranges(firsts, counts), owners(offsets_of(counts))
+    targets = _targets(index, firsts, counts)
+    stored = "reordering", "scores", *(f"column_{name}" for name in columns)
+    values = np.column_stack([index.rows(name).runs(firsts, counts) for name in stored])
 
     word_marks = mark_words(source.vocabulary, protection or (lambda _: None))
     marks = word_marks.take(source.words)
@@ -127,7 +130,8 @@ def gather(
         wanted = _span_signatures(marks, starts[example], places[example] + 1)
         given = signatures(mark_words(targets.vocabulary, protection).take(targets.words), targets.offsets)
         intact = np.flatnonzero(given == wanted[row_phrase])
-        rows, row_phrase, targets = rows[intact], row_phrase[intact], targets.take(intact)
+        rows, row_phrase, values = rows[intact], row_phrase[intact], values[intact]
+        targets = targets.take(intact)
     sizes = np.bincount(row_phrase, minlength=len(phrases))
     spans = np.full(matched.shape, NONE, np.int32)
     spans[starts, places] = np.where(sizes > 0, np.cumsum(sizes > 0) - 1, NONE)[span_phrase]
@@ -148,8 +152,7 @@ def gather(
 
     features = np.zeros((len(targets), COLUMNS_AT + index.arrays.scores.shape[1] + len(columns)), np.float32)
     features[:, WORDS_AT], features[:, PHRASES_AT] = -targets.lengths, 1
-    stored = index.arrays.reordering, index.arrays.scores, *(index.columns[name] for name in columns)
-    features[: len(rows), PREVIOUS_AT:] = np.column_stack([values[rows] for values in stored])
+    features[: len(rows), PREVIOUS_AT:] = values
     features[len(rows) + np.flatnonzero(word_marks.hashes[copied] == 0), UNKNOWN_AT] = UNKNOWN_VALUE
     rows = np.concatenate([rows, np.full(len(copied), COPIED), np.full(len(forced), FORCED)])
     lists = offsets_of(np.concatenate([sizes, np.ones(len(added), np.int64)]))

@@ -29,31 +29,28 @@ class Dictionary:
         """The best translations of `phrase`, best first."""
         return self._entries(tuple(phrase)) if 0 < len(phrase) <= self.index.longest else ()
 
-    def _rows(self, phrase: Sequence[str]) -> slice:
+    def _run(self, phrase: Sequence[str]) -> tuple[int, int]:
+        """The phrase's first row, and how many it has."""
         table, wanted = self.index.arrays, np.uint64(hash_phrase(phrase))
         number = table.source_hashes.searchsorted(wanted)
         if number == len(table.source_hashes) or table.source_hashes[number] != wanted:
-            return slice(0, 0)
-        return slice(first := int(table.first_rows[number]), first + int(table.row_counts[number]))
+            return 0, 0
+        return int(table.first_rows[number]), int(table.row_counts[number])
 
     def _certainty(self, word: str) -> float:
         """p(target | source) of the word's likeliest translation; 0 for an unknown word."""
-        scores = self.index.arrays.scores
-        return math.exp(
-            min(max(scores[self._rows([word]), scores.shape[1] // 2].tolist(), default=-math.inf), 0)
-        )
+        scores = self.index.rows("scores").run(*self._run([word]))
+        return math.exp(min(max(scores[:, scores.shape[1] // 2].tolist(), default=-math.inf), 0))
 
     def _look_up(self, phrase: tuple[str, ...]) -> list[Entry]:
-        table, words, rows = self.index.arrays, self.index.words, self._rows(phrase)
-        scores, bounds = (
-            table.scores[rows].tolist(),
-            table.target_offsets[rows.start : rows.stop + 1].tolist(),
-        )
-        targets, entries = table.target_words[bounds[0] : bounds[-1]].tolist(), []
+        words, (first, count) = self.index.words, self._run(phrase)
+        scores = self.index.rows("scores").run(first, count).tolist()
+        bounds = self.index.rows("target_offsets").run(first, count + 1).tolist()
+        targets, entries = self.index.rows("target_words").run(bounds[0], bounds[-1] - bounds[0]).tolist(), []
         for n in sorted(range(len(scores)), key=lambda n: -sum(scores[n]))[:MOST_ENTRIES]:
             target = tuple(
                 [words[word] for word in targets[bounds[n] - bounds[0] : bounds[n + 1] - bounds[0]]]
             )
             forward = math.exp(min(scores[n][len(scores[n]) // 2], 0))
-            entries.append(Entry(target, rows.start + n, forward, sum(scores[n]) / len(scores[n])))
+            entries.append(Entry(target, first + n, forward, sum(scores[n]) / len(scores[n])))
         return entries

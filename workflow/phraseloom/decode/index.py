@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phraseloom.arrays import (
     SAMPLED_ROWS,
@@ -22,6 +23,7 @@ from phraseloom.arrays import (
     within,
 )
 from phraseloom.checksums import check_seal, is_sealed, seal
+from phraseloom.decode.rows import Rows
 from phraseloom.files import PathLike, atomic, damaged, read_record, write_record
 
 KIND, FORMAT_VERSION = "phrase index", 1
@@ -86,6 +88,7 @@ class PhraseIndex:
     words: list[str]  # of the targets
     longest: int  # source phrase
     escaped: bool  # whether the words are spelt as a Moses file spelt them
+    _files: dict[str, Rows] = field(default_factory=dict, init=False, repr=False)  # if it was loaded
 
     @classmethod
     def load(cls, path: PathLike, thorough: bool = False) -> "PhraseIndex":
@@ -103,7 +106,16 @@ class PhraseIndex:
         require(folder, index._shapes())
         if not is_sealed(folder):
             require(folder, index._contents(thorough))
+        for name, array in index._by_name().items():
+            index._files[name] = Rows(array, folder / f"{name}.npy")
         return index
+
+    def _by_name(self) -> dict[str, NDArray[Any]]:
+        return self.arrays._asdict() | {f"column_{name}": column for name, column in self.columns.items()}
+
+    def rows(self, name: str) -> Rows:
+        """One of `arrays`, or `column_NAME`, to read from without keeping it in memory."""
+        return self._files.get(name) or Rows(self._by_name()[name])
 
     def _shapes(self) -> Iterator[Finding]:
         """Whether the arrays belong together. The kernels index them unchecked."""
@@ -148,8 +160,7 @@ class PhraseIndex:
 
     def save(self, path: PathLike) -> None:
         with atomic(path, KIND) as folder:
-            save_arrays(folder, self.arrays._asdict())
-            save_arrays(folder, {f"column_{name}": column for name, column in self.columns.items()})
+            save_arrays(folder, self._by_name())
             write_index_record(folder, list(self.columns), self.words, self.longest, self.escaped)
 
     def find(self, hashes: Ints) -> Ints:
