@@ -1,9 +1,17 @@
 #!/usr/bin/env bash
-# Runs a configuration through profiles/slurm, on a one-node SLURM that listens on loopback alone, and then
-# stops that. It needs root, and Debian's slurm-wlm and munge. SLURM keeps its state in a temporary folder.
+# Runs a configuration through profiles/slurm, on a SLURM of two nodes that listens on loopback alone. It then
+# lists each job's node, and stops SLURM. A node is a slurmd with half of this machine's cores and memory.
+# It needs root, and Debian's slurm-wlm and munge. SLURM keeps its state in a temporary folder.
 #
 #   benchmarks/slurm.sh config.yaml [Snakemake's options]
 set -euo pipefail
+
+# With NoInAddrAny, SLURM listens on the address of the host's name.
+host=$(hostname -s)
+if getent ahostsv4 "$(hostname)" | grep -qv '^127\.0\.0\.1 '; then
+    echo "$(hostname) must resolve to 127.0.0.1 alone, or SLURM would listen elsewhere. See /etc/hosts." >&2
+    exit 1
+fi
 
 state=$(mktemp -d)
 chmod 755 "$state"
@@ -16,22 +24,22 @@ stop() {
 }
 trap stop EXIT
 
-node=$(hostname -s)
+cores=$((($(nproc) + 1) / 2))
+memory=$(awk '/MemTotal/ {print int($2 / 2200)}' /proc/meminfo)
 export SLURM_CONF=$state/slurm.conf
 cat >"$SLURM_CONF" <<CONF
 ClusterName=loopback
-SlurmctldHost=$node(127.0.0.1)
+SlurmctldHost=$host(127.0.0.1)
 CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
 SlurmctldPort=16817
-SlurmdPort=16818
 AuthInfo=socket=$state/munge.socket
 SlurmUser=root
 StateSaveLocation=$state
-SlurmdSpoolDir=$state/spool
+SlurmdSpoolDir=$state/spool.%n
 SlurmctldPidFile=$state/slurmctld.pid
-SlurmdPidFile=$state/slurmd.pid
+SlurmdPidFile=$state/slurmd.%n.pid
 SlurmctldLogFile=$state/slurmctld.log
-SlurmdLogFile=$state/slurmd.log
+SlurmdLogFile=$state/slurmd.%n.log
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
@@ -41,8 +49,9 @@ SlurmdParameters=config_overrides
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
 MinJobAge=43200
 ReturnToService=2
-NodeName=$node NodeAddr=127.0.0.1 CPUs=$(nproc) RealMemory=$(awk '/MemTotal/ {print int($2 / 1100)}' /proc/meminfo)
-PartitionName=all Nodes=$node Default=YES MaxTime=INFINITE State=UP
+NodeName=node1 NodeHostname=$host NodeAddr=127.0.0.1 Port=16818 CPUs=$cores RealMemory=$memory
+NodeName=node2 NodeHostname=$host NodeAddr=127.0.0.1 Port=16819 CPUs=$cores RealMemory=$memory
+PartitionName=all Nodes=node1,node2 Default=YES MaxTime=INFINITE State=UP
 CONF
 
 # Snakemake's executor clears SLURM_CONF, so each client gets it back from a wrapper.
@@ -60,8 +69,10 @@ daemons+=($!)
 sleep 1
 slurmctld -D -c 2>/dev/null &
 daemons+=($!)
-slurmd -D -c 2>/dev/null &
-daemons+=($!)
+for node in node1 node2; do
+    slurmd -D -c -N $node 2>/dev/null &
+    daemons+=($!)
+done
 
 for _ in $(seq 30); do
     [ "$(sinfo --noheader --format %t 2>/dev/null)" = idle ] && break
@@ -73,5 +84,7 @@ if [ "$(sinfo --noheader --format %t)" != idle ]; then
 fi
 
 # This cluster has no GPU, no accounts and no accounting database.
-phraseloom run "$@" --workflow-profile slurm --config gpus=0 --max-threads "$(nproc)" --slurm-no-account \
+phraseloom run "$@" --workflow-profile slurm --config gpus=0 --max-threads "$cores" --slurm-no-account \
     --slurm-status-command squeue --slurm-init-seconds-before-status-checks 2 --seconds-between-status-checks 2
+
+squeue --states all --sort i --format '%.5i %6N %10T %k'
