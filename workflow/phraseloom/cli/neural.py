@@ -52,6 +52,7 @@ count_option = click.option("-n", type=POSITIVE, default=10, show_default=True, 
 @threads_option
 @click.option("--checkpoint", type=PATH, help="A folder to save progress in, and to resume from.")
 @click.option("--text", type=EXISTING, help="The corpus's text pipeline, to keep with the model.")
+@click.option("--table", type=EXISTING, help="The corpus's phrase table, for an attention model's drills.")
 @click.option(
     "--processes", type=click.IntRange(min=0), default=1, help="Above 1: train under torchrun, on a GPU each."
 )

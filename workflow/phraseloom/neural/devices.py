@@ -35,7 +35,7 @@ class Hardware:
         return torch.autocast(self.device.type, dtype, enabled=self.bfloat16, cache_enabled=False)
 
 
-def _has_bfloat16(gpu: bool) -> bool:
+def has_bfloat16(gpu: bool) -> bool:
     if gpu:
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
@@ -47,7 +47,7 @@ def choose_hardware(device: str = "auto", precision: str = "auto") -> Hardware:
     if device == "cuda" and not gpu:
         log.warning("CUDA was asked for, but torch finds no GPU: using the CPU.")
     wanted = precision == "bfloat16" or (precision == "auto" and gpu)
-    bfloat16 = wanted and _has_bfloat16(gpu)
+    bfloat16 = wanted and has_bfloat16(gpu)
     if precision == "bfloat16" and not bfloat16:
         log.warning("This processor has no bfloat16: using float32.")
     return Hardware(torch.device("cuda" if gpu else "cpu"), bfloat16)

@@ -59,6 +59,10 @@ class Network(nn.Module, ABC):
     def observe(self, examples: Examples) -> None:
         """Fill any buffers that are counted rather than trained, from the first shard."""
 
+    def varied(self, batch: Examples, random: np.random.Generator) -> Examples:
+        """What is trained on in place of `batch`."""
+        return batch
+
     @abstractmethod
     def forward(self, columns: tuple[Tensor, ...], fixed_shapes: bool = False) -> Tensor:
         """The log-probability [B] of each example. Each column is [B, width], filled out with `PAD`.

@@ -6,7 +6,7 @@ from typing import Any
 from phraseloom.files import damaged, read_record
 
 MODEL, CURVE = "model.json", "curve.json"
-MODEL_FORMAT = "model", 2  # version 1 has fewer settings, and the others take their defaults
+MODEL_FORMAT = "model", 3  # earlier versions have fewer settings; see `NetworkSettings.formerly`
 CURVE_FORMAT = "learning curve", 1
 
 

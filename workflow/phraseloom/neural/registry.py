@@ -45,20 +45,21 @@ class Scorer:
         return pkgutil.resolve_name(self.network)
 
 
-_SUBWORDS = "initialisation", "shortlist", "min_count"
+_SUBWORDS = "initialisation", "shortlist"
 _UNTIED = "initialisation", "tied"
 _VECTORS_ONLY = *_UNTIED, "head_words", "hidden", "dropout"
 SCORERS: dict[str, Scorer] = {
     "rnn": Scorer("phrase", RnnSettings, "phraseloom.neural.models.encoder_decoder:EncoderDecoder"),
     "cslm": Scorer("sentence", CslmSettings, "phraseloom.neural.models.cslm:Cslm"),
     "attention": Scorer(
-        "sentence", AttentionSettings, "phraseloom.neural.models.attention:Attention", ignores=_SUBWORDS
+        "sentence", AttentionSettings, "phraseloom.neural.models.attention:Attention", 2, _SUBWORDS
     ),
     "attention_reverse": Scorer(
         "sentence",
         ReverseAttentionSettings,
         "phraseloom.neural.models.attention:Attention",
-        ignores=_SUBWORDS,
+        2,
+        _SUBWORDS,
     ),
     "schwenk": Scorer(
         "phrase", PhraseScorerSettings, "phraseloom.neural.rivals.schwenk:Schwenk", ignores=_UNTIED

@@ -1,7 +1,8 @@
 """What can be set about the networks. The defaults are the `cpu` preset."""
 
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal, TypeVar
+from typing import ClassVar, Literal, TypeVar
 
 from phraseloom.errors import UserError
 from phraseloom.settings import Checked, setting
@@ -31,13 +32,13 @@ class NetworkSettings(Checked):
     )
     optimiser: str = setting(
         "adam",
-        "Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).",
-        enum=["adam", "adadelta"],
+        "Adam or Muon, with warm-up and linear decay; or the paper's Adadelta (rho 0.95, epsilon 1e-6).",
+        enum=["adam", "muon", "adadelta"],
     )
     learning_rate: float = setting(
-        0.006, "Adam's highest rate. Adadelta has none.", exclusiveMinimum=0, maximum=10
+        0.006, "The highest rate. Adadelta has none.", exclusiveMinimum=0, maximum=10
     )
-    weight_decay: float = setting(0.1, "Adam's decoupled weight decay.", minimum=0, maximum=10)
+    weight_decay: float = setting(0.1, "Decoupled weight decay. Adadelta has none.", minimum=0, maximum=10)
     clip_norm: float = setting(1.0, "Largest gradient norm.", exclusiveMinimum=0)
     batch: int = setting(384, "Examples in a training step.", minimum=1, maximum=10_000_000)
     shards: int = setting(
@@ -75,9 +76,16 @@ class NetworkSettings(Checked):
         minimum=100,
     )
 
+    # What a model has if it was stored before the setting existed, where that is not the default.
+    formerly: ClassVar[Mapping[str, object]] = {}
+
     def trains_on(self) -> TrainingData:
         """Which of the workflow's files the network learns from."""
         return "pairs"
+
+    def drill_steps(self, own_steps: int) -> int:
+        """How many steps on the table's phrase pairs join so many on its own data."""
+        return 0
 
     def idle(self) -> dict[str, str]:
         idle: dict[str, str] = {}
@@ -187,10 +195,31 @@ class AttentionSettings(SentencePairSettings):
         6000, "Byte-pair merges, shared by the two languages.", minimum=1, maximum=10_000_000
     )
     word_dropout: float = setting(0.05, "Share of subwords blanked in training.", minimum=0, maximum=0.9)
-    embedding: int = _default("embedding", 192)
-    learning_rate: float = _default("learning_rate", 0.005)
-    steps: int = _default("steps", 3600)
-    max_epochs: float = _default("max_epochs", 30.0)
+    copy: bool = setting(True, "Let the decoder point at a subword of the source, and copy it.")
+    subword_dropout: float = setting(
+        0.1, "Share of subwords cut into smaller ones in training.", minimum=0, maximum=0.9
+    )
+    drills: float = setting(
+        3.0,
+        "Steps on the table's phrase pairs for each step on sentences, as far as `steps` leaves room.",
+        minimum=0,
+        maximum=100,
+    )
+    min_count: int = setting(12, "Subwords are not merged if they meet less often than this.", minimum=1)
+    embedding: int = _default("embedding", 128)
+    dropout: float = _default("dropout", 0.1)
+    optimiser: str = _default("optimiser", "muon")
+    learning_rate: float = _default("learning_rate", 0.008)
+    steps: int = _default("steps", 2400)
+    max_epochs: float = _default("max_epochs", 16.0)
+
+    formerly: ClassVar[Mapping[str, object]] = {"copy": False, "subword_dropout": 0.0, "drills": 0.0}
+
+    def drill_steps(self, own_steps: int) -> int:
+        return 0 if self.seconds else max(min(round(self.drills * own_steps), self.steps - own_steps), 0)
+
+    def idle(self) -> dict[str, str]:
+        return super().idle() | ({"drills": "when `seconds` is set"} if self.seconds else {})
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -205,10 +234,9 @@ class ReverseAttentionSettings(AttentionSettings):
     """The same model from target to source. It only reranks, for which less is enough."""
 
     reverse: bool = setting(True, "Predict the source from the target.")
-    embedding: int = _default("embedding", 128)
-    dropout: float = _default("dropout", 0.1)
-    learning_rate: float = _default("learning_rate", 0.007)
-    steps: int = _default("steps", 1800)
+    layers: int = setting(1, "Decoder layers, each a gated unit and an attention.", minimum=1, maximum=64)
+    steps: int = _default("steps", 900)
+    max_epochs: float = _default("max_epochs", 6.0)
 
 
 @dataclass(frozen=True)

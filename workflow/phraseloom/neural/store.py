@@ -67,8 +67,9 @@ def load_model(folder: PathLike) -> tuple[Scorer, Network]:
     folder = Path(folder)
     kind, settings = read_model(folder)
     scorer = find_scorer(kind, folder / MODEL)
+    built = build(scorer.settings, {**scorer.settings.formerly, **settings})
     with torch.random.fork_rng(devices=[]):  # layers draw weights as they are made
-        network = scorer.network_class()(build(scorer.settings, settings), load_vocabularies(folder))
+        network = scorer.network_class()(built, load_vocabularies(folder))
     try:
         weights = safetensors.torch.load((folder / WEIGHTS).read_bytes())
     except (safetensors.SafetensorError, FileNotFoundError):

@@ -18,8 +18,8 @@ def _protect(word: str) -> str:
     return _UNSAFE.sub(lambda match: quote(match[0]), word)
 
 
-def learn_merges(counts: Mapping[str, int], merges: int) -> list[str]:
-    """Up to `merges` merge operations, as lines of subword-nmt's codes file."""
+def learn_merges(counts: Mapping[str, int], merges: int, min_count: int = 2) -> list[str]:
+    """Up to `merges` merges of pieces that meet `min_count` times, as lines of subword-nmt's codes file."""
     from subword_nmt.learn_bpe import learn_bpe
 
     words = {_protect(word): count for word, count in counts.items()}
@@ -27,13 +27,21 @@ def learn_merges(counts: Mapping[str, int], merges: int) -> list[str]:
         return []
     codes = io.StringIO()
     with contextlib.redirect_stderr(io.StringIO()):  # its progress bar
-        learn_bpe([f"{word} {count}" for word, count in words.items()], codes, merges, is_dict=True)
+        lines = [f"{word} {count}" for word, count in words.items()]
+        learn_bpe(lines, codes, merges, max(min_count, 2), is_dict=True)
     return codes.getvalue().split("\n")[1:-1]
 
 
 def alphabet(words: Iterable[str]) -> set[str]:
     """The one-character pieces that can spell any word made of the same characters as `words`."""
     return {character + mark for character in set(_protect("".join(words))) for mark in ("", CONTINUES)}
+
+
+def halves(merges: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """For each piece that a merge makes, the two that it is made of."""
+    pairs = (merge.split(" ") for merge in merges)
+    pieces = ((left, right[:-4] if right.endswith("</w>") else right + CONTINUES) for left, right in pairs)
+    return {left + right: (left + CONTINUES, right) for left, right in pieces}
 
 
 def join_pieces(pieces: Iterable[str]) -> str:

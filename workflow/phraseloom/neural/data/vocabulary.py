@@ -83,12 +83,16 @@ class Vocabulary:
 
     @classmethod
     def subwords(
-        cls, counts: Mapping[str, int], merges: int, ranked_by: Mapping[str, int] | None = None
+        cls,
+        counts: Mapping[str, int],
+        merges: int,
+        ranked_by: Mapping[str, int] | None = None,
+        min_count: int = 2,
     ) -> "Vocabulary":
         """Pieces for the words of `counts`, numbered by their frequency there or in `ranked_by`."""
         ranked_by = counts if ranked_by is None else ranked_by
         words = _by_frequency(counts)
-        learned = learn_merges({word: counts[word] for word in words}, merges)
+        learned = learn_merges({word: counts[word] for word in words}, merges, min_count)
         split, pieces = Splitter(learned), dict.fromkeys(alphabet(words), 0)
         for word in words:
             for piece in split(word):

@@ -8,16 +8,20 @@ Shapes: B pairs, S distinct sources of at most L symbols, N decoder states, E th
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import torch
 from torch import Tensor, nn
 
+from phraseloom.neural.data.cutting import Cutter
 from phraseloom.neural.data.dataset import Examples
 from phraseloom.neural.data.pairs import Counts, Vocabularies, both_sides
 from phraseloom.neural.data.vocabulary import Vocabulary
 from phraseloom.neural.layers import Dropout
+from phraseloom.neural.models.pointer import Pointed, Pointer
 from phraseloom.neural.models.prefixes import Prefixes, distinct_runs, prefixes_of, shifted
 from phraseloom.neural.models.recurrence import scan
 from phraseloom.neural.models.softmax import output_layer
@@ -28,7 +32,7 @@ from phraseloom.neural.settings import AttentionSettings
 
 
 class Memory(NamedTuple):
-    """What one layer's attention reads."""
+    """What one layer's attention reads. The pointer's has one head, and the source's symbols as values."""
 
     keys: Tensor  # [S, heads, L, E / heads]
     values: Tensor  # the same shape
@@ -60,6 +64,11 @@ def _by_source(source: Tensor, sources: int, fixed_shapes: bool) -> Grid:
     rank = torch.arange(len(source), device=source.device) - torch.searchsorted(grouped, grouped)
     width = len(source) // sources if fixed_shapes else int(rank.max()) + 1
     return Grid(torch.empty_like(order).index_copy_(0, order, grouped * width + rank), sources, width)
+
+
+def _even_grid(rows: Tensor, memories: list[Memory]) -> Grid:
+    sources = len(memories[0].keys)
+    return Grid(torch.arange(len(rows), device=rows.device), sources, len(rows) // sources)
 
 
 class Recurrent(nn.Module):
@@ -124,13 +133,16 @@ class Attention(Network):
         )
         self.after_decoder = nn.LayerNorm(size)
         self.softmax = output_layer(settings, symbols, self.embedding)
+        self.pointer = Pointer(size) if settings.copy else None
 
     @staticmethod
     def make_vocabularies(counts: Counts, settings: AttentionSettings) -> Vocabularies:
         """One vocabulary, so that names and code are spelt alike on both sides and can be copied."""
         both = Counter(counts["source"]) + Counter(counts["target"])
         predicted = counts["source" if settings.reverse else "target"]
-        return dict.fromkeys(counts, Vocabulary.subwords(both, settings.merges, ranked_by=predicted))
+        return dict.fromkeys(
+            counts, Vocabulary.subwords(both, settings.merges, predicted, settings.min_count)
+        )
 
     @staticmethod
     def examples(rows: pa.Table, vocabularies: Vocabularies, settings: AttentionSettings) -> Examples:
@@ -139,6 +151,13 @@ class Attention(Network):
     def initialise(self) -> None:
         super().initialise()
         self.embedding.weight.data *= 0.5
+
+    @cached_property
+    def _cutter(self) -> Cutter:
+        return Cutter(self.vocabularies["target"])
+
+    def varied(self, batch: Examples, random: np.random.Generator) -> Examples:
+        return tuple(self._cutter(column, self.settings.subword_dropout, random) for column in batch)
 
     def _embedded(self, symbols: Tensor) -> Tensor:
         e = self.embedding.weight.index_select(0, symbols)
@@ -151,7 +170,7 @@ class Attention(Network):
         return scan(direction.unit, prefixes, inputs.index_select(0, prefixes.symbol)), prefixes.node
 
     def encode(self, source: Tensor, fixed_shapes: bool = False) -> list[Memory]:
-        """Each decoder layer's view of `source` [S, L]."""
+        """Each decoder layer's view of `source` [S, L], and then the pointer's."""
         real, positions = source != PAD, torch.arange(source.shape[1], device=source.device)
         mirrored = torch.where(real, real.sum(dim=1, keepdim=True) - 1 - positions, positions)
         right, right_node = self._read(self.rightwards, source, fixed_shapes)
@@ -169,7 +188,17 @@ class Attention(Network):
         words = self._embedded(grid.collect(source).clamp(min=END))
         annotations = self.after_encoder(self.dropout(words + self.merge(torch.cat(states, dim=1))))
         mask = torch.where(real, 0.0, -torch.inf)[:, None, None]
-        return [layer.memory(annotations, grid, mask) for layer in self.layers]
+        memories = [layer.memory(annotations, grid, mask) for layer in self.layers]
+        if self.pointer:
+            memories.append(Memory(grid.spread(self.pointer.keys(annotations))[:, None], source, mask))
+        return memories
+
+    def _point(self, features: Tensor, previous: Tensor, memory: Memory, grid: Grid) -> Pointed:
+        """For N states, from their `features` and the symbols [N] that they last read."""
+        assert self.pointer
+        states, read = grid.spread(features), grid.spread(previous[:, None])
+        pointed = self.pointer(states, read, memory.keys[:, 0], memory.values, memory.mask[:, 0])
+        return Pointed(*map(grid.collect, pointed))
 
     def _features(self, y: Tensor) -> Tensor:
         return self.after_decoder(y + self.deep_output(y))
@@ -177,7 +206,7 @@ class Attention(Network):
     def _decode(self, prefixes: Prefixes, memories: list[Memory], grid: Grid) -> Tensor:
         words = self.dropout(self._embedded(prefixes.symbols))
         y = words.index_select(0, prefixes.symbol)
-        for depth, (layer, memory) in enumerate(zip(self.layers, memories, strict=True)):
+        for depth, (layer, memory) in enumerate(zip(self.layers, memories, strict=False)):
             # The first layer's inputs depend on the symbol alone, so they are computed once for each.
             inputs = (
                 layer.unit_inputs(y) if depth else layer.unit_inputs(words).index_select(0, prefixes.symbol)
@@ -187,18 +216,36 @@ class Attention(Network):
 
     def step(self, states: Tensor, previous: Tensor, memories: list[Memory]) -> tuple[Tensor, Tensor]:
         """For N hypotheses, equally many a source: their next states [N, layers, E], and their features."""
-        sources = len(memories[0].keys)
-        grid = Grid(torch.arange(len(previous), device=previous.device), sources, len(previous) // sources)
-        y, after = self._embedded(previous), []
-        for layer, memory, state in zip(self.layers, memories, states.unbind(dim=1), strict=True):
+        grid, y, after = _even_grid(previous, memories), self._embedded(previous), []
+        for layer, memory, state in zip(self.layers, memories, states.unbind(dim=1), strict=False):
             after.append(layer.recurrent.unit(layer.unit_inputs(y), state))
             y = layer(y, after[-1], memory, grid)
         return torch.stack(after, dim=1), self._features(y)
+
+    def distribution(self, features: Tensor, previous: Tensor, memories: list[Memory]) -> Tensor:
+        """The log-probability [N, V] of every next symbol, from the features that `step` gave."""
+        written = self.softmax.distribution(features)
+        if not self.pointer:
+            return written
+        grid = _even_grid(previous, memories)
+        pointed = self._point(features, previous, memories[-1], grid)
+        symbols = memories[-1].values.clamp(min=END).repeat_interleave(grid.width, dim=0)
+        copied = pointed.copied[:, None] @ (symbols[:, :, None] == symbols[:, None]).float()
+        mixed = pointed.of(written.gather(1, symbols), copied[:, 0])
+        return written.add_(pointed.written).scatter_(1, symbols, mixed)
 
     def forward(self, columns: tuple[Tensor, ...], fixed_shapes: bool = False) -> Tensor:
         source, target = columns
         sources, which = distinct_runs(source, fixed_shapes)
         prefixes = prefixes_of(shifted(target), which, fixed_shapes)
         grid = _by_source(prefixes.root, len(sources), fixed_shapes)
-        features = self._decode(prefixes, self.encode(sources, fixed_shapes), grid)
-        return self.softmax.sequences(features, prefixes.node, target, fixed_shapes)
+        memories = self.encode(sources, fixed_shapes)
+        features = self._decode(prefixes, memories, grid)
+        if not self.pointer:
+            return self.softmax.sequences(features, prefixes.node, target, fixed_shapes)
+        nodes = prefixes.node.flatten()
+        written = self.softmax(features, nodes, target.clamp(min=END).flatten(), fixed_shapes)
+        pointed = self._point(features, prefixes.symbols[prefixes.symbol], memories[-1], grid)
+        pointed = Pointed(*(part.index_select(0, nodes).unflatten(0, target.shape) for part in pointed))
+        copied = (pointed.copied * (source[:, None] == target[:, :, None])).sum(dim=2, keepdim=True)
+        return (pointed.of(written.view_as(copied), copied)[:, :, 0] * (target != PAD)).sum(dim=1)

@@ -26,7 +26,7 @@ def best_translations(network: Attention, source: Tensor, width: int) -> list[Fo
     symbols = source.new_full((scores.numel(), 1), END)
     while len(live):
         states, features = network.step(states, symbols[:, -1], memories)
-        words = network.softmax.distribution(features)
+        words = network.distribution(features, symbols[:, -1], memories)
         words[:, [UNKNOWN] if symbols.shape[1] > 1 else [END, UNKNOWN]] = -math.inf
         scores, places = (words + scores.view(-1, 1)).view(len(live), -1).topk(width)
         rows = places // words.shape[1] + torch.arange(len(live), device=live.device)[:, None] * width

@@ -16,9 +16,10 @@ from torch.optim import Optimizer
 from phraseloom.errors import UserError
 from phraseloom.files import atomic, check_output, write_record
 from phraseloom.neural import store
-from phraseloom.neural.data.dataset import Dataset, Stream
+from phraseloom.neural.data.dataset import Dataset, Examples, Stream, take
+from phraseloom.neural.data.drills import drill_pairs, drills_before
 from phraseloom.neural.data.portions import sharded
-from phraseloom.neural.devices import Hardware, choose_hardware, torch_threads
+from phraseloom.neural.devices import Hardware, choose_hardware, torch_threads, worker_pool
 from phraseloom.neural.network import Network
 from phraseloom.neural.records import CURVE_FORMAT, MODEL_FORMAT
 from phraseloom.neural.registry import find_scorer
@@ -27,21 +28,29 @@ from phraseloom.neural.sequences import Sequences
 from phraseloom.neural.settings import NetworkSettings
 from phraseloom.neural.train.checkpoint import Checkpoint, History, Point
 from phraseloom.neural.train.gradients import gradients_for, threads_per_shard
+from phraseloom.neural.train.muon import Muon, hidden_matrices
 from phraseloom.neural.train.team import Team, launched_team
 from phraseloom.progress import Progress, duration, log
 from phraseloom.settings import warn_of_idle
 
-WARM_UP = 0.03  # share of the steps over which Adam's rate rises
+WARM_UP = 0.03  # share of the steps over which the rate rises
+_VARY = 4  # a random stream beside those of `dataset`
 
 
-def make_optimiser(network: Network, settings: NetworkSettings) -> Optimizer:
+def make_optimiser(network: Network, settings: NetworkSettings, threads: int = 1) -> Optimizer:
     if settings.optimiser == "adadelta":
         return torch.optim.Adadelta(network.parameters(), lr=1.0, rho=0.95, eps=1e-6)
+    adam: dict[str, Any] = {"lr": settings.learning_rate, "betas": (0.9, 0.998), "fused": True}
+    hidden = hidden_matrices(network) if settings.optimiser == "muon" else {}
+    others = [p for p in network.parameters() if p not in hidden]
     groups = [
-        {"params": [p for p in network.parameters() if p.dim() > 1], "weight_decay": settings.weight_decay},
-        {"params": [p for p in network.parameters() if p.dim() <= 1], "weight_decay": 0.0},
+        {"params": [p for p in others if p.dim() > 1], "weight_decay": settings.weight_decay},
+        {"params": [p for p in others if p.dim() <= 1], "weight_decay": 0.0},
     ]
-    return torch.optim.AdamW(groups, lr=settings.learning_rate, betas=(0.9, 0.998), fused=True)
+    if not hidden:
+        return torch.optim.AdamW(groups, **adam)
+    first = {"params": list(hidden), "weight_decay": settings.weight_decay}
+    return Muon([first, *groups], worker_pool(threads).map if threads > 1 else map, **adam)
 
 
 def planned_steps(settings: NetworkSettings, steps_per_epoch: float) -> int:
@@ -67,7 +76,13 @@ class Trainer:
     """
 
     def __init__(
-        self, network: Network, dataset: Dataset, hardware: Hardware, seed: int, threads: int
+        self,
+        network: Network,
+        dataset: Dataset,
+        hardware: Hardware,
+        seed: int,
+        threads: int,
+        table: Path | None = None,
     ) -> None:
         self.settings: NetworkSettings = network.settings
         self.dataset, self.hardware, self.seed = dataset, hardware, seed
@@ -75,7 +90,7 @@ class Trainer:
         network.initialise()
         network.observe(dataset.train)
         self.network = network.to(hardware.device)
-        self.optimiser = make_optimiser(network, self.settings)
+        self.optimiser = make_optimiser(network, self.settings, 1 if hardware.is_gpu else threads)
         self.draws = Stream(dataset, batch_size(self.settings, dataset), seed, network.sorted_batches)
         self.gradients = gradients_for(network, dataset.train, hardware, threads)
         self.team, self.started = Team.joined(), time.monotonic()
@@ -83,9 +98,29 @@ class Trainer:
         self.runner = Runner(network, hardware, threads)
         # The held-out examples are views into the whole text. Copy them, so that only they go to the GPU.
         self.valid = tuple(Sequences.packed(column.flat(), column.lengths) for column in dataset.valid)
-        self.steps_per_epoch = self.draws.size / self.draws.batch
-        self.steps = planned_steps(self.settings, self.steps_per_epoch)
+        own_steps = planned_steps(self.settings, self.draws.size / self.draws.batch)
+        self.drill_steps = self.settings.drill_steps(own_steps) if table else 0
+        self.drills = self._drills(table) if table and self.drill_steps else self.draws
+        self.steps = own_steps + self.drill_steps
+        self.steps_per_epoch = self.draws.size / self.draws.batch * (self.steps / own_steps)
         self.round_steps = math.ceil(min(self.settings.validate_every or math.inf, self.steps_per_epoch))
+
+    def _drills(self, table: Path) -> Stream:
+        """The table's pairs, in batches of as many symbols as the others have."""
+        pairs, weights = drill_pairs(table)
+        examples = self.network.examples(pairs, self.dataset.vocabularies, self.settings)
+        symbols = self.draws.batch * self.dataset.train[-1].lengths.mean()
+        batch = math.ceil(symbols / np.average(examples[-1].lengths, weights=weights))
+        drills = dataclasses.replace(self.dataset, train=examples, weights=weights, further=())
+        return Stream(drills, batch, self.seed, self.network.sorted_batches)
+
+    def _batch(self, number: int) -> Examples:
+        drilled, after = (drills_before(step, self.drill_steps, self.steps) for step in (number, number + 1))
+        stream, turn = (self.drills, drilled) if after > drilled else (self.draws, number - drilled)
+        rows = stream.rows(turn)  # it may load another shard
+        return self.network.varied(
+            take(stream.examples, rows), np.random.default_rng([self.seed, _VARY, number])
+        )
 
     def _goes_on(self, number: int) -> bool:
         """Whether step `number` is within the budget of steps or of time."""
@@ -103,15 +138,14 @@ class Trainer:
 
     def step(self, number: int) -> tuple[torch.Tensor, int]:
         """Make one update. Returns the batch's summed loss, and how many symbols it predicted."""
-        if self.settings.optimiser == "adam":
+        if self.settings.optimiser != "adadelta":
             for group in self.optimiser.param_groups:
                 group["lr"] = self._rate(number)
-        rows = self.draws.rows(number)
-        self.gradients.examples = self.draws.examples  # the draw may have loaded another shard
-        loss = self.team.gradients(self.gradients, self.network, rows)
+        batch = self.gradients.examples = self._batch(number)
+        loss = self.team.gradients(self.gradients, self.network, np.arange(batch[0].size))
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip_norm, foreach=True)
         self.optimiser.step()
-        return loss, int(self.draws.examples[-1].lengths[rows].sum())
+        return loss, int(batch[-1].lengths.sum())
 
     def _round(self, first: int, progress: Progress, note: str) -> tuple[int, float]:
         """Train from step `first` to the next validation. Returns the step after, and the mean loss."""
@@ -190,16 +224,18 @@ def train(
     threads: int | None = None,
     checkpoint: Path | None = None,
     text: Path | None = None,
+    table: Path | None = None,
 ) -> None:
     """Train the scorer `kind` on `data`, and store it in the folder `output`.
 
     A run that was killed resumes from the folder `checkpoint`. `text` is the corpus's text pipeline, which
-    is kept with the model so that it can take phrases as they are typed.
+    is kept with the model so that it can take phrases as they are typed. An attention model with few
+    sentences also trains on the phrase pairs of their `table`.
     """
     scorer = find_scorer(kind)
     settings = settings or scorer.settings()
     warn_of_idle(settings, scorer.idle(settings))
-    check_output(output, MODEL_FORMAT[0], filter(None, [data, checkpoint]))
+    check_output(output, MODEL_FORMAT[0], filter(None, [data, checkpoint, table]))
     network_class, name = scorer.network_class(), output.name
     threads = threads or torch.get_num_threads()
     with ExitStack() as stack:
@@ -211,13 +247,17 @@ def train(
             scratch = output.resolve().parent / f".partial.{name}.shards.{team.rank}"
             data = stack.enter_context(sharded(data, settings, seed, scratch))
         dataset = network_class.read(data, settings, seed)
-        identity = json.dumps([kind, scorer.revision, dataclasses.asdict(settings), seed, dataset.digest()])
-        saved = Checkpoint(checkpoint, identity) if checkpoint else None
         stack.enter_context(torch_threads(threads_per_shard(threads, settings.shards)))
         stack.enter_context(torch.random.fork_rng(devices=[]))
-        trainer = Trainer(network_class(settings, dataset.vocabularies), dataset, hardware, seed, threads)
+        network = network_class(settings, dataset.vocabularies)
+        trainer = Trainer(network, dataset, hardware, seed, threads, table)
+        digests = dataset.digest() + (trainer.drills.dataset.digest() if trainer.drill_steps else "")
+        identity = json.dumps([kind, scorer.revision, dataclasses.asdict(settings), seed, digests])
+        saved = Checkpoint(checkpoint, identity) if checkpoint else None
         budget = duration(settings.seconds) if settings.seconds else f"up to {trainer.steps:,} steps"
         log.info("Training %s on %s examples, for %s.", name, f"{trainer.draws.size:,}", budget)
+        if trainer.drill_steps:
+            log.info("Of those steps, %s are on the table's phrase pairs.", f"{trainer.drill_steps:,}")
         if team.size > 1:
             log.info("Each batch is shared out, in %d processes.", team.size)
         history = trainer.run(name, saved)
