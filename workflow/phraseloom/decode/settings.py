@@ -34,3 +34,4 @@ class DecodeSettings(Checked):
         8, "Translations of its own that the attention model adds to a list.", minimum=1, maximum=1_000
     )
     table_only: bool = setting(False, "Add only those that the table's phrase pairs explain, word for word.")
+    cuts: bool = setting(True, "With own translations: stop scoring hypotheses that are far behind.")

@@ -31,6 +31,7 @@ def _as_they_apply(settings: Mapping[str, Any], system: System) -> dict[str, Any
         "attention_size": attends,
         "own_size": bool(system.proposer),
         "table_only": bool(system.proposer),
+        "cuts": bool(system.cuts),
     }
     for name in settings:
         if not applies.get(name, True):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -13,6 +14,14 @@ from phraseloom.pretrained.plain import Plain, PlainModel
 from phraseloom.scorers import UNKNOWN_WORDS, load_scorer
 from phraseloom.text.casing import capitalize
 from phraseloom.text.pipeline import TextPipeline
+
+_loaded: WeakValueDictionary[tuple[Path, int, int], Any] = WeakValueDictionary()
+
+
+def _shared_scorer(model: Path, threads: int) -> Any:
+    """One copy of a model for all who use it. The folder's time notices a model that was trained again."""
+    key = model, threads, model.stat().st_mtime_ns if model.exists() else 0
+    return _loaded.get(key) or _loaded.setdefault(key, load_scorer(model, threads))
 
 
 @dataclass(frozen=True)
@@ -24,7 +33,7 @@ class Proposer:
 
     @cached_property
     def _scorer(self) -> Any:
-        return load_scorer(self.model, self.threads)
+        return _shared_scorer(self.model, self.threads)
 
     def __call__(self, sources: Sequence[str], width: int) -> list[list[str]]:
         from phraseloom.neural.run.translate import own_translations
@@ -42,7 +51,7 @@ class SentenceFeature:
 
     @cached_property
     def _scorer(self) -> Any:
-        return load_scorer(self.models[0], self.threads)
+        return _shared_scorer(self.models[0], self.threads)
 
     def __call__(self, sources: Sequence[str], hypotheses: Sequence[str]) -> Floats:
         if self.name == UNKNOWN_WORDS:

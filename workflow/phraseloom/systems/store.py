@@ -27,12 +27,14 @@ from phraseloom.pretrained.plain import PlainModel
 from phraseloom.pretrained.stored import StoredModel
 from phraseloom.results import SYSTEM_FILE
 from phraseloom.settings import build
+from phraseloom.systems.cascade import Cut
 from phraseloom.systems.confidence import Confidence
 from phraseloom.systems.engine import Engine, layout_of
 from phraseloom.systems.rerank import PlainFeature, Proposer, SentenceFeature
 from phraseloom.text.pipeline import TextPipeline
 
-KIND, FORMAT_VERSION = "system", 3  # 2 has no `fingerprints`, memory or `confidence`; 1 no `proposer` either
+# Version 2 has no `fingerprints`, memory, `confidence` or `cuts`; version 1 no `proposer` either.
+KIND, FORMAT_VERSION = "system", 3
 FILE = SYSTEM_FILE
 
 
@@ -50,6 +52,7 @@ class System:
     memory: Memory | None = None
     confidence: Confidence | None = None
     pretrained: PlainModel | None = None
+    cuts: Sequence[Cut] = ()
 
     def learning_memory(self) -> Memory:
         if self.memory is None:
@@ -108,6 +111,7 @@ class Description:
     rerank_weights: Weights | None = None
     proposer: Path | None = None  # the model whose own translations join the lists
     confidence: Confidence | None = None
+    cuts: Sequence[Cut] = ()  # one before each reranker, or none
 
     def layout(self, searched: Layout) -> Layout:
         """The features of `rerank_weights`, given those of `weights`."""
@@ -142,6 +146,7 @@ class Description:
             "rerank_weights": self.rerank_weights,
             "proposer": self.proposer and relative(self.proposer),
             "confidence": self.confidence and asdict(self.confidence),
+            "cuts": [cut._asdict() for cut in self.cuts],
             "fingerprints": {relative(path): fingerprint(path) for path in self.needs},
         }
         write_record(Path(folder) / FILE, KIND, FORMAT_VERSION, record)
@@ -165,9 +170,13 @@ class Description:
                 record["rerank_weights"],
                 place(record["proposer"]) if record.get("proposer") else None,
                 Confidence(**record["confidence"]) if record.get("confidence") else None,
+                [
+                    Cut(list(map(float, cut["weights"])), float(cut["margin"]))
+                    for cut in record.get("cuts", ())
+                ],
             )
             fingerprints = {place(path): one for path, one in record.get("fingerprints", {}).items()}
-        except (KeyError, TypeError, AttributeError):
+        except (KeyError, TypeError, AttributeError, ValueError):
             raise damaged(Path(folder, FILE)) from None
         if not all(map(is_fingerprint, fingerprints.values())):
             raise damaged(Path(folder, FILE))
@@ -208,7 +217,7 @@ class Description:
         )
         if self.rerank_weights is None:
             return system
-        return replace(system, rerank_weights=system.layout.vector(self.rerank_weights))
+        return replace(system, rerank_weights=system.layout.vector(self.rerank_weights), cuts=self.cuts)
 
 
 def _check_contained(home: Path, paths: Sequence[Path]) -> None:

@@ -1,19 +1,21 @@
 """Translating text with a system, and teaching it."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any, overload
 
 import numpy as np
 
-from phraseloom.arrays import owners
+from phraseloom.arrays import Floats, Ints, owners
 from phraseloom.corpus.corrections import checked
 from phraseloom.decode.features import model_scores
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
 from phraseloom.progress import log
+from phraseloom.systems.cascade import reranked
 from phraseloom.systems.engine import Engine
 from phraseloom.systems.finishing import Finisher, Translation
 from phraseloom.systems.load import load_system
@@ -131,15 +133,18 @@ class Translator:
         found = engine.decode(prepared, system.weights, self._depth(size), self.threads, own)
         weights = system.weights if system.rerank_weights is None else system.rerank_weights
         if sources:
-            arguments = [sources[sentence] for sentence in owners(found.lists).tolist()], found.text.lines()
-            features = np.column_stack(
-                [found.features.astype(np.float32), *(f(*arguments) for f in system.rerankers)]
-            )
-            found = replace(found, features=features).ranked(model_scores(features, weights))
+            pairs = [sources[sentence] for sentence in owners(found.lists).tolist()], found.text.lines()
+            scorers = [partial(_score_rows, feature, pairs) for feature in system.rerankers]
+            cutting = size == 1 and system.decoder.settings.cuts
+            found = reranked(found, scorers, weights, system.cuts if cutting else ())
         elif not len(found.features):
             found = replace(found, features=np.empty((0, len(weights))))
         finish = Finisher(engine, system.weights, system.confidence, explain)
         return list(finish(jobs, found, model_scores(found.features, weights), size))
+
+
+def _score_rows(feature: Callable[..., Floats], columns: Sequence[Sequence[str]], rows: Ints) -> Floats:
+    return feature(*([column[row] for row in rows.tolist()] for column in columns))
 
 
 def _as_segment(line: object, number: int) -> Segment:

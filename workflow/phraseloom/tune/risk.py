@@ -14,6 +14,7 @@ from phraseloom.tune.pool import Pool
 from phraseloom.tune.settings import TuneSettings
 
 PENALTY = 5e-5  # on squared weights; it keeps the distribution over each list soft
+ENOUGH_LISTS = 1_000  # with fewer, the penalty grows, as a prior does beside less evidence
 CORNER = 400  # how sharply the brevity penalty sets in
 ITERATIONS = 80
 
@@ -56,9 +57,8 @@ def risk(weights: Floats, features: Floats, pool: Pool) -> tuple[float, Floats]:
     value, slopes = log_quality(np.einsum("h,hs->s", shares, pool.statistics))
     gains = np.einsum("hs,s->h", pool.statistics, slopes)
     gains = shares * (gains - np.add.reduceat(shares * gains, starts)[sentence])
-    return PENALTY * float(weights @ weights) - value, 2 * PENALTY * weights - np.einsum(
-        "h,hf->f", gains, features
-    )
+    penalty, slope = PENALTY * max(ENOUGH_LISTS / len(starts), 1), np.einsum("h,hf->f", gains, features)
+    return penalty * float(weights @ weights) - value, 2 * penalty * weights - slope
 
 
 def minimum_risk(
