@@ -16,7 +16,7 @@ paths, inputs, results = plan.paths, plan.inputs, plan.paths.folder
 
 CORPUS = str(results.corpus)
 TABLE = paths.path("work/table.parquet")
-OWN_TABLE = paths.path("work/own_table.parquet") if inputs.background else TABLE
+OWN_TABLE = plan.own_table
 LANGUAGE_MODEL = str(results.language_model)
 # Kept only for selecting from it again. Otherwise work/target.txt has the same lines.
 MONOLINGUAL = paths.path("work/monolingual") if inputs.selects else temp(paths.path("work/monolingual"))

@@ -3,6 +3,7 @@ rule train:
     input:
         data=lambda wildcards: plan.training_data(wildcards.scorer),
         corpus=[] if inputs.table_only else CORPUS,
+        table=lambda wildcards: plan.drill_table(wildcards.scorer),
     output:
         directory(str(results.model("{scorer}"))),
     wildcard_constraints:

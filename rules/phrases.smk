@@ -77,11 +77,33 @@ rule dedupe:
         logged("phraseloom dedupe {input:q} -o {output:q}")
 
 
+rule letters:
+    """Score every pair of the table by its target's letters."""
+    input:
+        table=TABLE,
+        text=inputs.training,
+    output:
+        paths.letters,
+    params:
+        revision=1,
+    log:
+        paths.log("letters"),
+    benchmark:
+        paths.benchmark("letters")
+    threads: 1
+    resources:
+        mem_mb=plan.memory,
+    conda:
+        ENVIRONMENT
+    shell:
+        logged("phraseloom score-letters {input.table:q}", sides("{input.text:q}"), "-o {output:q}")
+
+
 rule phrase_table:
     """Join the table and every phrase scorer's column."""
     input:
         table=TABLE,
-        columns=[paths.column(scorer) for scorer in plan.phrase_scorers],
+        columns=plan.published_columns,
     output:
         str(results.table),
     params:

@@ -467,20 +467,21 @@ properties:
       optimiser:
         type: string
         default: adam
-        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        description: Adam or Muon, with warm-up and linear decay; or the paper's Adadelta (rho 0.95, epsilon 1e-6).
         enum:
         - adam
+        - muon
         - adadelta
       learning_rate:
         type: number
         default: 0.006
-        description: Adam's highest rate. Adadelta has none.
+        description: The highest rate. Adadelta has none.
         exclusiveMinimum: 0
         maximum: 10
       weight_decay:
         type: number
         default: 0.1
-        description: Adam's decoupled weight decay.
+        description: Decoupled weight decay. Adadelta has none.
         minimum: 0
         maximum: 10
       clip_norm:
@@ -649,20 +650,21 @@ properties:
       optimiser:
         type: string
         default: adam
-        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        description: Adam or Muon, with warm-up and linear decay; or the paper's Adadelta (rho 0.95, epsilon 1e-6).
         enum:
         - adam
+        - muon
         - adadelta
       learning_rate:
         type: number
         default: 0.003
-        description: Adam's highest rate. Adadelta has none.
+        description: The highest rate. Adadelta has none.
         exclusiveMinimum: 0
         maximum: 10
       weight_decay:
         type: number
         default: 0.1
-        description: Adam's decoupled weight decay.
+        description: Decoupled weight decay. Adadelta has none.
         minimum: 0
         maximum: 10
       clip_norm:
@@ -779,12 +781,12 @@ properties:
         minimum: 1
       min_count:
         type: integer
-        default: 1
-        description: Words seen less often than this stay off the shortlist.
+        default: 12
+        description: Subwords are not merged if they meet less often than this.
         minimum: 1
       embedding:
         type: integer
-        default: 192
+        default: 128
         description: Size of a word embedding.
         minimum: 1
         maximum: 16384
@@ -800,7 +802,7 @@ properties:
         minimum: 0
       dropout:
         type: number
-        default: 0.2
+        default: 0.1
         description: Share of hidden activations dropped in training.
         minimum: 0
         maximum: 0.9
@@ -813,21 +815,22 @@ properties:
         - paper
       optimiser:
         type: string
-        default: adam
-        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        default: muon
+        description: Adam or Muon, with warm-up and linear decay; or the paper's Adadelta (rho 0.95, epsilon 1e-6).
         enum:
         - adam
+        - muon
         - adadelta
       learning_rate:
         type: number
-        default: 0.005
-        description: Adam's highest rate. Adadelta has none.
+        default: 0.008
+        description: The highest rate. Adadelta has none.
         exclusiveMinimum: 0
         maximum: 10
       weight_decay:
         type: number
         default: 0.1
-        description: Adam's decoupled weight decay.
+        description: Decoupled weight decay. Adadelta has none.
         minimum: 0
         maximum: 10
       clip_norm:
@@ -849,7 +852,7 @@ properties:
         maximum: 256
       steps:
         type: integer
-        default: 3600
+        default: 2400
         description: Training steps, kept between min_epochs and max_epochs.
         minimum: 1
       min_epochs:
@@ -860,7 +863,7 @@ properties:
         maximum: 1000000
       max_epochs:
         type: number
-        default: 30.0
+        default: 16.0
         description: Most passes over the data, however small it is.
         exclusiveMinimum: 0
       validation:
@@ -936,6 +939,22 @@ properties:
         description: Share of subwords blanked in training.
         minimum: 0
         maximum: 0.9
+      copy:
+        type: boolean
+        default: true
+        description: Let the decoder point at a subword of the source, and copy it.
+      subword_dropout:
+        type: number
+        default: 0.1
+        description: Share of subwords cut into smaller ones in training.
+        minimum: 0
+        maximum: 0.9
+      drills:
+        type: number
+        default: 3.0
+        description: Steps on the table's phrase pairs for each step on sentences, as far as `steps` leaves room.
+        minimum: 0
+        maximum: 100
   attention_reverse:
     type: object
     additionalProperties: false
@@ -947,8 +966,8 @@ properties:
         minimum: 1
       min_count:
         type: integer
-        default: 1
-        description: Words seen less often than this stay off the shortlist.
+        default: 12
+        description: Subwords are not merged if they meet less often than this.
         minimum: 1
       embedding:
         type: integer
@@ -981,21 +1000,22 @@ properties:
         - paper
       optimiser:
         type: string
-        default: adam
-        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        default: muon
+        description: Adam or Muon, with warm-up and linear decay; or the paper's Adadelta (rho 0.95, epsilon 1e-6).
         enum:
         - adam
+        - muon
         - adadelta
       learning_rate:
         type: number
-        default: 0.007
-        description: Adam's highest rate. Adadelta has none.
+        default: 0.008
+        description: The highest rate. Adadelta has none.
         exclusiveMinimum: 0
         maximum: 10
       weight_decay:
         type: number
         default: 0.1
-        description: Adam's decoupled weight decay.
+        description: Decoupled weight decay. Adadelta has none.
         minimum: 0
         maximum: 10
       clip_norm:
@@ -1017,7 +1037,7 @@ properties:
         maximum: 256
       steps:
         type: integer
-        default: 1800
+        default: 900
         description: Training steps, kept between min_epochs and max_epochs.
         minimum: 1
       min_epochs:
@@ -1028,7 +1048,7 @@ properties:
         maximum: 1000000
       max_epochs:
         type: number
-        default: 30.0
+        default: 6.0
         description: Most passes over the data, however small it is.
         exclusiveMinimum: 0
       validation:
@@ -1083,7 +1103,7 @@ properties:
         description: Predict the source from the target.
       layers:
         type: integer
-        default: 2
+        default: 1
         description: Decoder layers, each a gated unit and an attention.
         minimum: 1
         maximum: 64
@@ -1104,6 +1124,22 @@ properties:
         description: Share of subwords blanked in training.
         minimum: 0
         maximum: 0.9
+      copy:
+        type: boolean
+        default: true
+        description: Let the decoder point at a subword of the source, and copy it.
+      subword_dropout:
+        type: number
+        default: 0.1
+        description: Share of subwords cut into smaller ones in training.
+        minimum: 0
+        maximum: 0.9
+      drills:
+        type: number
+        default: 3.0
+        description: Steps on the table's phrase pairs for each step on sentences, as far as `steps` leaves room.
+        minimum: 0
+        maximum: 100
   schwenk:
     type: object
     additionalProperties: false
@@ -1150,20 +1186,21 @@ properties:
       optimiser:
         type: string
         default: adam
-        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        description: Adam or Muon, with warm-up and linear decay; or the paper's Adadelta (rho 0.95, epsilon 1e-6).
         enum:
         - adam
+        - muon
         - adadelta
       learning_rate:
         type: number
         default: 0.006
-        description: Adam's highest rate. Adadelta has none.
+        description: The highest rate. Adadelta has none.
         exclusiveMinimum: 0
         maximum: 10
       weight_decay:
         type: number
         default: 0.1
-        description: Adam's decoupled weight decay.
+        description: Decoupled weight decay. Adadelta has none.
         minimum: 0
         maximum: 10
       clip_norm:
@@ -1297,20 +1334,21 @@ properties:
       optimiser:
         type: string
         default: adam
-        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        description: Adam or Muon, with warm-up and linear decay; or the paper's Adadelta (rho 0.95, epsilon 1e-6).
         enum:
         - adam
+        - muon
         - adadelta
       learning_rate:
         type: number
         default: 0.004
-        description: Adam's highest rate. Adadelta has none.
+        description: The highest rate. Adadelta has none.
         exclusiveMinimum: 0
         maximum: 10
       weight_decay:
         type: number
         default: 0.1
-        description: Adam's decoupled weight decay.
+        description: Decoupled weight decay. Adadelta has none.
         minimum: 0
         maximum: 10
       clip_norm:
@@ -1444,20 +1482,21 @@ properties:
       optimiser:
         type: string
         default: adam
-        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        description: Adam or Muon, with warm-up and linear decay; or the paper's Adadelta (rho 0.95, epsilon 1e-6).
         enum:
         - adam
+        - muon
         - adadelta
       learning_rate:
         type: number
         default: 0.006
-        description: Adam's highest rate. Adadelta has none.
+        description: The highest rate. Adadelta has none.
         exclusiveMinimum: 0
         maximum: 10
       weight_decay:
         type: number
         default: 0.1
-        description: Adam's decoupled weight decay.
+        description: Decoupled weight decay. Adadelta has none.
         minimum: 0
         maximum: 10
       clip_norm:
@@ -1591,20 +1630,21 @@ properties:
       optimiser:
         type: string
         default: adam
-        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        description: Adam or Muon, with warm-up and linear decay; or the paper's Adadelta (rho 0.95, epsilon 1e-6).
         enum:
         - adam
+        - muon
         - adadelta
       learning_rate:
         type: number
         default: 0.006
-        description: Adam's highest rate. Adadelta has none.
+        description: The highest rate. Adadelta has none.
         exclusiveMinimum: 0
         maximum: 10
       weight_decay:
         type: number
         default: 0.1
-        description: Adam's decoupled weight decay.
+        description: Decoupled weight decay. Adadelta has none.
         minimum: 0
         maximum: 10
       clip_norm:
@@ -1738,20 +1778,21 @@ properties:
       optimiser:
         type: string
         default: adam
-        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        description: Adam or Muon, with warm-up and linear decay; or the paper's Adadelta (rho 0.95, epsilon 1e-6).
         enum:
         - adam
+        - muon
         - adadelta
       learning_rate:
         type: number
         default: 0.006
-        description: Adam's highest rate. Adadelta has none.
+        description: The highest rate. Adadelta has none.
         exclusiveMinimum: 0
         maximum: 10
       weight_decay:
         type: number
         default: 0.1
-        description: Adam's decoupled weight decay.
+        description: Decoupled weight decay. Adadelta has none.
         minimum: 0
         maximum: 10
       clip_norm:
@@ -1885,20 +1926,21 @@ properties:
       optimiser:
         type: string
         default: adam
-        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        description: Adam or Muon, with warm-up and linear decay; or the paper's Adadelta (rho 0.95, epsilon 1e-6).
         enum:
         - adam
+        - muon
         - adadelta
       learning_rate:
         type: number
         default: 0.004
-        description: Adam's highest rate. Adadelta has none.
+        description: The highest rate. Adadelta has none.
         exclusiveMinimum: 0
         maximum: 10
       weight_decay:
         type: number
         default: 0.1
-        description: Adam's decoupled weight decay.
+        description: Decoupled weight decay. Adadelta has none.
         minimum: 0
         maximum: 10
       clip_norm:
@@ -2032,20 +2074,21 @@ properties:
       optimiser:
         type: string
         default: adam
-        description: Adam with warm-up and linear decay, or the paper's Adadelta (rho 0.95, epsilon 1e-6).
+        description: Adam or Muon, with warm-up and linear decay; or the paper's Adadelta (rho 0.95, epsilon 1e-6).
         enum:
         - adam
+        - muon
         - adadelta
       learning_rate:
         type: number
         default: 0.006
-        description: Adam's highest rate. Adadelta has none.
+        description: The highest rate. Adadelta has none.
         exclusiveMinimum: 0
         maximum: 10
       weight_decay:
         type: number
         default: 0.1
-        description: Adam's decoupled weight decay.
+        description: Decoupled weight decay. Adadelta has none.
         minimum: 0
         maximum: 10
       clip_norm:
@@ -2259,6 +2302,10 @@ properties:
         type: boolean
         default: false
         description: Add only those that the table's phrase pairs explain, word for word.
+      cuts:
+        type: boolean
+        default: true
+        description: 'With own translations: stop scoring hypotheses that are far behind.'
   tune:
     type: object
     additionalProperties: false

@@ -155,6 +155,21 @@ def dedupe(table: Path, output: Path) -> None:
     stage.dedupe(table, output)
 
 
+@click.command("score-letters")
+@click.argument("table", type=EXISTING)
+@click.argument("source", type=EXISTING)
+@click.argument("target", type=EXISTING)
+@output_option
+def score_letters(**arguments: Any) -> None:
+    """Write three columns that judge a table's targets by their letters.
+
+    SOURCE and TARGET are the tokenised text that TABLE was extracted from.
+    """
+    from phraseloom.phrases.letters import score_letters
+
+    score_letters(**arguments)
+
+
 @click.command()
 @click.argument("table", type=EXISTING)
 @output_option

@@ -32,7 +32,7 @@ corpus:
 {read}
 output: results
 preset: cpu  # demo (quick) | cpu | gpu | paper
-systems: [baseline, rnn]  # without and with the network's score
+systems: [baseline, rnn, best]  # best is the one to use; baseline alone takes about a minute
 seed: 1
 """
 

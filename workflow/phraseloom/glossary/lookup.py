@@ -23,6 +23,7 @@ from phraseloom.glossary.matching import is_phrase, matching_rows
 from phraseloom.glossary.resources import direction_columns, locate
 from phraseloom.glossary.typed import Typed, as_placeholders, stand_ins
 from phraseloom.phrases.common_targets import common_target_rows
+from phraseloom.phrases.settings import LETTER_COLUMNS
 from phraseloom.phrases.sieve import possible_groups
 from phraseloom.phrases.table import open_pairs, scorer_columns
 from phraseloom.text.pipeline import SIDES, TextPipeline
@@ -139,7 +140,9 @@ def _match(group: list[Row], direction: _Direction, typed: Typed) -> Match:
         translation,
         probability=sum(row["share"] for row in group),
         count=None if best.get("count") is None else sum(row["count"] or 0 for row in group),
-        scores={name: best[name] for name in scorer_columns(list(best)) if name != "share"},
+        scores={
+            name: best[name] for name in scorer_columns(list(best)) if name not in ("share", *LETTER_COLUMNS)
+        },
         reverse=direction.given == "target",
     )
 

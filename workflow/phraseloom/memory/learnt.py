@@ -21,6 +21,7 @@ from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.query import score_spans
 from phraseloom.memory.links import Linker, plain
 from phraseloom.memory.matches import Corrections, Memory
+from phraseloom.phrases.settings import LETTER_COLUMNS
 
 LONGEST_PHRASE = 5
 RECENT = 5  # corrections that are asked about a phrase
@@ -140,7 +141,8 @@ class Learnt:
         learnt[1::2] *= 0.5**size  # the lexical scores, which fall with every word
         features[COLUMNS_AT : COLUMNS_AT + scores] = np.log(learnt + (1 - learnt) * known)
         for at, name in enumerate(self.decoder.columns, COLUMNS_AT + scores):
-            features[at] = max(np.log(learnt[-1]), -np.inf if row is None else index.columns[name][row])
+            usual = 0 if name in LETTER_COLUMNS else np.log(learnt[-1])
+            features[at] = max(usual, -np.inf if row is None else index.columns[name][row])
         return features
 
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from phraseloom.settings import Checked, setting
 
+LETTER_COLUMNS = ("letters_length", "letters_common", "letters_lift")  # of the table; see `letters`
+
 
 @dataclass(frozen=True)
 class ExtractSettings(Checked):

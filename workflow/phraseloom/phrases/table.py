@@ -169,13 +169,14 @@ def whole_runs(blocks: Iterable[pa.Table | pa.RecordBatch], column: str) -> Iter
 
 
 def joined(table: PathLike, columns: Sequence[PathLike]) -> tuple[pa.Schema, Iterator[pa.Table]]:
-    """The schema and the rows of `table` with scorers' one-column files beside it, replacing namesakes."""
+    """The schema and the rows of `table` with scorers' columns beside it, replacing namesakes."""
     base, added = open_pairs(table), {}
     for path in columns:
         column = open_table(path)
         if column.metadata.num_rows != base.metadata.num_rows:
             raise UserError(f"does not have a row for each row of {table}. Rescore that table.", path)
-        added[column.schema_arrow.names[0]] = column.schema_arrow.field(0), path
+        first, *others = column.schema_arrow.names
+        added |= {name: (column.schema_arrow.field(name), path) for name in [first, *scorer_columns(others)]}
     kept = [field for field in base.schema_arrow if field.name not in added]
     schema = pa.schema([*kept, *(field for field, _ in added.values())], base.schema_arrow.metadata)
     files = [read_blocks(table, [field.name for field in kept])]

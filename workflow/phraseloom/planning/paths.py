@@ -65,6 +65,10 @@ class RunPaths:
     def column(self, scorer: str) -> str:
         return str(self.folder.column(scorer))
 
+    @property
+    def letters(self) -> str:
+        return self.path("work/letters.parquet")
+
     def scored(self, scorer: str, reader: str) -> str:
         """The table with one scorer's column. Each reader has a copy, which is deleted when it is done."""
         return self.path(f"work/scored/{scorer}.{reader}.parquet")

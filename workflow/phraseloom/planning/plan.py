@@ -104,6 +104,8 @@ class Plan:
                 raise ConfigError(
                     f"'{name}' learns from sentence pairs. Name them in 'corpus.train'.", "corpus"
                 )
+        if "phrase_table" in given and any(system.decoder.letters for system in self.systems.values()):
+            raise ConfigError("'letters' learns from sentence pairs. Name them in 'corpus.train'.", "corpus")
         if "phrase_table" not in given:
             raise ConfigError("'corpus.train' is missing. Name the parallel text to learn from.", "corpus")
         needs_text = "language_model" not in given or any(
@@ -149,12 +151,23 @@ class Plan:
         }
         return files[self.networks[scorer].trains_on]
 
+    @property
+    def own_table(self) -> str:
+        """The table before any background fills its gaps."""
+        return self.paths.path("work/own_table.parquet" if self.inputs.background else "work/table.parquet")
+
+    def drill_table(self, scorer: str) -> list[str]:
+        """The table whose pairs the network also trains on, if any. A given one may lack counts."""
+        drilled = self.networks[scorer].settings.get("drills") and "phrase_table" not in self.inputs.given
+        return [self.own_table] if drilled and self.networks[scorer].attends else []
+
     def training_arguments(self, scorer: str) -> list[str]:
         network = self.networks[scorer]
         settings = {key: value for key, value in network.settings.items() if key not in network.idle}
         return [
             *(network.type, "--settings", json.dumps(settings), "--seed", str(self.config["seed"])),
             *("--checkpoint", self.paths.path(f"work/checkpoints/{scorer}")),
+            *flags("--table", self.drill_table(scorer)),
             *(
                 []
                 if self.inputs.table_only
@@ -176,7 +189,13 @@ class Plan:
                     f"table/{plan.change}/{plan.columns[0] if plan.columns else BASELINE}.parquet"
                 )
             ]
-        return [self.paths.path("work/table.parquet"), *map(self.paths.column, plan.columns)]
+        columns = [*map(self.paths.column, plan.columns), *[self.paths.letters] * plan.letters]
+        return [self.paths.path("work/table.parquet"), *columns]
+
+    @property
+    def published_columns(self) -> list[str]:
+        letters = any(decoder.letters for decoder in self.decoders.values())
+        return [*map(self.paths.column, self.phrase_scorers), *[self.paths.letters] * letters]
 
     def published_table(self, system: str) -> str:
         decoder = self.systems[system].decoder
@@ -194,7 +213,7 @@ class Plan:
 
     def search_settings(self, lists: str) -> str:
         """The `decode` section, without what has no bearing on these lists once their size is known."""
-        unread = ["rerank_size", "attention_size", "own_size"]
+        unread = ["rerank_size", "attention_size", "own_size", "cuts"]
         if not ListsPlan.parse(lists).proposer:
             unread.append("table_only")
         return self.settings("decode", unread)

@@ -14,6 +14,7 @@ from phraseloom.settings import build, suggestion
 TABLE_CHANGES = {"extended": "extend", "replaced": "replace"}
 PRUNINGS = "pruned", "pruned_by_counts"
 OWN_TRANSLATIONS = "own_translations"
+LETTERS = "letters"
 BASELINE = "baseline"
 # A user's scorer cannot have these names. It may have any other of ours, and then takes its place.
 RESERVED = ("rnn", "cslm", *TABLE_CHANGES, UNKNOWN_WORDS, BASELINE, "generated")
@@ -28,8 +29,9 @@ BUILT_IN = {
 }
 _LATER_BUILT_IN = {
     "rnn_pruned": ["rnn", "pruned"],
-    "best": ["cslm", "attention", "attention_reverse", OWN_TRANSLATIONS],
+    "best": [LETTERS, "cslm", "attention", "attention_reverse", OWN_TRANSLATIONS],
     PRETRAINED: [PRETRAINED],
+    LETTERS: [LETTERS],
 }
 
 
@@ -69,12 +71,12 @@ class DecoderPlan:
     columns: tuple[str, ...]
     change: str | None  # a key of TABLE_CHANGES, or one of PRUNINGS
     pretrained: bool = False  # whether a pretrained model adds options
+    letters: bool = False  # whether the table has the columns of `phrases.letters`
 
     @property
     def name(self) -> str:
-        return (
-            "+".join([*self.columns, *filter(None, [self.change, PRETRAINED * self.pretrained])]) or BASELINE
-        )
+        options = LETTERS * self.letters, self.change, PRETRAINED * self.pretrained
+        return "+".join([*self.columns, *filter(None, options)]) or BASELINE
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,7 @@ def _plan_system(name: str, features: list[str], networks: Mapping[str, NetworkP
     def refuse(complaint: str) -> ConfigError:
         return ConfigError(f"'systems.{name}' {complaint}", "systems", name)
 
-    known = [*networks, UNKNOWN_WORDS, *TABLE_CHANGES, *PRUNINGS, OWN_TRANSLATIONS, PRETRAINED]
+    known = [*networks, UNKNOWN_WORDS, *TABLE_CHANGES, *PRUNINGS, OWN_TRANSLATIONS, PRETRAINED, LETTERS]
     for feature in features:
         if feature not in known:
             raise refuse(f"has the unknown feature '{feature}'. {suggestion(feature, known)}")
@@ -160,6 +162,8 @@ def _plan_system(name: str, features: list[str], networks: Mapping[str, NetworkP
     if len(changes) > 1:
         raise refuse(f"cannot be both {changes[0]} and {changes[1]}. Remove one.")
     change = changes[0] if changes else None
+    if change and LETTERS in options:
+        raise refuse(f"cannot be {change} and have {LETTERS}. Remove one.")
     if change and len(columns) != 1 and (columns or change != "pruned_by_counts"):
         raise refuse(f"must have one phrase scorer to be {change}. Add rnn, or remove the others.")
     if change in TABLE_CHANGES and networks[columns[0]].type != "rnn":
@@ -174,9 +178,8 @@ def _plan_system(name: str, features: list[str], networks: Mapping[str, NetworkP
             raise refuse(f"has {OWN_TRANSLATIONS}, but no network that makes them. Add attention.")
     if PRETRAINED in options:
         rerankers[PRETRAINED] = (PRETRAINED,)
-    return SystemPlan(
-        DecoderPlan(columns, change, PRETRAINED in options), rerankers, proposer, bool(attending)
-    )
+    decoder = DecoderPlan(columns, change, PRETRAINED in options, LETTERS in options)
+    return SystemPlan(decoder, rerankers, proposer, bool(attending))
 
 
 def plan_systems(config: Config, networks: Mapping[str, NetworkPlan]) -> dict[str, SystemPlan]:

@@ -22,6 +22,7 @@ from phraseloom.decode.offers import Offer, with_offers
 from phraseloom.ids.vocabulary import Text
 from phraseloom.memory.learnt import USUAL_REORDERING, allowance
 from phraseloom.memory.links import Linker, plain
+from phraseloom.phrases.settings import LETTER_COLUMNS
 from phraseloom.pretrained.advice import Advice, Phrase, advice_from
 from phraseloom.pretrained.plain import Plain, PlainModel
 
@@ -74,7 +75,9 @@ class Adviser:
                 features[WORDS_AT], features[PHRASES_AT], features[ONLY] = -len(target), 1, len(source)
                 features[PREVIOUS_AT:COLUMNS_AT] = USUAL_REORDERING
                 features[COLUMNS_AT:WORDS] = np.log(NEW_PAIR * share)
-                lexical = slice(COLUMNS_AT + 1, WORDS - len(self.decoder.columns), 2)
+                first = WORDS - len(self.decoder.columns)
+                features[first:WORDS] *= [name not in LETTER_COLUMNS for name in self.decoder.columns]
+                lexical = slice(COLUMNS_AT + 1, first, 2)
                 features[lexical] += np.log(NEW_WORD) * len(source)
                 yield Offer(target, features, NETWORK)
 

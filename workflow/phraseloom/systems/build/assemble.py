@@ -19,6 +19,7 @@ from phraseloom.phrases.table import open_table
 from phraseloom.systems.build.details import describe, write_details
 from phraseloom.systems.build.lists import read_hypotheses
 from phraseloom.systems.build.runs import read_run, tunable
+from phraseloom.systems.cascade import Cut, fit_cuts, reranked
 from phraseloom.systems.confidence import Confidence
 from phraseloom.systems.engine import Engine
 from phraseloom.systems.finishing import Finisher, Translation
@@ -38,6 +39,7 @@ RUNS_FILE = "runs.json"
 class _Outcome:
     record: dict[str, Any]
     translations: list[Translation]  # of every set in turn
+    cuts: Sequence[Cut]
 
 
 @dataclass(frozen=True)
@@ -57,18 +59,21 @@ class _Assembly:
             numbers
         ]
         weights = own_weights = self.engine.layout.vector(run["weights"])
-        rerank_weights = None
+        rerank_weights, cuts = None, []
         if scores:
             layout = self.untuned.layout(self.engine.layout)
-            found = replace(found, features=np.column_stack([found.features, *scores.values()]))
+            whole = replace(found, features=np.column_stack([found.features, *scores.values()]))
             weights = layout.vector(run["weights"])
             if numbers:
                 sizes = np.diff(found.lists)[pieces]
-                dev = found.take(ranges(found.lists[pieces], sizes), offsets_of(sizes))
+                dev = whole.take(ranges(found.lists[pieces], sizes), offsets_of(sizes))
                 pool = make_pool(dev.lists, dev.features, references.statistics(dev.text, dev.lists))
                 settings = replace(self.settings, optimizer=self.settings.reranking)
                 weights, _ = fit(pool, weights, np.random.default_rng(run["seed"]), settings, self.threads)
-            found, rerank_weights = found.ranked(model_scores(found.features, weights)), layout.named(weights)
+                if self.untuned.proposer and self.untuned.settings.cuts:
+                    cuts = fit_cuts(dev, weights, len(scores))
+            found = reranked(found, [column.take for column in scores.values()], weights, cuts)
+            rerank_weights = layout.named(weights)
         finished = Finisher(self.engine, own_weights)(self.jobs, found, model_scores(found.features, weights))
         chosen = found.text.take(found.lists[pieces])
         record = run | {
@@ -76,7 +81,7 @@ class _Assembly:
             "dev_bleu": _quality(chosen, tunable(dev_jobs, self.dev, "bleu", tokenized)[1]),
             "dev_score": _quality(chosen, references),  # by the metric that was tuned for
         }
-        return _Outcome(record, [best for best, *_ in finished])
+        return _Outcome(record, [best for best, *_ in finished], cuts)
 
     def confidence(self, translations: Sequence[Translation]) -> Confidence | None:
         metric, rows, qualities = CHRF(), [], []
@@ -137,6 +142,7 @@ def assemble(
             weights=best.record["weights"],
             rerank_weights=best.record["rerank_weights"],
             confidence=assembly.confidence(best.translations),
+            cuts=best.cuts,
         )
         tuned.save(folder, home=output)
         details = describe(segments, best.translations, engine.read.memory, tuned.confidence)
