@@ -14,5 +14,5 @@ corpus:
 
 output: results
 preset: demo               # tiny | demo | cpu | gpu | paper
-systems: [baseline, rnn]   # best translates best, and trains longer; see docs/configuration.md
+systems: [baseline, rnn, best]   # best is the one to use, and rnn is the paper's; see docs/configuration.md
 seed: 1
