@@ -5,4 +5,4 @@ corpus:
   train: ../shared/data/pydocs/all
 output: results/pydocs
 preset: cpu
-systems: [baseline, cslm, best]
+systems: [baseline, best]
