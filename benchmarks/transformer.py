@@ -135,9 +135,8 @@ def main():
     for name in SETS:
         sources, references = sides(name)
         lines = [join_pieces(pieces[n] for n in translate(model, encode(line))) for line in sources]
-        print(
-            f"{name}: BLEU {sacrebleu.corpus_bleu(lines, [references], tokenize='none', force=True).score:.2f}"
-        )
+        bleu = sacrebleu.corpus_bleu(lines, [references], tokenize="none", force=True)
+        print(f"{name}: BLEU {bleu.score:.2f}")
 
 
 if __name__ == "__main__":
