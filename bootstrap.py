@@ -15,7 +15,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 HOME = ROOT / ".venv"
 PYTHON = str(HOME / "bin" / "python")
-TASKS = {"demo": ["phraseloom", "run", "config.yaml"], "test": ["pytest"], "install": []}
+TASKS = {
+    "demo": ["phraseloom", "run", "config.yaml"],
+    "test": ["pytest", "--numprocesses=2", "--dist=loadfile"],
+    "install": [],
+}
 
 
 def install() -> None:
