@@ -852,7 +852,7 @@ properties:
         maximum: 256
       steps:
         type: integer
-        default: 2400
+        default: 4500
         description: Training steps, kept between min_epochs and max_epochs.
         minimum: 1
       min_epochs:
@@ -863,7 +863,7 @@ properties:
         maximum: 1000000
       max_epochs:
         type: number
-        default: 16.0
+        default: 20.0
         description: Most passes over the data, however small it is.
         exclusiveMinimum: 0
       validation:
@@ -952,9 +952,14 @@ properties:
       drills:
         type: number
         default: 3.0
-        description: Steps on the table's phrase pairs for each step on sentences, as far as `steps` leaves room.
+        description: Most steps on the table's phrase pairs for each step on sentences.
         minimum: 0
         maximum: 100
+      drill_until:
+        type: integer
+        default: 2400
+        description: Drills make training no longer than this, or than `steps`.
+        minimum: 0
   attention_reverse:
     type: object
     additionalProperties: false
@@ -1037,7 +1042,7 @@ properties:
         maximum: 256
       steps:
         type: integer
-        default: 900
+        default: 1800
         description: Training steps, kept between min_epochs and max_epochs.
         minimum: 1
       min_epochs:
@@ -1048,7 +1053,7 @@ properties:
         maximum: 1000000
       max_epochs:
         type: number
-        default: 6.0
+        default: 8.0
         description: Most passes over the data, however small it is.
         exclusiveMinimum: 0
       validation:
@@ -1137,9 +1142,14 @@ properties:
       drills:
         type: number
         default: 3.0
-        description: Steps on the table's phrase pairs for each step on sentences, as far as `steps` leaves room.
+        description: Most steps on the table's phrase pairs for each step on sentences.
         minimum: 0
         maximum: 100
+      drill_until:
+        type: integer
+        default: 900
+        description: Drills make training no longer than this, or than `steps`.
+        minimum: 0
   schwenk:
     type: object
     additionalProperties: false
@@ -2294,7 +2304,7 @@ properties:
         maximum: 100000
       own_size:
         type: integer
-        default: 8
+        default: 4
         description: Translations of its own that the attention model adds to a list.
         minimum: 1
         maximum: 1000

@@ -23,8 +23,8 @@ demo:
   rnn: {hidden: 160, embedding: 96, maxout: 96, dropout: 0.1, learning_rate: 0.01, batch: 320, steps: 1900,
         min_epochs: 0, validation: 2000, validate_every: 200}
   cslm: {embedding: 96, first_layer: 384, second_layer: 256, steps: 2500, min_epochs: 0, validate_every: 250}
-  attention: {merges: 4000, batch_symbols: 1600, steps: 1200, min_epochs: 0}
-  attention_reverse: {merges: 4000, batch_symbols: 1600, steps: 450, min_epochs: 0}
+  attention: {merges: 4000, batch_symbols: 1600, steps: 1200, min_epochs: 0, max_epochs: 16}
+  attention_reverse: {merges: 4000, batch_symbols: 1600, steps: 450, min_epochs: 0, max_epochs: 6}
   other phrase scorers: {hidden: 160, embedding: 96, dropout: 0.1, batch: 320, steps: 1900, min_epochs: 0}
   other sentence scorers: {hidden: 160, embedding: 96, merges: 4000, steps: 1200, min_epochs: 0}
 

@@ -200,26 +200,26 @@ class AttentionSettings(SentencePairSettings):
         0.1, "Share of subwords cut into smaller ones in training.", minimum=0, maximum=0.9
     )
     drills: float = setting(
-        3.0,
-        "Steps on the table's phrase pairs for each step on sentences, as far as `steps` leaves room.",
-        minimum=0,
-        maximum=100,
+        3.0, "Most steps on the table's phrase pairs for each step on sentences.", minimum=0, maximum=100
     )
+    drill_until: int = setting(2400, "Drills make training no longer than this, or than `steps`.", minimum=0)
     min_count: int = setting(12, "Subwords are not merged if they meet less often than this.", minimum=1)
     embedding: int = _default("embedding", 128)
     dropout: float = _default("dropout", 0.1)
     optimiser: str = _default("optimiser", "muon")
     learning_rate: float = _default("learning_rate", 0.008)
-    steps: int = _default("steps", 2400)
-    max_epochs: float = _default("max_epochs", 16.0)
+    steps: int = _default("steps", 4500)
+    max_epochs: float = _default("max_epochs", 20.0)
 
     formerly: ClassVar[Mapping[str, object]] = {"copy": False, "subword_dropout": 0.0, "drills": 0.0}
 
     def drill_steps(self, own_steps: int) -> int:
-        return 0 if self.seconds else max(min(round(self.drills * own_steps), self.steps - own_steps), 0)
+        room = 0 if self.seconds else min(self.steps, self.drill_until) - own_steps
+        return max(min(round(self.drills * own_steps), room), 0)
 
     def idle(self) -> dict[str, str]:
-        return super().idle() | ({"drills": "when `seconds` is set"} if self.seconds else {})
+        unused = ["drills", "drill_until"] if self.seconds else []
+        return super().idle() | dict.fromkeys(unused, "when `seconds` is set")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -235,8 +235,9 @@ class ReverseAttentionSettings(AttentionSettings):
 
     reverse: bool = setting(True, "Predict the source from the target.")
     layers: int = setting(1, "Decoder layers, each a gated unit and an attention.", minimum=1, maximum=64)
-    steps: int = _default("steps", 900)
-    max_epochs: float = _default("max_epochs", 6.0)
+    drill_until: int = setting(900, "Drills make training no longer than this, or than `steps`.", minimum=0)
+    steps: int = _default("steps", 1800)
+    max_epochs: float = _default("max_epochs", 8.0)
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ class LetterModel:
 
     def _best_lifts(self, sources: Text, targets: Text, word_runs: csr_array) -> Floats:
         """For each word of `targets`, its highest lift beside any word of its source."""
-        stem_of = np.array([self.stems.ids.get(*_stem(word), -1) for word in sources.vocabulary], np.int64)
+        stem_of = np.array([self.stems.ids.get(_stem(word)[0], -1) for word in sources.vocabulary], np.int64)
         rows = owners(targets.offsets)
         stems = stem_of[sources.words[ranges(sources.offsets[rows], sources.lengths[rows])]]
         words, width = np.repeat(targets.words, sources.lengths[rows]), len(targets.vocabulary)

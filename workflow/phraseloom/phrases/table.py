@@ -170,7 +170,8 @@ def whole_runs(blocks: Iterable[pa.Table | pa.RecordBatch], column: str) -> Iter
 
 def joined(table: PathLike, columns: Sequence[PathLike]) -> tuple[pa.Schema, Iterator[pa.Table]]:
     """The schema and the rows of `table` with scorers' columns beside it, replacing namesakes."""
-    base, added = open_pairs(table), {}
+    base = open_pairs(table)
+    added: dict[str, tuple[pa.Field, PathLike]] = {}
     for path in columns:
         column = open_table(path)
         if column.metadata.num_rows != base.metadata.num_rows:
