@@ -17,7 +17,7 @@ HOME = ROOT / ".venv"
 PYTHON = str(HOME / "bin" / "python")
 TASKS = {
     "demo": ["phraseloom", "run", "config.yaml"],
-    "test": ["pytest", "--numprocesses=2", "--dist=loadfile"],
+    "test": ["pytest", "--numprocesses=2", "--dist=loadgroup"],
     "install": [],
 }
 

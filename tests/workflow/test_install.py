@@ -53,11 +53,15 @@ def installed(request, tmp_path):
     return home / "bin/phraseloom"
 
 
-@pytest.mark.parametrize("installed", [as_wheel, as_git_url], indirect=True)
-def test_fifty_pairs_give_a_report_a_glossary_and_a_translator(installed, tmp_path, write_memory):
+@pytest.mark.parametrize(
+    ("installed", "options"),
+    [(as_wheel, []), (as_git_url, ["--config", "systems=[rnn]"])],
+    indirect=["installed"],
+)
+def test_fifty_pairs_give_a_report_a_glossary_and_a_translator(installed, options, tmp_path, write_memory):
     write_memory(tmp_path / "memory.tmx", 50)
     call(installed, "init", "memory.tmx", "--source", "en", "--target", "fr", cwd=tmp_path)
-    call(installed, "run", "config.yaml", cwd=tmp_path)
+    call(installed, "run", "config.yaml", *options, cwd=tmp_path)
     assert (
         call(installed, "translate", "results/systems/rnn", cwd=tmp_path, stdin="The dog\n") == "Le chien\n"
     )

@@ -1,7 +1,7 @@
 """What can be set about the networks. The defaults are the `cpu` preset."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import ClassVar, Literal, TypeVar
 
 from phraseloom.errors import UserError
@@ -203,7 +203,11 @@ class AttentionSettings(SentencePairSettings):
         3.0, "Most steps on the table's phrase pairs for each step on sentences.", minimum=0, maximum=100
     )
     drill_until: int = setting(2400, "Drills make training no longer than this, or than `steps`.", minimum=0)
-    min_count: int = setting(12, "Subwords are not merged if they meet less often than this.", minimum=1)
+    min_count: int = field(
+        default=12,
+        kw_only=False,  # it keeps its place among the positional arguments
+        metadata={"description": "Subwords are not merged if they meet less often than this.", "minimum": 1},
+    )
     embedding: int = _default("embedding", 128)
     dropout: float = _default("dropout", 0.1)
     optimiser: str = _default("optimiser", "muon")
