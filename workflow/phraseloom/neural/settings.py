@@ -101,6 +101,12 @@ def _default(name: str, value: T) -> T:
     return setting(value, **NetworkSettings.__dataclass_fields__[name].metadata)
 
 
+def _positional(name: str, value: T, **changes: object) -> T:
+    """As `_default`, for a class of keyword arguments in which this one keeps its place."""
+    metadata = {**NetworkSettings.__dataclass_fields__[name].metadata, **changes}
+    return field(default=value, kw_only=False, metadata=metadata)
+
+
 @dataclass(frozen=True)
 class RnnSettings(NetworkSettings):
     """The RNN encoder-decoder."""
@@ -203,14 +209,12 @@ class AttentionSettings(SentencePairSettings):
         3.0, "Most steps on the table's phrase pairs for each step on sentences.", minimum=0, maximum=100
     )
     drill_until: int = setting(2400, "Drills make training no longer than this, or than `steps`.", minimum=0)
-    min_count: int = field(
-        default=12,
-        kw_only=False,  # it keeps its place among the positional arguments
-        metadata={"description": "Subwords are not merged if they meet less often than this.", "minimum": 1},
+    min_count: int = _positional(
+        "min_count", 12, description="Subwords are not merged if they meet less often than this."
     )
     embedding: int = _default("embedding", 128)
-    dropout: float = _default("dropout", 0.1)
-    optimiser: str = _default("optimiser", "muon")
+    dropout: float = _positional("dropout", 0.1)
+    optimiser: str = _positional("optimiser", "muon")
     learning_rate: float = _default("learning_rate", 0.008)
     steps: int = _default("steps", 4500)
     max_epochs: float = _default("max_epochs", 20.0)
@@ -240,6 +244,7 @@ class ReverseAttentionSettings(AttentionSettings):
     reverse: bool = setting(True, "Predict the source from the target.")
     layers: int = setting(1, "Decoder layers, each a gated unit and an attention.", minimum=1, maximum=64)
     drill_until: int = setting(900, "Drills make training no longer than this, or than `steps`.", minimum=0)
+    dropout: float = _default("dropout", 0.1)
     steps: int = _default("steps", 1800)
     max_epochs: float = _default("max_epochs", 8.0)
 
