@@ -96,7 +96,7 @@ rule system:
         arguments=lambda wildcards: plan.system_arguments(wildcards.system),
         search=lambda wildcards: plan.system_settings(wildcards.system),
         settings=plan.settings("tune", without=["runs"]),
-        revision=6,
+        revision=7,
     log:
         paths.log("system.{system}"),
     benchmark:

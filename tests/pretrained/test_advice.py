@@ -53,7 +53,7 @@ def test_a_word_that_the_table_lacks_comes_from_the_model(advised):
     model = advised({"The otter sees a red dog.": ["Le loutre regarde un chien rouge."]})
     found = model.explain("The otter sees a red dog.")
     assert found.text == "Le loutre voit un chien rouge."  # and `voit` is still the corpus's word
-    assert found.origin == "network"
+    assert (found.origin, found.flags) == ("network", ("unknown-word",))
 
 
 def test_advice_on_one_sentence_leaves_the_others_alone(advised):

@@ -13,6 +13,7 @@ import pytest
 from phraseloom import PhraseModel, Translator, UserError, checksums, language_model, pack
 from phraseloom.decode.index import PhraseIndex
 from phraseloom.decode.indexing import build_index
+from phraseloom.files import write_record
 from phraseloom.lm.model import LanguageModel
 from phraseloom.results import ResultsFolder
 from phraseloom.systems.store import Description, Parts
@@ -67,6 +68,19 @@ def test_a_results_folder_stands_for_its_best_system(results, tmp_path):
     results.scores.unlink()
     with pytest.raises(UserError, match="systems/first, systems/second"):
         Translator(results.path)
+
+
+@pytest.mark.parametrize(
+    ("key", "expected"), [("dev_score", "first"), ("dev_bleu", "second")], ids=["today", "earlier release"]
+)
+def test_the_best_system_is_chosen_by_what_was_tuned_for(results, key, expected):
+    for name, scores in ("first", [60.0, 67.3]), ("second", [66.3, 66.0]):
+        runs = {"runs": [{key: score} for score in scores]}
+        write_record(results.system(name) / "runs.json", "tuning runs", 1, runs)
+    assert results.best_system().name == expected
+    write_record(results.system("first") / "runs.json", "tuning runs", 1, {"runs": 3})
+    with pytest.raises(UserError, match=r"runs\.json.*damaged"):
+        results.best_system()
 
 
 @pytest.mark.parametrize("version", [2, 3])

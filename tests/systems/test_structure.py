@@ -12,6 +12,9 @@ from pyicumessageformat import Parser
 from phraseloom import Segment, Translator, UserError
 from phraseloom.corpus.prepare import PrepareSettings
 from phraseloom.corpus.settings import TokenizeSettings
+from phraseloom.decode.batch import NETWORK
+from phraseloom.decode.hypotheses import Hypothesis, Step
+from phraseloom.systems.flags import Reviewer
 
 markup = SimpleNamespace(**runpy.run_path(Path(__file__).with_name("random_markup.py")))
 
@@ -208,6 +211,14 @@ def test_plural_forms_are_learnt_and_written(build_system, tmp_path):
 )
 def test_flags(french, source, flags):
     assert one(french, source).flags == flags
+
+
+@pytest.mark.parametrize(("word", "flags"), [("zebra", ["unknown-word"]), ("dog", [])])
+def test_an_unknown_word_is_flagged_when_a_network_writes_its_translation(french, word, flags):
+    engine = french._engine
+    (job,) = engine.read([Segment(f"Open the {word}")])
+    found = Hypothesis(["ouvrir", "le", "zèbre"], [Step(0, 2, 2, 0), Step(2, 2, 1, NETWORK)])
+    assert list(Reviewer(engine.pipeline, engine.dictionary)(job.tasks[0].source, found)) == flags
 
 
 def test_a_word_in_another_script_is_copied_whole(french):

@@ -4,10 +4,11 @@ import csv
 from pathlib import Path
 
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike, damaged
+from phraseloom.files import PathLike, damaged, read_record
 
 TABLE_FILE, SYSTEM_FILE = "phrase_table.parquet", "system.json"
 CORRECTIONS_FILE = "corrections.jsonl"
+RUNS_FILE, RUNS_KIND, RUNS_VERSION = "runs.json", "tuning runs", 1
 _DEEPEST = 3  # table/pruned/rnn.parquet lies three levels below the results folder
 
 
@@ -61,15 +62,30 @@ class ResultsFolder:
         return self.work / "scores" / lists / f"{feature}.{networks}.parquet"
 
     def best_system(self) -> Path:
-        """The system with the highest BLEU on the dev set; of equals, the first in `scores.tsv`."""
+        """The system that does best on the dev set; of equals, the first in `scores.tsv`.
+
+        They are compared by the metric that they were tuned for, or by BLEU if one did not record that.
+        """
         made = [path.parent.name for path in sorted(self.systems.glob(f"[!.]*/{SYSTEM_FILE}"))]
         scored = {name: bleu for name, bleu in self._dev_scores().items() if name in made}
         if scored:
-            return self.system(max(scored, key=scored.__getitem__))
+            tuned = {name: self._tuned_score(name) for name in scored}
+            ranking = tuned if all(tuned.values()) else scored
+            return self.system(max(ranking, key=ranking.__getitem__))
         if len(made) == 1:
             return self.system(made[0])
         remedy = f", or name one of {', '.join(f'systems/{name}' for name in made)}" if made else ""
         raise UserError(f"has no scored system yet. Finish it with `phraseloom run`{remedy}.", self.path)
+
+    def _tuned_score(self, system: str) -> float:
+        """That of its best run on the dev set. It is 0 if untuned, or from an earlier release."""
+        if not (path := self.system(system) / RUNS_FILE).is_file():
+            return 0.0
+        record = read_record(path, RUNS_KIND, RUNS_VERSION)
+        try:
+            return max(float(run.get("dev_score", 0)) for run in record["runs"])
+        except (AttributeError, KeyError, TypeError, ValueError):
+            raise damaged(path) from None
 
     def _dev_scores(self) -> dict[str, float]:
         if not self.scores.is_file():

@@ -10,6 +10,7 @@ import numpy as np
 from phraseloom.arrays import Floats, offsets_of
 from phraseloom.decode.batch import Batch, appended
 from phraseloom.decode.chart import NONE
+from phraseloom.decode.features import PHRASES_AT, WORDS_AT
 
 
 class Offer(NamedTuple):
@@ -19,6 +20,13 @@ class Offer(NamedTuple):
 
 
 Offers = Mapping[tuple[int, int, int], Sequence[Offer]]  # by sentence, start and end
+
+
+def blank_features(target: Sequence[str], width: int) -> Floats:
+    """An offer's features, with its words and its one phrase counted, and no score yet."""
+    features = np.zeros(width, np.float32)
+    features[WORDS_AT], features[PHRASES_AT] = -len(target), 1
+    return features
 
 
 def with_offers(batch: Batch, offers: Offers) -> Batch:

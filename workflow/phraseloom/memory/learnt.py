@@ -14,8 +14,8 @@ from phraseloom.arrays import Floats
 from phraseloom.corpus.folder import Written
 from phraseloom.decode.batch import LEARNT
 from phraseloom.decode.decoder import Decoder
-from phraseloom.decode.features import COLUMNS_AT, LM_AT, PHRASES_AT, PREVIOUS_AT, WORDS_AT
-from phraseloom.decode.offers import Offer
+from phraseloom.decode.features import COLUMNS_AT, LM_AT, PREVIOUS_AT
+from phraseloom.decode.offers import Offer, blank_features
 from phraseloom.ids.vocabulary import Text
 from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.query import score_spans
@@ -128,8 +128,7 @@ class Learnt:
         """Those of a table row whose probabilities are mixed from the table's and the corrections'."""
         index, size = self.decoder.index, len(found.target)
         scores = index.arrays.scores.shape[1]
-        features = np.zeros(COLUMNS_AT + scores + len(self.decoder.columns), np.float32)
-        features[WORDS_AT], features[PHRASES_AT] = -size, 1
+        features = blank_features(found.target, COLUMNS_AT + scores + len(self.decoder.columns))
         entries = self.linker.dictionary(found.source)
         row = next(
             (entry.row for entry in entries if entry.target == found.target),

@@ -12,13 +12,11 @@ from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.features import (
     COLUMNS_AT,
     LM_AT,
-    PHRASES_AT,
     PREVIOUS_AT,
     UNKNOWN_AT,
     UNKNOWN_VALUE,
-    WORDS_AT,
 )
-from phraseloom.decode.offers import Offer, with_offers
+from phraseloom.decode.offers import Offer, blank_features, with_offers
 from phraseloom.ids.vocabulary import Text
 from phraseloom.memory.learnt import USUAL_REORDERING, allowance
 from phraseloom.memory.links import Linker, plain
@@ -71,8 +69,8 @@ class Adviser:
         known = {entry.target for entry in self.linker.dictionary(source)}
         for target, share in targets.items():
             if target not in known and self._protected(target) == self._protected(source):
-                features = np.zeros(width, np.float32)
-                features[WORDS_AT], features[PHRASES_AT], features[ONLY] = -len(target), 1, len(source)
+                features = blank_features(target, width)
+                features[ONLY] = len(source)
                 features[PREVIOUS_AT:COLUMNS_AT] = USUAL_REORDERING
                 features[COLUMNS_AT:WORDS] = np.log(NEW_PAIR * share)
                 first = WORDS - len(self.decoder.columns)

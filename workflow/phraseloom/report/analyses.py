@@ -1,4 +1,4 @@
-"""Figures of the paper's analyses. Their data are described in neural/analysis.py."""
+"""Figures of the paper's analyses. Their data are described in analysis/paper.py."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

@@ -10,8 +10,8 @@ from rapidfuzz.distance import Prefix
 from phraseloom.decode.batch import GUESSED
 from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.dictionary import Dictionary, Entry
-from phraseloom.decode.features import COLUMNS_AT, PHRASES_AT, WORDS_AT
-from phraseloom.decode.offers import Offer
+from phraseloom.decode.features import COLUMNS_AT, PREVIOUS_AT
+from phraseloom.decode.offers import Offer, blank_features
 from phraseloom.text.marks import is_word
 
 SHORTEST_STEM, LONGEST_ENDING = 4, 3
@@ -55,8 +55,6 @@ class Backoff:
         index = self.decoder.index
         columns = [index.columns[name][entry.row] for name in self.decoder.columns]
         scores = index.arrays.scores[entry.row] + PER_LETTER * distance
-        features = np.concatenate(
-            [np.zeros(COLUMNS_AT - 6), index.arrays.reordering[entry.row], scores, columns]
-        )
-        features[WORDS_AT], features[PHRASES_AT] = -len(entry.target), 1
+        features = blank_features(entry.target, COLUMNS_AT + len(scores) + len(columns))
+        features[PREVIOUS_AT:] = np.concatenate([index.arrays.reordering[entry.row], scores, columns])
         return Offer(entry.target, features, GUESSED)

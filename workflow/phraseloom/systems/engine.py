@@ -11,9 +11,9 @@ from phraseloom.arrays import Floats
 from phraseloom.decode.batch import COPIED, FORCED, Batch, Forced
 from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.dictionary import Dictionary
-from phraseloom.decode.features import LM_AT, PHRASES_AT, WORDS_AT, Layout, model_scores
+from phraseloom.decode.features import LM_AT, Layout, model_scores
 from phraseloom.decode.hypotheses import Hypotheses
-from phraseloom.decode.offers import Offer, with_offers
+from phraseloom.decode.offers import Offer, blank_features, with_offers
 from phraseloom.decode.widen import widened
 from phraseloom.ids.vocabulary import Text
 from phraseloom.memory import competing
@@ -216,7 +216,6 @@ def _stops(line: str) -> int:
 
 def _other_forms(use: Use, batch: Batch) -> Iterator[Offer]:
     for form in use.forms[1:]:
-        features = np.zeros(batch.features.shape[1], np.float32)
-        features[WORDS_AT], features[PHRASES_AT] = -len(form), 1
+        features = blank_features(form, batch.features.shape[1])
         features[LM_AT] = -OTHER_FORM if use.inflected else OTHER_FORM
         yield Offer(form, features, FORCED)

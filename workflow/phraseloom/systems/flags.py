@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from phraseloom.decode.batch import COPIED, GUESSED
+from phraseloom.decode.batch import COPIED, GUESSED, NETWORK
 from phraseloom.decode.dictionary import Dictionary
 from phraseloom.decode.hypotheses import Hypothesis
 from phraseloom.systems.sources import Source
@@ -31,7 +31,7 @@ class Reviewer:
         self.ours, self.theirs = negations(pipeline.source), negations(pipeline.target)
 
     def __call__(self, source: Source, found: Hypothesis) -> Iterator[str]:
-        if any(step.row in (COPIED, GUESSED) and self._is_word(source, step.start) for step in found.steps):
+        if any(self._is_word(source, at) for at in self._unknown(source, found)):
             yield UNKNOWN_WORD
         if self._loses_negation(source, found):
             yield NEGATION
@@ -40,6 +40,16 @@ class Reviewer:
             yield LENGTH
         if source.parsed.unpaired:
             yield MARKUP
+
+    def _unknown(self, source: Source, found: Hypothesis) -> Iterator[int]:
+        """The places of tokens that the table lacks: copied, guessed, or left to a network."""
+        left = set(range(len(source.tokens)))
+        for step in found.steps:
+            if step.row in (COPIED, GUESSED):
+                yield step.start
+            if step.row != NETWORK:
+                left.difference_update(range(step.start, step.end))
+        yield from (at for at in left if not self.dictionary.certainty(source.tokens[at]))
 
     @staticmethod
     def _is_word(source: Source, at: int) -> bool:

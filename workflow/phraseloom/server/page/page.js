@@ -2,7 +2,7 @@
 
 const ALTERNATIVES = 4;
 const FLAGS = {
-  "unknown-word": "A word that the system does not know was copied as it is.",
+  "unknown-word": "A word that the system does not know was copied or guessed.",
   negation: "A negation may have been lost.",
   length: "The translation is unusually short or long.",
   term: "A term of the glossary is missing.",

@@ -16,6 +16,7 @@ from phraseloom.decode.hypotheses import Hypotheses
 from phraseloom.files import PathLike, atomic, write_record, write_text
 from phraseloom.ids.vocabulary import Text
 from phraseloom.phrases.table import open_table
+from phraseloom.results import RUNS_FILE, RUNS_KIND, RUNS_VERSION
 from phraseloom.systems.build.details import describe, write_details
 from phraseloom.systems.build.lists import read_hypotheses
 from phraseloom.systems.build.runs import read_run, tunable
@@ -31,8 +32,7 @@ from phraseloom.tune.loop import fit, make_pool
 from phraseloom.tune.metric import quality
 from phraseloom.tune.settings import TuneSettings
 
-KIND, FORMAT_VERSION = "tuning runs", 1
-RUNS_FILE = "runs.json"
+KIND, FORMAT_VERSION = RUNS_KIND, RUNS_VERSION
 
 
 @dataclass(frozen=True)
