@@ -33,9 +33,10 @@ class Transformer(nn.Module):
         nn.init.normal_(self.words.weight, std=SIZE**-0.5)
         angles = torch.arange(512)[:, None] / 10_000 ** torch.linspace(0, 1, SIZE // 2)
         self.positions = torch.cat([angles.sin(), angles.cos()], dim=1)
-        self.body = nn.Transformer(
-            SIZE, HEADS, LAYERS, LAYERS, 4 * SIZE, 0.0, batch_first=True, norm_first=True
-        )
+        shape = {"dim_feedforward": 4 * SIZE, "dropout": 0.0, "batch_first": True, "norm_first": True}
+        reading = nn.TransformerEncoderLayer(SIZE, HEADS, **shape)
+        encoder = nn.TransformerEncoder(reading, LAYERS, nn.LayerNorm(SIZE), enable_nested_tensor=False)
+        self.body = nn.Transformer(SIZE, HEADS, num_decoder_layers=LAYERS, custom_encoder=encoder, **shape)
         # Only what joins the residual stream is dropped: drawing more masks is slow on a CPU.
         for layer in [*self.body.encoder.layers, *self.body.decoder.layers]:
             for name, part in layer.named_children():

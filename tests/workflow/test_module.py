@@ -2,9 +2,11 @@
 
 import os
 import re
+import shlex
 
 from phraseloom import read_scores
 from phraseloom.home import HOME
+from phraseloom.results import ResultsFolder
 
 IMPORTER = """
 configfile: "config.yaml"
@@ -40,5 +42,7 @@ def test_the_importers_rules_go_by_dates_and_ours_by_provenance(copy, results, s
     assert set(re.findall(r"^(?:local)?rule (\w+):", said, re.MULTILINE)) == {"mt_evaluate", "mine"}
     assert mine.read_text() == "new" and not (copy / results.name / "provenance/mine.txt.json").exists()
     assert said.count("Translate with") == 1 and "my own hook" in said
+    chosen = ResultsFolder(results).best_system().relative_to(results.parent)
+    assert f"translate {shlex.quote(str(chosen))}\n" in said
     row = read_scores(results).iloc[0]
     assert re.search(rf"dev +baseline +{row.bleu:.2f} ± {row.ci:.2f} +{row.chrf:.2f}", said)

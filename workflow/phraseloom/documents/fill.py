@@ -28,7 +28,8 @@ class Summary:
 
     def __str__(self) -> str:
         flags = f" ({describe_counts(self.flags)})" if self.flags else ""
-        text = f"Filled {self.filled:,} entries, kept {self.kept:,}, flagged {self.flagged:,}{flags}."
+        entries = "entry" if self.filled == 1 else "entries"
+        text = f"Filled {self.filled:,} {entries}, kept {self.kept:,}, flagged {self.flagged:,}{flags}."
         if self.unsure:
             text += f" Left {self.unsure:,} empty for low confidence."
         text += (

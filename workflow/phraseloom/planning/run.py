@@ -51,14 +51,21 @@ class Run:
     def farewell(self) -> None:
         """Show the scores, if this run made them, and say where the results are."""
         plan, results = self.plan, self.plan.paths.folder
+        chosen = self._chosen_system()
         if self._scores_date() not in (None, self._earlier_scores):
-            Console(stderr=True).print(scores_table(results.scores))
+            Console(stderr=True).print(scores_table(results.scores, chosen.name if chosen else ""))
         made = [path for path in plan.targets if Path(path).exists()]
-        usual = (results.system(name) for name, one in plan.systems.items() if not one.decoder.change)
-        systems = [str(folder) for folder in usual if folder.exists()]
         lines = ["Results:", *(f"  {path}" for path in made)] if made else []
-        lines += [f"Translate with: phraseloom translate {shlex.quote(systems[-1])}"] if systems else []
+        lines += [f"Translate with: phraseloom translate {shlex.quote(str(chosen))}"] if chosen else []
         print(*lines, sep="\n", file=sys.stderr)
+
+    def _chosen_system(self) -> Path | None:
+        """The system that the results folder stands for or, until there are scores, the last one made."""
+        results = self.plan.paths.folder
+        try:
+            return results.best_system()
+        except UserError:
+            return next(filter(Path.exists, map(results.system, reversed(self.plan.systems))), None)
 
 
 def load_plan(values: Mapping[str, Any], files: Sequence[str | Path], default: str | Path | None) -> Plan:

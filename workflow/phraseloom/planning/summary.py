@@ -9,15 +9,14 @@ from rich.table import Column, Table
 from rich.text import Text
 
 
-def scores_table(scores: Path) -> Table:
-    """The main columns of `scores.tsv`, with each set's highest BLEU in bold."""
+def scores_table(scores: Path, chosen: str = "") -> Table:
+    """The main columns of `scores.tsv`, with the `chosen` system in bold."""
     with scores.open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream, delimiter="\t"))
     numbers = (Column(name, justify="right") for name in ("BLEU", "chrF", "p"))
     table = Table("Set", "System", *numbers, box=box.SIMPLE_HEAD)
     for name, group in groupby(rows, lambda row: row["set"]):
         systems = list(group)
-        best = max(systems, key=lambda row: float(row["bleu"]))
         for row in systems:
             cells = (
                 name * (row is systems[0]),
@@ -26,5 +25,5 @@ def scores_table(scores: Path) -> Table:
                 row["chrf"],
                 row["p_value"],
             )
-            table.add_row(*map(Text, cells), style="bold" if row is best else None)
+            table.add_row(*map(Text, cells), style="bold" if row["system"] == chosen else None)
     return table

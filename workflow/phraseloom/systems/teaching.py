@@ -42,8 +42,8 @@ def learn(system: PathLike, corpus: Spec, settings: ReadSettings | None = None) 
     memory.learn(new, save=True)
     skipped = f" (skipped: {describe_counts(request.skipped)})" if request.skipped else ""
     log.info(
-        "Learnt %s pairs, and knew %s already%s. See %s.",
-        f"{len(new):,}",
+        "Learnt %s, and knew %s already%s. See %s.",
+        "1 pair" if len(new) == 1 else f"{len(new):,} pairs",
         f"{len(known):,}",
         skipped,
         memory.file,
