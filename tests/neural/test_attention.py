@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from phraseloom.neural.data.cutting import Cutter
 from phraseloom.neural.data.drills import drills_before
 from phraseloom.neural.data.vocabulary import Vocabulary
 from phraseloom.neural.models.attention import Attention
+from phraseloom.neural.run.sentence_search import extensions
 from phraseloom.neural.run.translate import own_translations
 from phraseloom.neural.train.checkpoint import Checkpoint
 from phraseloom.neural.train.muon import Muon, orthogonalised
@@ -22,19 +24,41 @@ def words(generator, count, letters="abcé<%\\"):
     return ["".join(generator.choices(letters, k=generator.randint(1, 7))) for _ in range(count)]
 
 
-def test_copying_and_writing_sum_to_one_and_scoring_agrees(tiny):
-    torch.manual_seed(0)
+def untrained(settings, seed=0):
+    torch.manual_seed(seed)
     vocabulary = Vocabulary.subwords(Counter(words(random.Random(0), 50)), 10)
-    network = Attention(tiny("attention"), {"source": vocabulary, "target": vocabulary})
+    network = Attention(settings, {"source": vocabulary, "target": vocabulary})
     network.initialise()
-    source, size = torch.tensor([[2, 5, 2, 7, 0], [4, 0, -1, -1, -1]]), len(vocabulary)
-    memories, previous = network.eval().encode(source), torch.zeros(2).long()
-    _, features = network.step(torch.zeros(2, 2, 24), previous, memories)
-    first = network.distribution(features, previous, memories)
-    torch.testing.assert_close(first.exp().sum(dim=1), torch.ones(2))
-    for fixed_shapes in False, True:
-        every = source.repeat_interleave(size, dim=0), torch.arange(size).repeat(2)[:, None]
-        torch.testing.assert_close(network(every, fixed_shapes).view(2, size), first)
+    return network.eval(), len(vocabulary)
+
+
+def test_copying_and_writing_sum_to_one(tiny):
+    network, size = untrained(tiny("attention"))
+    source = torch.tensor([[2, 5, 2, 7, 0], [4, 0, -1, -1, -1]])
+    every = source.repeat_interleave(size, dim=0), torch.arange(size).repeat(2)[:, None]
+    torch.testing.assert_close(network(every).view(2, size).exp().sum(dim=1), torch.ones(2))
+    torch.testing.assert_close(network(every, fixed_shapes=True), network(every))
+
+
+@pytest.mark.parametrize("copy", [True, False])
+@pytest.mark.parametrize(("head_words", "width"), [(0, 3), (2, 4), (4, 1), (8, 3), (4, 9)])
+@torch.no_grad()
+def test_the_beam_finds_the_extensions_that_scoring_every_symbol_does(tiny, copy, head_words, width):
+    network, size = untrained(replace(tiny("attention"), copy=copy, head_words=head_words), seed=width)
+    source = torch.randint(2, size, (6, 5))
+    source[:3, 3:] = torch.tensor([0, -1])
+    memories, prefixes = network.encode(source), torch.randint(2, size, (6 * width, 1))
+    states, _ = network.step(torch.zeros(6 * width, 2, 24), prefixes[:, 0] * 0, memories)
+    _, features = network.step(states, prefixes[:, 0], memories)
+    sources, before = source.repeat_interleave(width, dim=0), torch.randn(6, width)
+    pointing = network.copying(features, prefixes[:, 0], memories)
+    scores, rows, symbols = extensions(network.softmax, features, *pointing, before, [1])
+
+    longer = [network((sources, torch.cat([prefixes, prefixes * 0 + n], dim=1))) for n in range(size)]
+    every = torch.stack(longer, dim=1) + (before.flatten() - network((sources, prefixes)))[:, None]
+    every[:, 1] = -torch.inf
+    torch.testing.assert_close(scores, every.view(6, -1).topk(width).values)
+    torch.testing.assert_close(scores, every[rows, symbols])
 
 
 @pytest.mark.parametrize("seed", range(5))

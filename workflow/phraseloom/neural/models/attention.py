@@ -222,17 +222,14 @@ class Attention(Network):
             y = layer(y, after[-1], memory, grid)
         return torch.stack(after, dim=1), self._features(y)
 
-    def distribution(self, features: Tensor, previous: Tensor, memories: list[Memory]) -> Tensor:
-        """The log-probability [N, V] of every next symbol, from the features that `step` gave."""
-        written = self.softmax.distribution(features)
+    def copying(self, features: Tensor, previous: Tensor, memories: list[Memory]) -> tuple[Pointed, Tensor]:
+        """For the `features` that `step` gave: where they point, and their sources' symbols [N, L]."""
         if not self.pointer:
-            return written
+            never = torch.zeros(len(features), 1, device=features.device)
+            return Pointed(never, never), previous[:, None]
         grid = _even_grid(previous, memories)
-        pointed = self._point(features, previous, memories[-1], grid)
-        symbols = memories[-1].values.clamp(min=END).repeat_interleave(grid.width, dim=0)
-        copied = pointed.copied[:, None] @ (symbols[:, :, None] == symbols[:, None]).float()
-        mixed = pointed.of(written.gather(1, symbols), copied[:, 0])
-        return written.add_(pointed.written).scatter_(1, symbols, mixed)
+        symbols = memories[-1].values.repeat_interleave(grid.width, dim=0)
+        return self._point(features, previous, memories[-1], grid), symbols
 
     def forward(self, columns: tuple[Tensor, ...], fixed_shapes: bool = False) -> Tensor:
         source, target = columns

@@ -92,15 +92,16 @@ class FactoredSoftmax(nn.Module):
 
         frequent, *counts = level.bincount(minlength=len(self.sizes)).tolist()
         rare = level.argsort(stable=True)[frequent:]
-        groups = zip(
-            classes,
-            features.index_select(0, rows[rare]).split(counts),
-            words[rare].split(counts),
-            strict=True,
+        # Sequences with a common prefix ask the same row, so a class is computed once for each row.
+        asked, places = zip(
+            *(some.unique(return_inverse=True) for some in rows[rare].split(counts)), strict=True
         )
+        inputs = features.index_select(0, torch.cat(asked)).split([len(some) for some in asked])
         within = [
-            each.log_probabilities(inputs).gather(1, members[:, None] - each.start)[:, 0]
-            for each, inputs, members in groups
+            _pick(each.log_probabilities(some), place, members - each.start)
+            for each, some, place, members in zip(
+                classes, inputs, places, words[rare].split(counts), strict=True
+            )
         ]
         return scores.index_add(0, rare, torch.cat(within))
 
