@@ -1,14 +1,15 @@
 """What the workflow's scores leave out about `best`: its speed, `table_only`, and the attention model alone.
 
-python benchmarks/best.py RESULTS [--set NAME]
+python benchmarks/best.py RESULTS [--set NAME] [--against WORKFLOW_FOLDER ITS_RESULTS]
 """
 
 import argparse
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import sacrebleu
-from measure import PHRASELOOM, run
+from measure import PHRASELOOM, fastest, run
 
 from phraseloom.corpus.folder import read_set, set_names
 from phraseloom.evaluate.metrics import bleu_tokenizer
@@ -21,8 +22,9 @@ def main():
     parser.add_argument("results", type=Path)
     parser.add_argument("--set", help="The set to translate; by default the first test set.")
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--against", type=Path, nargs=2, help="Another commit's code, and what it trained.")
     options = parser.parse_args()
-    corpus, system = options.results / "corpus", options.results.resolve() / "systems/best"
+    corpus = options.results / "corpus"
     pipeline, sets = (
         TextPipeline.load(corpus / "pipeline.json"),
         {n: read_set(corpus, n) for n in set_names(corpus)},
@@ -37,19 +39,25 @@ def main():
         lines = [pipeline.decode(" ".join(next(own)[:1]).split(), source) for source in content.source]
         print(f"The attention model alone, {name}: BLEU {bleu(lines, content):.2f}")
 
+    trials = [
+        ("translate", options.results, "{}", {}),
+        ("translate with table_only", options.results, '{"table_only": true}', {}),
+    ]
+    if options.against:
+        code, results = options.against
+        trials.append(("The other commit", results, "{}", {"PYTHONPATH": str(code.resolve())}))
     name = options.set or list(sets)[1]
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "source").write_text(
             "".join(f"{line}\n" for line in sets[name].source), encoding="utf-8"
         )
-        for settings in "{}", '{"table_only": true}':
-            command = (
-                f"translate '{system}' --threads {options.threads} --settings '{settings}' < source > output"
-            )
-            cost = run(f"{PHRASELOOM} {command}", folder)
+        for label, results, settings, environment in trials:
+            system = results.resolve() / "systems/best"
+            command = f"{PHRASELOOM} translate '{system}' --threads {options.threads} --settings '{settings}'"
+            cost = fastest(partial(run, f"{command} < source > output", folder, environment), 2)
             lines = Path(folder, "output").read_text(encoding="utf-8").split("\n")[:-1]
             speed = f"{len(lines) / cost.seconds:.1f} sentences a second, {cost.megabytes:.0f} MB"
-            print(f"translate with {settings}, {name}: BLEU {bleu(lines, sets[name]):.2f}, {speed}")
+            print(f"{label}, {name}: BLEU {bleu(lines, sets[name]):.2f}, {speed}")
 
 
 if __name__ == "__main__":
