@@ -226,7 +226,7 @@ class Attention(Network):
         """For the `features` that `step` gave: where they point, and their sources' symbols [N, L]."""
         if not self.pointer:
             never = torch.zeros(len(features), 1, device=features.device)
-            return Pointed(never, never), previous[:, None]
+            return Pointed(never, never), never.long()
         grid = _even_grid(previous, memories)
         symbols = memories[-1].values.repeat_interleave(grid.width, dim=0)
         return self._point(features, previous, memories[-1], grid), symbols
