@@ -60,12 +60,20 @@ class FactoredSoftmax(nn.Module):
         self.class_bias = nn.Parameter(torch.zeros(len(self.starts)))
         self.register_buffer("starts_tensor", torch.tensor(self.starts, dtype=torch.int64), persistent=False)
 
-    def levels(self) -> list[Level]:
-        """The first level, and then each class."""
+    def _by_frequency(self) -> list[Level]:
+        """The frequent words, and then each class, as views of the weights."""
         parts = zip(
             [0, *self.starts], self.vectors.weight.split(self.sizes), self.bias.split(self.sizes), strict=True
         )
-        head, *classes = (Level(*part) for part in parts)
+        return [Level(*part) for part in parts]
+
+    def classes(self) -> list[Level]:
+        """The levels after the first, which alone needs its weights copied."""
+        return self._by_frequency()[1:]
+
+    def levels(self) -> list[Level]:
+        """The first level, and then each class."""
+        head, *classes = self._by_frequency()
         first = Level(
             0, torch.cat([head.weight, self.class_vectors]), torch.cat([head.bias, self.class_bias])
         )
@@ -121,7 +129,7 @@ class FactoredSoftmax(nn.Module):
 
         No word is likelier than its class, so most classes need not be opened.
         """
-        for level, prior in zip(self.levels()[1:], priors.unbind(dim=1), strict=True):
+        for level, prior in zip(self.classes(), priors.unbind(dim=1), strict=True):
             opened = (prior >= floor).nonzero()[:, 0]
             scores = level.log_probabilities(features[opened]) + prior[opened, None]
             found = entries_above(scores, floor[opened])

@@ -42,7 +42,7 @@ def extensions(
     level_of = torch.bucketize(copyable, softmax.starts_tensor, right=True)
     bounds = before + _with_copies(priors, pointed.copied, level_of - 1).log()
     hopeful = bounds > last_place.repeat_interleave(width, dim=0)
-    for level, prior, wanted in zip(softmax.levels()[1:], priors.T, hopeful.T, strict=True):
+    for level, prior, wanted in zip(softmax.classes(), priors.T, hopeful.T, strict=True):
         rows = wanted.nonzero()[:, 0]
         within = level.log_probabilities(features[rows]) + prior[rows, None]
         within = _with_copies(within, pointed.copied[rows], copyable[rows] - level.start)
