@@ -44,6 +44,11 @@ class Draft:
     confidence: float | None = None
 
     @property
+    def is_empty(self) -> bool:
+        """Such a draft takes an earlier one back, with its mark."""
+        return not any(self.texts.values())
+
+    @property
     def note(self) -> str:
         """Such as `phraseloom: origin=table match=62 confidence=0.41 flags=unknown-word`."""
         parts = [SIGNATURE, f"origin={self.origin}", f"match={self.match}"]
@@ -58,6 +63,11 @@ class Document(ABC):
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.entries = list(entries)
         self.drafts: dict[Entry, Draft] = {}
+        self.accepted: set[Entry] = set()  # these keep their text and lose their mark
+
+    def withdraw(self, entry: Entry, positions: Iterable[int]) -> None:
+        """Leave the texts at `positions` untranslated again."""
+        self.drafts[entry] = Draft(dict.fromkeys(positions, ""))
 
     def fill(self, entry: Entry, draft: Draft) -> None:
         """Take `draft` for `entry`, putting the entry's inline codes back into it."""
