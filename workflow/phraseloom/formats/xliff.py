@@ -31,6 +31,8 @@ class _Place(NamedTuple):
     unit: Element
     source: Element
     target: Element | None
+    record: Element | None  # Trados's record of the segment
+    data: dict[str, str]  # what the unit's codes stand for, by id
 
 
 def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
@@ -80,29 +82,19 @@ def _places(unit: Element) -> list[_Place]:
     target = unit.find("target")
     sources, targets = _marked(unit.find("seg-source")), _marked(target)
     if sources and (targets or not segment_text(target).strip()):
-        return [_Place(unit, mark, targets.get(key)) for key, mark in sources.items()]
-    parts = [part for part in unit.findall("segment") or [unit] if part.find("source") is not None]
-    return [_Place(unit, part.find("source"), part.find("target")) for part in parts]
-
-
-def _original_data(unit: Element) -> dict[str, str]:
-    return {data.get("id"): data.text or "" for data in unit.iter("data")}
-
-
-def _definition(place: _Place) -> Element | None:
-    """Trados's record of a segment."""
-    records = place.unit.find("seg-defs")
-    return next(
-        (seg for seg in ([] if records is None else records) if seg.get("id") == place.source.get("mid")),
-        None,
-    )
+        sides = [(mark, targets.get(key)) for key, mark in sources.items()]
+    else:
+        parts = [part for part in unit.findall("segment") or [unit] if part.find("source") is not None]
+        sides = [(part.find("source"), part.find("target")) for part in parts]
+    records = {record.get("id"): record for holder in unit.findall("seg-defs") for record in holder}
+    data = {original.get("id"): original.text or "" for original in unit.iter("data")}
+    return [_Place(unit, source, target, records.get(source.get("mid")), data) for source, target in sides]
 
 
 def _status(place: _Place) -> str:
     if place.unit.get("restype") == "x-gettext-domain-header":
         return LOCKED
-    record = _definition(place)
-    marks = {**place.unit.attrib, **({} if record is None else record.attrib)}
+    marks = {**place.unit.attrib, **({} if place.record is None else place.record.attrib)}
     locks = marks.get("locked"), marks.get("m:locked"), marks.get("mq:locked")
     if _inherited(place.source, "translate") == "no" or (
         place.target is None and {"true", "locked"} & {*locks}
@@ -128,10 +120,10 @@ def _form(unit: Element, language: str) -> str:
 
 
 def _entries(unit: Element, language: str) -> Iterator[Entry]:
-    data, context = _original_data(unit), unit.get("resname") or unit.get("name") or ""
+    context, form = unit.get("resname") or unit.get("name") or "", _form(unit, language)
     for place in _places(unit):
         numbers: dict[str, int] = {}
-        source, target = (segment_text(side, data, numbers) for side in (place.source, place.target))
+        source, target = (segment_text(side, place.data, numbers) for side in (place.source, place.target))
         if (
             source == target
             and _inherited(place.source if place.target is None else place.target, "state") in _UNTRANSLATED
@@ -139,8 +131,7 @@ def _entries(unit: Element, language: str) -> Iterator[Entry]:
             target = ""  # only a copy of the source, waiting for a translator
         status = _status(place)
         status = "" if status == FUZZY and not target.strip() else status
-        segment = Segment(source, context, _form(unit, language))
-        yield Entry([segment], [target], place.source.sourceline, status, place)
+        yield Entry([Segment(source, context, form)], [target], place.source.sourceline, status, place)
 
 
 class Xliff(Document):
@@ -152,7 +143,7 @@ class Xliff(Document):
             raise request.not_for_target(path, " into ".join(filter(None, _languages(units[0]))))
         super().__init__(entry for unit in wanted for entry in _entries(unit, self.language))
         for entry in self.entries:
-            data = _original_data(entry.place.unit)
+            data = entry.place.data
             entry.coded = [coded_text(entry.place.source, self.file, data)]
             if request.codes and entry.translations[0]:
                 entry.translations = [entry.coded[0].named(coded_text(entry.place.target, self.file, data))]
@@ -205,7 +196,7 @@ class Xliff(Document):
             yield file.with_content(target, content, marks)
         if unit.get("approved") == "yes":
             yield file.with_attributes(unit, {"approved": "no"})
-        for record in (_definition(entry.place) for entry in entries):
+        for record in (entry.place.record for entry in entries):
             if record is not None:
                 yield file.with_attributes(record, {"conf": "Draft", "origin": "mt"})
         if (old := _old_note(unit)) is not None:
@@ -239,7 +230,7 @@ class Xliff(Document):
             first = next(child for child in unit if child.tag in ("originalData", "segment", "ignorable"))
             yield file.before(first, self._element(unit, "notes", note))
         for entry in entries:
-            (_, source, target), text = entry.place, self.drafts[entry].texts[0]
+            source, target, text = entry.place.source, entry.place.target, self.drafts[entry].texts[0]
             yield file.with_attributes(
                 source.parent, {"state": "initial", "subState": "phraseloom:needs-review"}
             )
