@@ -27,12 +27,18 @@ class Unparsed(Exception):
     """The text looks like such a message, but is malformed or is past the limits above."""
 
 
+def _is_message(text: str) -> bool:
+    if "," not in text or not (choices := _find_choices(text)):
+        return False
+    if len(choices) > MOST_CHOICES or len(text) > LONGEST:
+        raise Unparsed
+    return True
+
+
 def parse_message(segment: Segment, language: str | None) -> Choice | None:
     """The message in `segment`, if it is one. Its plurals gain the branches that `language` needs."""
-    if "," not in segment.text or not (choices := _find_choices(segment.text)):
+    if not _is_message(segment.text):
         return None
-    if len(choices) > MOST_CHOICES or len(segment.text) > LONGEST:
-        raise Unparsed
     message = _Hoister(segment, language).hoist(_parts(segment.text), None, segment.form)
     return message if isinstance(message, Choice) else None
 
@@ -45,6 +51,23 @@ def _parts(text: str) -> list[Any]:
         with suppress(SyntaxError):
             return Parser({"include_indices": True}).parse(attempt)
     raise Unparsed
+
+
+def outline(text: str) -> str | None:
+    """All branches in a row, each choice under its `{name}`. None if `text` is no such message."""
+
+    def flat(parts: Sequence[Any]) -> Iterator[str]:
+        for part in parts:
+            if isinstance(part, str):
+                yield part
+            elif "options" in part or part.get("hash"):
+                yield f"{{{part['name']}}}"
+                for branch in part.get("options", {}).values():
+                    yield from flat(branch)
+            else:
+                yield text[part["start"] : part["end"]]
+
+    return " ".join(flat(_parts(text))) if _is_message(text) else None
 
 
 class _Hoister:

@@ -42,7 +42,7 @@ _TECHNICAL = (
     r"(?:__[A-Za-z][a-z\d]*+(?:_[a-z\d]++)*+__|[a-z][a-z\d]*+(?:_[a-z\d]++)++"  # __init__, snake_case
     rf"|[A-Z][A-Z\d]++(?:_[A-Z\d]++)++|[A-Za-z]\w*+(?=\(\)))(?:\(\))?{_END}"
 )
-_MASK = r"\[X\d{1,6}X\]"
+MASK = r"\[X\d{1,6}X\]"
 _ROLE = r"(?::[a-z][\w+-]{0,30}){1,3}:"
 _CODE_ELEMENTS = "code|kbd|samp|tt|var|pre|script|style"
 _CODE = (
@@ -79,7 +79,7 @@ KINDS = {
     "divider": _DIVIDER,
     "tag": rf"</?[A-Za-z\d][A-Za-z\d:_.-]{{0,80}}+{_ATTRIBUTES}/?>",
     "ordered": r"<!--(?s:.{0,2000}?)-->|<!\[CDATA\[|\]\]>|<[?!][A-Za-z][^<>]{0,500}>"
-    rf"|\{{%[^{{}}]{{1,200}}%\}}|{_MASK}"
+    rf"|\{{%[^{{}}]{{1,200}}%\}}|{MASK}"
     rf"|&lt;/?[A-Za-z](?:[^&<>]|&quot;){{0,200}}+&gt;|\\[nrt]|\\u[\da-fA-F]{{4}}|{STAND_IN}"
     r"|<%[=\s#-][^<>]{1,200}%>",
     "address": rf"{_START}(?={LETTER}[{LETTER}.+-]{{0,64}}+[:@]|www\.)(?:{ADDRESS})(?<![_~])",
@@ -103,7 +103,7 @@ KINDS = {
 _SKIP_WORDS = r"(?:\p{L}++(?:[,.]?(?: (?![\s<])|$))|\p{L}++(?![\w.+@:/(&-]))++(*SKIP)(?!)|"
 
 # Finds, also inside a tag or a code span, a placeholder that is filled in by its place in the order.
-find_positional = regex.compile(rf"{_POSITIONAL}|{_MASK}", regex.V1).search
+find_positional = regex.compile(rf"{_POSITIONAL}|{MASK}", regex.V1).search
 
 
 @cache

@@ -21,7 +21,7 @@ _BLOCK_NAMES = (
 )
 _VOID_NAMES = "area base col embed img input link meta source track wbr"
 _BLOCKS, _VOID = frozenset(_BLOCK_NAMES.split()), frozenset(_VOID_NAMES.split())
-_ELEMENTS = _BLOCKS | _VOID | {"audio", "iframe", "label", "script", "span", "video"}
+ELEMENTS = _BLOCKS | _VOID | {"audio", "iframe", "label", "script", "span", "video"}
 _tag_name = re.compile(r"</?([^\s/>]+)").match
 _closing_tags = re.compile(r"</([^\s/<>]+)").findall
 _leading = regex.compile(LEADING, regex.V1).match
@@ -129,7 +129,7 @@ class Scan:
         name = found[1] if (found := _tag_name(written)) else ""
         element, closes = name.lower(), written[1] == "/"
         has_bare_words = "=" not in written and len(written.rstrip("/> ").split()) > 1
-        if has_bare_words and element not in _ELEMENTS and name not in self._closed_tags:
+        if has_bare_words and element not in ELEMENTS and name not in self._closed_tags:
             return mark.start + 1  # prose, as in <not set>
         in_sentence = (
             self.text[max(mark.start - 2, 0) : mark.start].endswith(" ") and name in self._closed_tags

@@ -17,14 +17,14 @@ PLACEHOLDERS = frozenset({"named", "variable", "positional"})
 ORDERED = frozenset({"positional", "ordered", "tag", "sign", "entity_quote", "link_open", "link_close"})
 OPEN_ENDED = frozenset({"address", "technical", "variable", "own"})  # a letter must not touch them
 
-_NAMES_A_COUNT = re.compile(r"(?i)count|num|total|amount|(?<![a-z])n(?![a-z])|^%.*[diu]$")
+NAMES_A_COUNT = re.compile(r"(?i)count|num|total|amount|(?<![a-z])n(?![a-z])|^%.*[diu]$")
 
 
 def count_slot(parsed: Parsed) -> Slot | None:
     """The placeholder that a plural's number goes into, as far as its name tells."""
     found = [slot for slot in parsed.slots.values() if slot.kind in PLACEHOLDERS]
     return min(
-        found, key=lambda slot: (slot.text != COUNT, not _NAMES_A_COUNT.search(slot.text)), default=None
+        found, key=lambda slot: (slot.text != COUNT, not NAMES_A_COUNT.search(slot.text)), default=None
     )
 
 
