@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Excel workbooks. openpyxl reads them, but its saving drops much, so they are edited in their package."""
 
 import datetime
 import io
@@ -9,34 +9,27 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 import openpyxl
-from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, MergedCell
 from openpyxl.cell.read_only import ReadOnlyCell
-from openpyxl.comments import Comment
-from openpyxl.comments.comment_sheet import CommentSheet
-from openpyxl.packaging.relationship import get_dependents, get_rels_path
-from openpyxl.utils import coordinate_to_tuple, range_boundaries
 from openpyxl.utils.escape import unescape
 from openpyxl.worksheet._reader import WorkSheetParser
-from openpyxl.xml.constants import COMMENTS_NS
-from openpyxl.xml.functions import fromstring
 
 from phraseloom.errors import UserError
 from phraseloom.formats.base import Request, Unit
-from phraseloom.formats.columns import HEAD, Row, filled_rows, find_header, table_units
-from phraseloom.formats.document import FUZZY, LOCKED, SIGNATURE, Document
-from phraseloom.formats.endings import extension
-from phraseloom.formats.tables import open_table, source_header
+from phraseloom.formats.cellnotes import Notes
+from phraseloom.formats.columns import HEAD, Row, filled_rows, find_header, table_layout, table_units
+from phraseloom.formats.document import FUZZY, LOCKED, Document
+from phraseloom.formats.ooxml import Package
+from phraseloom.formats.tables import Table, open_table, source_header
+from phraseloom.formats.worksheet import MAX_ROW, Worksheet, ask_for_calculation, reference
 from phraseloom.progress import log
 from phraseloom.text.lines import check_expansion, open_binary
 
-MAX_ROW = 1_048_576  # Excel's own limit
 MAX_COLUMN = 1024
-MAX_MERGED = 200_000  # cells in merged or linked ranges, which openpyxl makes one by one before it saves
 
 
 class _Book:
@@ -49,12 +42,14 @@ class _Book:
         warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions
         with zipfile.ZipFile(io.BytesIO(self.content)) as archive:
             check_expansion(path, len(self.content), sum(member.file_size for member in archive.infolist()))
-            self.members = archive.namelist()
         # Formulas and their stored results come from separate readings, and most files need only one.
         self.load: Callable[[bool], Any] = cache(
             lambda results: openpyxl.load_workbook(io.BytesIO(self.content), True, data_only=results)
         )
-        self.merged = 0
+
+    def part(self, name: str) -> str:
+        """Where in the package the sheet `name` is."""
+        return str(self.load(False)[name]._worksheet_path)
 
     def cells(self, name: str, results: bool) -> Iterator[tuple[int, list[Any]]]:
         """The numbered rows that the file has. `iter_rows` would make up every row and cell between them."""
@@ -79,30 +74,16 @@ class _Book:
                         number,
                     )
                 yield number, [ReadOnlyCell(sheet, **cell) for cell in filled]
-        merged = parser.merged_cells.mergeCell if parser.merged_cells else []
-        for area in (*merged, *parser.hyperlinks.hyperlink):
-            left, top, right, bottom = range_boundaries(area.ref)
-            self.merged += ((right or 16384) - (left or 1) + 1) * ((bottom or MAX_ROW) - (top or 1) + 1)
-
-    def drafted(self, name: str) -> set[int]:
-        """The rows that have a cell with the comment on a draft."""
-        archive, listing = self.load(False)._archive, get_rels_path(self.load(False)[name]._worksheet_path)
-        links = get_dependents(archive, listing).find(COMMENTS_NS) if listing in self.members else ()
-        sheets = (CommentSheet.from_tree(fromstring(archive.read(link.target))) for link in links)
-        return {
-            coordinate_to_tuple(at)[0]
-            for sheet in sheets
-            for at, note in sheet.comments
-            if SIGNATURE in note.text
-        }
 
     def rows(self, name: str) -> Iterator[Row]:
+        """A formula reads as its stored result. Programs that do not calculate store none, or 0."""
         results = None
         for number, cells in self.cells(name, False):
-            if any(cell.data_type == "f" for cell in cells):
-                results = results or self.cells(name, True)
-                cells += next(row for at, row in results if at == number)
             texts = [""] * max((cell.column for cell in cells), default=0)
+            if formulas := {cell.column for cell in cells if cell.data_type == "f"}:
+                results = results or self.cells(name, True)
+                stored = next(row for at, row in results if at == number)
+                cells = [cell for cell in stored if cell.column not in formulas or cell.value != 0]
             for cell in cells:
                 texts[cell.column - 1] = _text(cell)
             yield Row(number, texts)
@@ -124,9 +105,14 @@ def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
     (path,) = files
     with _damage_named(path):
         book = _Book(path)
+        package = Package(book.content, path)
         for name in _choose_sheets(book, request):
-            drafted = book.drafted(name)
-            for unit in table_units(book.rows(name), request, path):
+            rows, drafted = filled_rows(book.rows(name)), set()
+            head = list(islice(rows, HEAD))
+            if head and (marked := Notes(package, book.part(name)).marked()):
+                columns = table_layout(head, request, path).columns
+                drafted = {row for row, column in marked if column - 1 in columns}
+            for unit in table_units(chain(head, rows), request, path):
                 if unit.line in drafted:
                     request.skipped[FUZZY] += 1
                 else:
@@ -153,52 +139,72 @@ def _choose_sheets(book: _Book, request: Request, to_fill: bool = False) -> list
     return chosen or tables or visible[:1]
 
 
+def _set_statuses(table: Table, package: Package, part: str) -> None:
+    sheet, marked = Worksheet(package, part), Notes(package, part).marked()
+    source, target = (at + 1 for at in table.layout.columns[:2])
+    if (heading := table.new_heading) and sheet.fixed([heading.line], target):
+        raise UserError(
+            f"cell {reference(heading.line, target)} is merged or otherwise taken, so it cannot head the "
+            "translations. Add a column for them, headed by their language.",
+            package.path,
+        )
+    fixed = sheet.fixed([entry.line for entry in table.entries], target)
+    for entry in table.entries:
+        if entry.line in fixed or not sheet.holds_text(entry.line, source):
+            entry.status = LOCKED
+        elif (entry.line, target) in marked:
+            entry.status = FUZZY
+
+
 class Workbook(Document):
     def __init__(self, path: Path, request: Request) -> None:
-        self.language, self.tables = request.target, {}
+        self.path, self.language = path, request.target
+        self.tables: dict[str, Table] = {}  # by the part that holds each
         with _damage_named(path):
             book = _Book(path)
-            rows = {sheet.title: list(filled_rows(book.rows(sheet.title))) for sheet in book.load(False)}
-            if book.merged > MAX_MERGED:
-                raise UserError(
-                    f"has over {MAX_MERGED:,} merged cells, which is the limit. Unmerge them.", path
-                )
-            for name in filter(rows.get, _choose_sheets(book, request, to_fill=True)):
-                self.tables[name] = open_table(rows[name], request, path)
-            macros = extension(path) == ".xlsm"
-            self.book = openpyxl.load_workbook(io.BytesIO(book.content), keep_vba=macros, rich_text=True)
-        if any(re.fullmatch(r"xl/drawings/drawing\d*\.xml", name) for name in book.members):
-            log.warning("%s: its shapes, and some of its charts' formatting, cannot be saved.", path)
-        for name, table in self.tables.items():
-            for entry in table.entries:
-                source, target = (self.book[name].cell(entry.line, at + 1) for at in table.layout.columns[:2])
-                if target.data_type == "f" or isinstance(target, MergedCell) or source.data_type in "nbd":
-                    entry.status = LOCKED
+            self.original, package = book.content, Package(book.content, path)
+            if package.related("", "digital-signature/origin"):
+                raise UserError("has a digital signature, which filling it would break. Remove that.", path)
+            for name in _choose_sheets(book, request, to_fill=True):
+                if rows := list(filled_rows(book.rows(name))):
+                    table = self.tables[book.part(name)] = open_table(rows, request, path)
+                    _set_statuses(table, package, book.part(name))
         super().__init__(entry for table in self.tables.values() for entry in table.entries)
 
+    def _changes(self, table: Table) -> tuple[dict[int, str], dict[int, str]]:
+        """The new texts and the new notes of the target's column, by row. An empty one removes the old."""
+        texts, notes = {}, {}
+        for entry in table.entries:
+            if entry in self.drafts and entry.status != LOCKED:
+                draft = self.drafts[entry]
+                texts[entry.line], notes[entry.line] = draft.texts[0], "" if draft.is_empty else draft.note
+            elif entry in self.accepted:
+                notes[entry.line] = ""
+        if table.new_heading and any(texts.values()):
+            texts[table.new_heading.line] = self.language
+        return texts, notes
+
     def content(self) -> bytes:
-        for name, table in self.tables.items():
-            sheet = self.book[name]
-            if table.new_heading:
-                sheet.cell(table.new_heading.line, table.target + 1, self.language)
-            for entry in filter(self.drafts.get, table.entries):
-                cell, draft = sheet.cell(entry.line, table.target + 1), self.drafts[entry]
-                cell.value = ILLEGAL_CHARACTERS_RE.sub(" ", draft.texts[0])
-                cell.data_type = "s"  # never a formula
-                kept = cell.comment.text.partition(SIGNATURE)[0].strip() if cell.comment else ""
-                cell.comment = Comment(f"{kept}\n{draft.note}".strip(), "phraseloom")
-        stream = io.BytesIO()
-        self.book.save(stream)
-        return stream.getvalue()
+        with _damage_named(self.path):
+            package = Package(self.original, self.path)
+            changes = {part: self._changes(table) for part, table in self.tables.items()}
+            for part, (texts, notes) in changes.items():
+                column = self.tables[part].target + 1
+                if texts:
+                    Worksheet(package, part).write(column, texts)
+                Notes(package, part).write({(row, column): note for row, note in notes.items()})
+            if any(texts for texts, _ in changes.values()):
+                ask_for_calculation(package)
+            return package.content()
 
 
 load = Workbook
 
 
 def _text(cell: Any) -> str:
-    """What the cell shows."""
+    """What the cell shows, unless that is an error such as #N/A, or a picture."""
     value = cell.value
-    if value is None:
+    if value is None or cell.data_type == "e":
         return ""
     if isinstance(value, str):
         return str(unescape(value)) if "_x00" in value else value
