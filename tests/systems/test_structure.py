@@ -236,9 +236,9 @@ def test_an_unknown_word_is_guessed_from_another_form(french):
     assert (best.text, best.flags) == ("Un chien suit le garçon.", ("unknown-word",))
 
 
-def test_a_stored_translation_that_lost_a_placeholder_is_flagged(french):
-    french.learn("Find %(many)s", "Tout trouver", save=False)
-    assert one(french, "Find %(many)s").flags == ("markup",)
+def test_a_stored_translation_that_lost_a_placeholder_is_flagged(own_results):
+    (own_results / "corrections.jsonl").write_text('{"source": "Find %(many)s", "target": "Tout trouver"}')
+    assert one(Translator(own_results), "Find %(many)s").flags == ("markup",)
 
 
 def test_a_lost_negation_and_an_odd_length_are_flagged(french_results):

@@ -155,7 +155,9 @@ def test_suggestions_are_learnt_and_kept(serve, baseline):
     url = serve("key")
     assert post(url, "suggest", q=DOG, s="Non.").status_code == 400
     assert post(url, "suggest", q=DOG, s=" ", api_key="key").status_code == 400
-    assert post(url, "suggest", q=DOG, s="Le toutou.", api_key="key").json() == {"success": True}
+    refusal = post(url, "suggest", q=DOG, s="Le <script>chien</script>.", api_key="key")
+    assert refusal.status_code == 400 and "tag <script> added" in refusal.json()["error"]
+    assert post(url, "suggest", q=DOG, s="Le toutou.\n", api_key="key").json() == {"success": True}
     assert post(url, "suggest", q=DOG, s="Le cabot.", context="slang", api_key="key").ok
     assert post(url, q=DOG, api_key="key").json() == {"translatedText": "Le toutou."}
     assert post(url, q=DOG, context="slang", api_key="key").json() == {"translatedText": "Le cabot."}

@@ -11,13 +11,15 @@ from phraseloom.errors import UserError
 from phraseloom.progress import log
 from phraseloom.text.lines import Decoder
 from phraseloom.text.markup import icu
+from phraseloom.text.markup.compare import markup_difference
 from phraseloom.text.segment import Segment
 
 LONGEST = 10_000  # characters of either side
+_SPACE = " \t\r\n"  # not the no-break space, which French puts before a colon
 
 
 def checked(source: object, target: object, context: object = "", form: object = "") -> Written:
-    """A correction, if it is one that can be stored."""
+    """A correction, if it is one that the file can hold."""
     texts = [text for text in (source, target, context, form) if isinstance(text, str)]
     if len(texts) < 4 or not (texts[0].strip() and texts[1].strip()):
         raise UserError("a correction needs a source and a target, both as text. Give the missing one.")
@@ -26,6 +28,17 @@ def checked(source: object, target: object, context: object = "", form: object =
     if any("\ud800" <= letter <= "\udfff" for text in texts if not text.isascii() for letter in text):
         raise UserError("a correction has half of a character, such as \\ud83d. Remove it.")
     return Written(texts[0], texts[1], texts[2], texts[3])
+
+
+def accepted(pair: Written, language: str) -> Written:
+    """A new correction into `language`, with its source's outer white space, if it keeps the markup."""
+    source, target, context, form, _ = checked(*pair[:4])
+    if difference := markup_difference(source, target, form, language):
+        raise UserError(
+            f"{difference} in the translation of {source.strip()[:60]!r}. Make it as in the source."
+        )
+    before, after = source.removesuffix(source.lstrip(_SPACE)), source.removeprefix(source.rstrip(_SPACE))
+    return checked(source, before + target.strip(_SPACE) + after, context, form)
 
 
 def _as_utf8(content: bytes, path: Path) -> tuple[bytes, str]:

@@ -21,6 +21,7 @@ from phraseloom.systems.terms import Use
 from phraseloom.systems.writing import shown, write
 from phraseloom.text.marks import is_word
 from phraseloom.text.markup import icu
+from phraseloom.text.markup.compare import markup_difference
 from phraseloom.text.markup.restore import Placement
 
 SPARE = 10  # further hypotheses to try, when the best have no room for the markup
@@ -134,10 +135,12 @@ class Finisher:
         )
 
     def _recalled(self, task: Task, match: Match, width: int) -> Translation:
-        """An exact match as stored. If its source had other white space around it, the segment's is kept."""
-        source, text = task.source, match.pair.target
-        if source.segment.text != match.pair.source:
-            typed = source.segment.text
+        """An exact match as stored. If its source had other white space around it, the segment's is kept.
+
+        So it is if only one side starts or ends with a line break, which gettext refuses.
+        """
+        source, text, typed = task.source, match.pair.target, task.source.segment.text
+        if typed != match.pair.source or _outer_breaks(typed) != _outer_breaks(text):
             text = typed[: len(typed) - len(typed.lstrip())] + text.strip() + typed[len(typed.rstrip()) :]
         parsed = self.engine.pipeline.parse(text, "target")
         tokens = shown(parsed.tokens, {at: at for at in parsed.slots}, replace(source, parsed=parsed))
@@ -149,7 +152,10 @@ class Finisher:
             and not match.corrected
         ):
             found.append(flags.UNTRANSLATED)
-        if flags.markup_of(source.parsed) != flags.markup_of(parsed) and source.segment.form != "one":
+        form = source.segment.form
+        if (flags.markup_of(source.parsed) != flags.markup_of(parsed) and form != "one") or (
+            match.corrected and markup_difference(typed, text, form)  # the file can be edited by hand
+        ):
             found.append(flags.MARKUP)
         phrases = (
             [Phrase(" ".join(words), " ".join(tokens), 0, len(words), "memory", {})] if self.explain else []
@@ -158,6 +164,10 @@ class Finisher:
         return Translation(
             text, tokens, 0.0, np.zeros(width), phrases, tuple(found), "memory", 100, confidence, [match]
         )
+
+
+def _outer_breaks(text: str) -> tuple[bool, bool]:
+    return text.startswith("\n"), text.endswith("\n")
 
 
 def _as_message(message: icu.Choice, parts: Sequence[Translation]) -> Translation:

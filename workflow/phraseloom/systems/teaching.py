@@ -1,6 +1,6 @@
 """Teaching a system the pairs of a corpus, such as a catalogue that has been reviewed."""
 
-from phraseloom.corpus.corrections import checked
+from phraseloom.corpus.corrections import accepted
 from phraseloom.corpus.folder import Written
 from phraseloom.corpus.pairs import written_pairs
 from phraseloom.errors import UserError
@@ -17,35 +17,40 @@ from phraseloom.text.segment import Segment
 def learn(system: PathLike, corpus: Spec, settings: ReadSettings | None = None) -> int:
     """Save the pairs that the memory does not already answer with, and return how many there were.
 
-    If any pair is refused, none is saved.
+    If some are refused, the others are saved all the same, and then one error lists the refused ones.
     """
     loaded = load_system(system)
     memory = loaded.learning_memory()
     memory.refresh()
     request = Request(loaded.pipeline.source, loaded.pipeline.target, settings or ReadSettings(), codes=True)
+
+    def knows(pair: Written) -> bool:
+        found = memory.exact(Segment(pair.source, pair.context, pair.form))
+        return found is not None and found.pair.target == pair.target
+
     latest: dict[Segment, Written] = {}
+    refused: list[UserError] = []
     for unit in read_units(corpus, request):
         pair = written_pairs(unit)[0]
         if not (pair.source.strip() and pair.target.strip()):
             request.skipped["no translation"] += 1
             continue
         try:
-            latest[Segment(pair.source, pair.context, pair.form)] = checked(*pair[:4])
+            pair = pair if knows(pair) else accepted(pair, request.target)
+            latest[Segment(pair.source, pair.context, pair.form)] = pair
         except UserError as error:
-            raise UserError(str(error), unit.path, unit.line) from None
-    known = {
-        segment
-        for segment, pair in latest.items()
-        if (found := memory.exact(segment)) and found.pair.target == pair.target
-    }
-    new = [pair for segment, pair in latest.items() if segment not in known]
+            refused.append(UserError(str(error), unit.path, unit.line))
+    new = [pair for pair in latest.values() if not knows(pair)]
     memory.learn(new, save=True)
     skipped = f" (skipped: {describe_counts(request.skipped)})" if request.skipped else ""
     log.info(
         "Learnt %s, and knew %s already%s. See %s.",
         "1 pair" if len(new) == 1 else f"{len(new):,} pairs",
-        f"{len(known):,}",
+        f"{len(latest) - len(new):,}",
         skipped,
         memory.file,
     )
+    if refused:
+        some = "1 pair was" if len(refused) == 1 else f"{len(refused):,} pairs were"
+        raise UserError("\n".join([f"{some} refused, and any others are learnt.", *map(str, refused)]))
     return len(new)

@@ -10,7 +10,8 @@ from typing import Any, overload
 import numpy as np
 
 from phraseloom.arrays import Floats, Ints, owners
-from phraseloom.corpus.corrections import checked
+from phraseloom.corpus.corrections import accepted
+from phraseloom.corpus.folder import Written
 from phraseloom.decode.features import model_scores
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
@@ -108,8 +109,10 @@ class Translator:
         """Translate `source` as `target` from now on, and use their words and phrases in other sentences.
 
         The pair is added to the system's file of corrections; without `save`, only this object knows it.
+        A `target` with other placeholders, tags or link targets than `source` is refused.
         """
-        memory, pair = self.system.learning_memory(), checked(source, target, context, form)
+        memory = self.system.learning_memory()
+        pair = accepted(Written(source, target, context, form), self.system.pipeline.target)
         with self._turn:
             memory.learn([pair], save)
 

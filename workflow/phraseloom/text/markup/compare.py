@@ -6,7 +6,7 @@ may move or repeat.
 
 import html
 import re
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Container, Hashable, Iterator, Mapping
 from itertools import count
 
 import regex
@@ -30,12 +30,13 @@ _braces = re.compile(r"([$#%]?\{+)[\s-]*([^{}:!,|]*).*", re.DOTALL).fullmatch
 _has_date_format = re.compile(r"%[-_0]?[YymBbHIMAa](?![A-Za-z\d])").search
 _tags_in = regex.compile(
     r"""<(?P<end>/?)(?P<name>[A-Za-z][\w:.-]{0,80}+|\d{1,3}(?=/?>))(?=[\s/>]|$)"""
-    r"""(?P<rest>(?:=\s*+"[^"]{0,2000}+"|=\s*+'[^']{0,2000}+'|[^<>]){0,500}+)(?P<shut>>?)"""
+    r"""(?P<rest>(?:=\s*+"[^"]{0,2000}+"|=\s*+'[^']{0,2000}+'|[^<>]){0,500}+)>?"""
 ).finditer
 _attributes_in = re.compile(r"""([^\s/="']{1,80})\s*=\s*("[^"]*"|'[^']*'|\S*)""").findall
 _codes_in = re.compile(rf"{MASK}|\{{%[^{{}}]{{1,200}}%\}}").findall
 _links_in = regex.compile(
     r"\]\(\s*+(?P<to>(?:[^()\s]|\([^()\s]{0,200}\)){1,2000}+)(?=\s*+\)|\s++[\"'(])"  # Markdown
+    r"|\]\[(?!X\d)(?P<to>[\w -]{1,80})\](?<=(?<![\w\]])\[[^\[\]]{1,300}\]\[[^\[\]]{1,80}\])"  # [text][label]
     r"|<(?P<to>[^`<>]{1,500})>(?:`_|(?<=:`[^`]{1,800})`)"  # reStructuredText
     r"""|\b(?:href|src)\s*+=\s*+(?:"(?P<to>[^"]{0,2000}+)"|'(?P<to>[^']{0,2000}+)')"""
     rf"|(?<![A-Za-z\d])(?=(?:https?|ftp)://\w|mailto:)(?P<to>{ADDRESS})",
@@ -59,7 +60,8 @@ def _is_prose(match: regex.Match[str], other: str) -> bool:
     written = match[0]
     if match["variable"] and written[1].isdigit():
         is_price = written[0] == "$" and len(written) > 2
-        return is_price or bool(re.search(rf"(?<![\d%$]){written[1:]}(?!\d)", other))
+        amount = rf"(?<![\d%$L]){written[1:]}(?!\d)" + (r"\s?%" if re.fullmatch(r"%\d", written) else "")
+        return is_price or (written not in other and bool(re.search(amount, other)))
     if re.fullmatch(r"\{ \w+ \}", written):
         return written.replace(" ", "") not in other
     return bool(match["text"])
@@ -72,8 +74,12 @@ def _placeholders(text: str, other: str, is_date: bool) -> dict[Hashable, str]:
         written = match[0]
         if _is_prose(match, other) or (is_date and match["positional"]):
             continue
-        if match["variable"]:  # Qt's %L1 is %1, and Laravel's :Name is :name
+        if match["variable"] or written in ("%n", "%Ln"):  # Qt's %L1 is %1, and Laravel's :Name is :name
             found[written.replace("%L", "%").lower() if written[0] != "$" else written] = written
+        elif re.fullmatch(r"%[1-9][a-z]", written) and re.search(
+            rf"{written[:2]}(?![\d$.{written[2]}])", other
+        ):
+            found[written[:2]] = written[:2]  # Qt's %1 before a unit, as in "%1h" for "%1 Std."
         elif parts := _printf(written):
             name = next(filter(None, parts.groups()[:4]), None) or str(next(positions))
             found["%", name, parts[5].translate(_SAME_TYPE)] = written
@@ -88,7 +94,7 @@ def _lone_sign(source: str, target: str, placeholders: Found) -> str:
     """A sign that the source's kind of placeholder reserves, and that only the target has outside one."""
     ours, theirs = (_PLACEHOLDER.sub("", text) for text in (source, target))
     syntaxes = {key[0] for key in placeholders if isinstance(key, tuple)}
-    reserved = "%" * ("%" in syntaxes) + "{}" * ("{" in syntaxes)
+    reserved = "%" * ("%" in syntaxes or "%%" in source) + "{}" * ("{" in syntaxes)
     return next((sign for sign in reserved if sign in theirs.replace(sign * 2, "") and sign not in ours), "")
 
 
@@ -133,25 +139,25 @@ def placeholder_difference(source: str, target: str, form: str = "", language: s
     return _difference("placeholder", ours, theirs) or (sign and f"lone {sign} added")
 
 
-def _tags(text: str, is_target: bool) -> Iterator[tuple[Hashable, str]]:
-    """A word in angle brackets, as in `<none>` or `<address>`, is prose unless a browser would obey it."""
-    tags = list(_tags_in(text))
-    closed = {tag["name"] for tag in tags if tag["end"]}
-    for tag in tags:
+def _tags(text: str, names: Container[str]) -> Iterator[tuple[Hashable, str]]:
+    """A bare word in angle brackets, such as `<none>`, is prose unless it is one of `names`."""
+    for tag in _tags_in(text):
         name = tag["name"].lower()
         attributes = {
             key.lower(): html.unescape(value.strip("\"'")) for key, value in _attributes_in(tag["rest"])
         }
         is_empty = tag["rest"].endswith("/") and name != "br"
-        if tag["name"] in closed or attributes or is_empty or (is_target and name in _HTML):
+        if name in names or attributes or is_empty:
             fixed = frozenset(item for item in attributes.items() if item[0] not in _WORDED)
             yield (tag["end"], name, fixed), tag[0]
     yield from ((code, code) for code in _codes_in(text))
 
 
 def _tag_difference(source: str, target: str) -> str:
-    ours, allowed = dict(_tags(source, is_target=False)), dict(_tags(source, is_target=True))
-    theirs = {key: tag for key, tag in _tags(target, is_target=True) if key in ours or key not in allowed}
+    """A tag that nothing closes, such as `<br>` or `<address>`, may be lost or translated, but not added."""
+    closed = {tag["name"].lower() for text in (source, target) for tag in _tags_in(text) if tag["end"]}
+    ours, allowed = dict(_tags(source, closed)), dict(_tags(source, closed | _HTML))
+    theirs = {key: tag for key, tag in _tags(target, closed | _HTML) if key in ours or key not in allowed}
     return _difference("tag", ours, theirs)
 
 
