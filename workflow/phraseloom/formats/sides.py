@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from phraseloom.formats.endings import FORMATS, extension, plain_name
 from phraseloom.text.languages import closeness, is_code, is_language, same_script
+from phraseloom.text.lines import open_binary
 
 _SPLIT = re.compile(r"(.+)\.(dev|devtest|test|train|valid)")  # FLORES puts the language first
 _SIDE_EXTENSION = re.compile(r"\.(txt|sgml?)$", re.IGNORECASE)
 _REFERENCE_NUMBER = re.compile(r"(?:\.?ref|\.)?(\d{1,2})$")
+_BINARY = re.compile(rb"PK\x03\x04|.{257}ustar|\xde\x12\x04\x95|\x95\x04\x12\xde", re.DOTALL)  # zip, tar, MO
 
 
 class Side(NamedTuple):
@@ -25,11 +27,28 @@ class Side(NamedTuple):
 
 
 def side_of(path: Path, languages: Sequence[str]) -> Side | None:
-    """Reads names such as `train.en`, `test.fr.1.gz`, `x_en-US.txt`, `eng_Latn.dev` and `x-ref.fr.sgm`."""
-    if extension(path) in FORMATS:
-        return None
-    name = _SIDE_EXTENSION.sub("", plain_name(path))
-    if (split := _SPLIT.fullmatch(name)) and is_code(split[1]):
+    """Reads names such as `train.en`, `test.fr.1.gz`, `x_en-US.txt`, `eng_Latn.dev` and `x-ref.fr.sgm`.
+
+    An ending that is one of `languages` stands for that, as `tar` does for Rarámuri, if the file is text.
+    """
+    name = plain_name(path)
+    if extension(path) not in FORMATS and (side := _side(_SIDE_EXTENSION.sub("", name), path, languages)):
+        return side
+    for whole in name, path.name:
+        if any(closeness(wanted, Path(whole).suffix[1:]) for wanted in languages) and not _is_binary(path):
+            return _side(whole, path, languages)
+    return None
+
+
+def _is_binary(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with open_binary(path) as stream:
+        return bool(_BINARY.match(stream.read(512)))
+
+
+def _side(name: str, path: Path, languages: Sequence[str]) -> Side | None:
+    if (split := _SPLIT.fullmatch(name)) and is_code(split[1]) and split[2] not in languages:
         name = f"{split[2]}.{split[1]}"
     numbered = _REFERENCE_NUMBER.search(name)
     if numbered and not name.endswith(tuple(languages)):
@@ -50,6 +69,8 @@ def side_of(path: Path, languages: Sequence[str]) -> Side | None:
 
 def is_lone_table(side: Side) -> bool:
     """Whether a file such as Tatoeba's `fra.txt` holds both languages, though it is named for one."""
+    if extension(side.path) in FORMATS:
+        return FORMATS[extension(side.path)] != "archive" and extension(side.path) != ".mo"
     if side.path.suffix != ".txt" or not side.path.is_file():
         return False
     with side.path.open("rb") as stream:

@@ -30,7 +30,9 @@ class Part(NamedTuple):
 def prefix_of(path: Path, source: str, target: str) -> Path | None:
     """The prefix that stands for `path` and its translation, if `path` holds one language."""
     side = side_of(path, (source, target))
-    return path.parent / side.stem if side and not is_lone_table(side) else None
+    if not side or (is_lone_table(side) and len(_with_prefix(path.parent / side.stem, (source, target))) < 2):
+        return None
+    return path.parent / side.stem
 
 
 def _with_prefix(prefix: Path, languages: Sequence[str]) -> list[Path]:
@@ -80,7 +82,8 @@ def _aligned(sides: Sequence[Side], languages: Sequence[str]) -> Part:
         if language == 0 and len(by_number) > 1:
             raise UserError("has numbered source files; only references may be numbered.", found[0].path)
         files += [by_number[number] for number in sorted(by_number)]
-    return Part("sgml" if extension(files[0]) in (".sgm", ".sgml") else "aligned", tuple(files))
+    is_sgml = all(extension(file) in (".sgm", ".sgml") for file in files[:2])
+    return Part("sgml" if is_sgml else "aligned", tuple(files))
 
 
 def _keyed(files: Sequence[Path], languages: Sequence[str]) -> dict[Path, Part | None]:
@@ -137,7 +140,7 @@ def _group(files: Sequence[Path], languages: Sequence[str], named: bool) -> list
     groups: dict[Path | tuple[Path, str], list[Side]] = {}
     present, keyed = set(files), _keyed(files, languages)
     for path in files if named else _without_rivals(files, languages):
-        if side := side_of(path, languages):
+        if path not in keyed and (side := side_of(path, languages)):
             groups.setdefault((path.parent, side.stem), []).append(side)
         elif named or not (extension(path) == ".mo" and path.with_suffix(".po") in present):
             groups[path] = []
@@ -153,7 +156,8 @@ def _group(files: Sequence[Path], languages: Sequence[str], named: bool) -> list
                 reader = FORMATS.get(kind) or (kind != ".xml" and KEYED.get(kind)) or "unlabelled"
                 parts.append(Part(reader, (key,), optional=not named))
         elif len(sides) == 1 and is_lone_table(sides[0]):
-            parts.append(Part("unlabelled", (sides[0].path,), optional=not named))
+            reader = FORMATS.get(extension(sides[0].path), "unlabelled")
+            parts.append(Part(reader, (sides[0].path,), optional=not named))
         elif not named and len({side.language for side in sides}) == 1 and key in other_stems():
             unmatched.append(sides)
         else:
