@@ -76,14 +76,17 @@ class _Book:
                 yield number, [ReadOnlyCell(sheet, **cell) for cell in filled]
 
     def rows(self, name: str) -> Iterator[Row]:
-        """A formula reads as its stored result. Programs that do not calculate store none, or 0."""
+        """A formula reads as its stored result, but for an error, or the 0 of one never calculated."""
         results = None
         for number, cells in self.cells(name, False):
             texts = [""] * max((cell.column for cell in cells), default=0)
             if formulas := {cell.column for cell in cells if cell.data_type == "f"}:
                 results = results or self.cells(name, True)
                 stored = next(row for at, row in results if at == number)
-                cells = [cell for cell in stored if cell.column not in formulas or cell.value != 0]
+                failed = formulas & {
+                    cell.column for cell in stored if cell.data_type == "e" or cell.value == 0
+                }
+                cells = [cell for cell in stored if cell.column not in failed]
             for cell in cells:
                 texts[cell.column - 1] = _text(cell)
             yield Row(number, texts)
@@ -202,9 +205,9 @@ load = Workbook
 
 
 def _text(cell: Any) -> str:
-    """What the cell shows, unless that is an error such as #N/A, or a picture."""
+    """The text that the cell shows. A picture in a cell is stored as the error #VALUE!."""
     value = cell.value
-    if value is None or cell.data_type == "e":
+    if value is None or (cell.data_type, value) == ("e", "#VALUE!"):
         return ""
     if isinstance(value, str):
         return str(unescape(value)) if "_x00" in value else value
