@@ -1,8 +1,9 @@
 """A format's inline codes as the tags and placeholders that a translator keeps, and back again."""
 
 import re
+from bisect import bisect_right
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -37,6 +38,39 @@ def _partners(codes: Sequence[Code]) -> dict[int, int]:
     return partners
 
 
+def _occurrences(names: Iterable[str], text: str) -> Iterator[tuple[int, list[str]]]:
+    """Each position in `text` at which some of `names` stand, and those, shortest first.
+
+    A regular expression would try every name at every position, and a paragraph may have thousands.
+    """
+    known = set(names) - {""}
+    ordered, lengths = sorted(known), sorted(set(map(len, known)))
+    initials = "|".join(map(re.escape, sorted({name[0] for name in known})))
+    for initial in re.finditer(initials, text) if known else ():
+        start, found = initial.start(), []
+        for length in lengths:
+            if start + length > len(text):
+                break
+            if (piece := text[start : start + length]) in known:
+                found.append(piece)
+            longer = bisect_right(ordered, piece)
+            if longer == len(ordered) or not ordered[longer].startswith(piece):
+                break
+        if found:
+            yield start, found
+
+
+def _split(names: Iterable[str], text: str) -> list[str]:
+    """`text` as words and names by turns, with words at both ends."""
+    parts: list[str] = []
+    position = 0
+    for start, found in _occurrences(names, text):
+        if start >= position:
+            parts += text[position:start], found[-1]
+            position = start + len(found[-1])
+    return [*parts, text[position:]]
+
+
 class Coded:
     """A text with codes. In `text` a pair of codes is `<g1>` and `</g1>`, and a single one is `<x2/>`.
 
@@ -54,7 +88,8 @@ class Coded:
     def _choose_names(self, words: str) -> list[str]:
         taken = set(re.findall(r"</?[gx](\d+)/?>", words))
         numbers = (number for number in map(str, count(1)) if number not in taken)
-        distinct = {shown for shown in {code.shown for code in self._codes} if shown not in words}
+        shown = {code.shown for code in self._codes} - {""}
+        distinct = shown - {name for _, found in _occurrences(shown, words) for name in found}
         closers = {opening: closing for closing, opening in self._partners.items()}
         names: dict[int, str] = {}
         for at, code in enumerate(self._codes):
@@ -92,8 +127,7 @@ class Coded:
         """
         if not self._codes:
             return self._escape(translation), True
-        names = "|".join(map(re.escape, sorted(set(self._names), key=len, reverse=True)))
-        parts = re.split(f"({names})", translation)
+        parts = _split(self._names, translation)
         order = self._order(parts[1::2])
         if order is None:
             leading = next(

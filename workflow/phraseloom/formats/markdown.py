@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import partial
-from itertools import accumulate, chain, repeat
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +14,27 @@ from phraseloom.formats import webpage
 from phraseloom.formats.base import Request
 from phraseloom.formats.codes import Coded
 from phraseloom.formats.document import Document, TextFile
+from phraseloom.formats.markdown_text import Place, is_html_block
 from phraseloom.formats.prose import Passage, has_words
 
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(?=\S).*?\n(\1|\.\.\.)[ \t]*(?=\r?\n|\Z)", re.DOTALL)
 # A task's box, a footnote's label, an alert's kind, or the first line of an admonition.
 _LEAD = re.compile(r"\[[ xX]\] +|\[\^[^\]]+\]: +|\[![A-Z]+\]\s*|(:::|!!!).*\n?")
 _TRAIL = re.compile(r"( \{[#:.][^{}]*\}|\n:::+)\Z")  # a heading's id, or the last line of an admonition
-_BLOCK_MARK = re.compile(r"([-+*]|#{1,6})(?= |$)|>|\d{1,9}[.)](?= |$)|```|~~~|[-=]+$")
+_LINE_BREAK = re.compile(r"(?<![ \t])[ \t]*[\r\n][ \t\r\n]*")
 _SHORT_LINK = re.compile(r"(`+).*?\1|(?<![\]\\])\[([^\[\]]+)\](?:\[\]|(?![(\[]))")
 
 
-def _placed(margins: list[str], is_paragraph: bool, in_table: bool, translation: str) -> str:
-    """`translation` behind the margins that its lines had, with nothing that would start a new block."""
-    lines = []
-    for margin, line in zip(chain(margins, repeat(margins[-1])), translation.split("\n"), strict=False):
-        if is_paragraph and (mark := _BLOCK_MARK.match(line)):
-            at = mark.end() - 1 if line[0].isdigit() else 0
-            line = f"{line[:at]}\\{line[at:]}"
-        lines.append(margin + (line.replace("|", "\\|") if in_table else line))
-    return "\n".join(lines)
+def _in_html_block(passage: Passage, place: Place, translation: str) -> str:
+    """`translation` with only such line breaks as the source has, since another could end the block.
+
+    A block may start with the passage's own first tag. If that has moved, the passage is a paragraph.
+    """
+    own = set(_LINE_BREAK.findall(place.source.replace("\r\n", "\n")))
+    text = _LINE_BREAK.sub(
+        lambda found: found[0] if found[0].replace("\r\n", "\n") in own else " ", passage.finish(translation)
+    )
+    return place.spelt(text) if place.starts_line and not is_html_block(text) else text
 
 
 def _with_labels(text: str, references: Collection[str]) -> str:
@@ -56,7 +58,7 @@ def _passages(text: str) -> Iterator[Passage]:
     starts = [0, *accumulate(len(line) + 1 for line in plain.split("\n"))]
     found: dict[str, Any] = {}
     tokens = MarkdownIt("commonmark").enable("table").parse(plain, found)
-    position = 0
+    references, position = found.get("references", {}), 0
     for before, token in zip([None, *tokens], tokens, strict=False):
         if token.type == "html_block" and token.map:
             start, end = (starts[line] for line in token.map)
@@ -64,7 +66,9 @@ def _passages(text: str) -> Iterator[Passage]:
             if not margin.strip(" \t") or token.map[1] - token.map[0] == 1:  # else ">" would be read as text
                 start += len(margin)
                 for passage in webpage.passages(plain[start:end]):
-                    yield passage._replace(start=start + passage.start, end=start + passage.end)
+                    left, right = start + passage.start, start + passage.end
+                    place = Place(plain[left:right], references, [], "paragraph", left == start)
+                    yield Passage(left, right, passage.coded, partial(_in_html_block, passage, place))
         if token.type != "inline" or not token.map or before is None:
             continue
         in_table = before.type in ("th_open", "td_open")
@@ -82,13 +86,14 @@ def _passages(text: str) -> Iterator[Passage]:
             position = max(position, at + len(written)) if at >= 0 else position
         words = (child.content for child in token.children or () if child.type in ("text", "image"))
         if any(map(has_words, words)) and has_words("".join(lines)) and min(spans)[0] >= 0:
-            margins = [
-                "",
-                *(plain[starts[number] : at] for number, (at, _) in enumerate(spans[1:], first + 1)),
-            ]
-            coded = Coded([_with_labels("\n".join(lines), found.get("references", ()))], str)
-            finish = partial(_placed, margins, before.type == "paragraph_open", in_table)
-            yield Passage(spans[0][0], spans[-1][1], coded, finish)
+            margins = [plain[starts[number] : at] for number, (at, _) in enumerate(spans[1:], first + 1)]
+            source = _with_labels("\n".join(lines), references)
+            kind = "cell" if in_table else "heading" if before.markup.startswith("#") else "paragraph"
+            starts_line = kind == "paragraph" or (
+                in_table and plain.find("|", starts[first], spans[0][0]) < 0
+            )
+            place = Place(source, references, margins, kind, starts_line)
+            yield Passage(spans[0][0], spans[-1][1], Coded([source], str), place.spelt)
 
 
 def load(path: Path, request: Request) -> Document:

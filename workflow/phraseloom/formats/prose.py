@@ -31,6 +31,7 @@ class Prose(Document):
         return [
             Edit(entry.place.start, entry.place.end, entry.place.finish(draft.texts[0]))
             for entry, draft in self.drafts.items()
+            if not draft.is_empty
         ]
 
     def content(self) -> bytes:

@@ -2,8 +2,9 @@
 
 import html
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 from html.parser import HTMLParser
 from itertools import accumulate
 from pathlib import Path
@@ -42,7 +43,9 @@ _END_IS_OPTIONAL = {"p", "li", "dt", "dd", "td", "th", "tr", "option"}
 _MOST_UNWRAPPED = 20  # levels of inline elements around a text
 _SEEN = {"alt", "title", "placeholder", "aria-label", "label"}
 _SEEN_META = re.compile(r"((og|twitter):)?(description|title)|keywords")
-_ATTRIBUTE = re.compile(r"""(?<=\s)([^\s=<>"']+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""")
+_ATTRIBUTE = re.compile(r"""(?<=[\s"'])([^\s=<>"']+)\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""")
+_BARE_SIGN = re.compile(r"<|&(?!#?\w+;)|(?<=\]\])>")
+_TAG_START = re.compile("<(?=[A-Za-z/!?])")
 
 
 class _Token(NamedTuple):
@@ -114,9 +117,25 @@ def _tokens(text: str) -> Iterator[_Token]:
             yield token._replace(attributes=()) if _is_verbatim(token) else token
 
 
-def _escape(text: str) -> str:
-    """Entities were translated as written, so only what would start a tag is escaped."""
-    return re.sub("<(?=[A-Za-z/!?])", "&lt;", text)
+def _coded(pieces: Sequence[str | Code]) -> Coded:
+    """Entities are translated as written, so a translation keeps them.
+
+    Its other `&` and `<` are escaped, as XHTML needs. If the source has such bare signs, as in `&copy 2020`,
+    only what would start a tag is.
+    """
+    is_lax = any(isinstance(piece, str) and _BARE_SIGN.search(piece) for piece in pieces)
+    return Coded(
+        pieces, partial((_TAG_START if is_lax else _BARE_SIGN).sub, lambda sign: html.escape(sign[0]))
+    )
+
+
+def tag_identity(raw: str) -> Hashable:
+    """What a tag has in common with its translation, in which the attributes that one reads may differ."""
+    token, *others = _Tokenizer(raw).tokens
+    if others or not token.tag:
+        return raw
+    attributes = frozenset((name, None if name in _SEEN else value) for name, value in token.attributes)
+    return token.tag, token.kind == "close", attributes
 
 
 def _attribute_passages(token: _Token, text: str) -> Iterator[Passage]:
@@ -133,7 +152,7 @@ def _attribute_passages(token: _Token, text: str) -> Iterator[Passage]:
             def quoted(translation: str, mark: str = quote or '"') -> str:
                 return mark + translation.replace(mark, html.escape(mark)) + mark
 
-            yield Passage(*found.span(2), Coded([value], str), quoted)
+            yield Passage(*found.span(2), _coded([value]), quoted)
 
 
 def _piece(token: _Token, text: str) -> str | Code:
@@ -159,7 +178,7 @@ def _run_passages(run: list[_Token], text: str, level: int = 0) -> Iterator[Pass
         whole = text[run[0].start : run[-1].end]
         start, end = run[0].start + len(whole) - len(whole.lstrip()), run[0].start + len(whole.rstrip())
         cut = (token._replace(start=max(token.start, start), end=min(token.end, end)) for token in run)
-        yield Passage(start, end, Coded([_piece(token, text) for token in cut], _escape))
+        yield Passage(start, end, _coded([_piece(token, text) for token in cut]))
 
 
 def _insides(run: list[_Token]) -> list[list[_Token]]:
@@ -193,15 +212,27 @@ class Marked(Prose):
     """Prose whose passages may hold tags with passages of their own."""
 
     def edits(self) -> Sequence[Edit]:
-        text, merged = self.file.text, list[Edit]()
+        groups: list[tuple[Edit, deque[Edit]]] = []
         for edit in sorted(super().edits()):
-            if merged and edit.start < merged[-1].end:  # an attribute, in a tag that the translation kept
-                lead = text[text.rfind(" ", 0, edit.start - 1) + 1 : edit.start]
-                old = lead + text[edit.start : edit.end]
-                merged[-1] = merged[-1]._replace(text=merged[-1].text.replace(old, lead + edit.text, 1))
+            if groups and edit.start < groups[-1][0].end:
+                groups[-1][1].append(edit)
             else:
-                merged.append(edit)
-        return merged
+                groups.append((edit, deque()))
+        return [self._with_attributes(run, attributes) if attributes else run for run, attributes in groups]
+
+    def _with_attributes(self, run: Edit, attributes: deque[Edit]) -> Edit:
+        """The edit of a run, with the edits of `attributes` made in the tags that its translation kept."""
+        tags: dict[str, deque[str]] = defaultdict(deque)
+        for token in _Tokenizer(self.file.text[run.start : run.end]).tokens:
+            start, end, inside = run.start + token.start, run.start + token.end, []
+            while attributes and attributes[0].start < end:
+                inside.append(attributes.popleft())
+            if token.tag:
+                tags[self.file.text[start:end]].append(self.file.spliced(inside, start, end))
+        pieces = (run.text[token.start : token.end] for token in _Tokenizer(run.text).tokens)
+        return run._replace(
+            text="".join(tags[piece].popleft() if tags.get(piece) else piece for piece in pieces)
+        )
 
 
 class Page(Marked):
