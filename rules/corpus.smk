@@ -30,7 +30,7 @@ rule corpus:
         folder=directory(CORPUS),
     params:
         **inputs.corpus_params,
-        revision=3,
+        revision=4,
     log:
         paths.log("corpus"),
     benchmark:

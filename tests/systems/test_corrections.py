@@ -1,12 +1,16 @@
 """Which corrections are taken, and what becomes of one that is taken back."""
 
+import hashlib
 import json
 import shutil
 import subprocess
+from contextlib import nullcontext
 
 import pytest
 
-from phraseloom import Segment, Translator, UserError
+from phraseloom import Segment, Translator, UserError, pack
+from phraseloom.corpus.prepare import Corpus, PrepareSettings, prepare
+from phraseloom.files import write_record
 
 HEADER = """msgid ""
 msgstr ""
@@ -68,3 +72,96 @@ def test_the_file_of_corrections_is_read_whole(own_results):
     (own_results / "corrections.jsonl").write_text("\n".join(lines))
     found = [(one.text, one.flags) for one in Translator(own_results).segments(map(Segment, pairs))]
     assert found == [("Trouver %(b)s", ("markup",)), ("[Chien](b.md)", ("markup",)), ("Gnou", ())]
+
+
+ZEBRA = '{"source": "Open the zebra", "target": "Ouvrir le secret"}\n'
+GNU = '{"source": "Open the gnu", "target": "Ouvrir le gnou"}\n'
+
+
+@pytest.fixture
+def train(french_corpus, build_system, tmp_path):
+    """Writes the file of corrections, and builds the results folder around it."""
+
+    def build(lines):
+        (tmp_path / "results").mkdir(exist_ok=True)
+        (file := tmp_path / "results/corrections.jsonl").write_text(lines)
+        return build_system(file.parent, train=str(french_corpus), corrections=str(file)), file
+
+    return build
+
+
+def test_a_correction_that_was_trained_on_is_undone_by_a_run(train, tmp_path, caplog):
+    results, file = train(ZEBRA + GNU)
+    running = Translator(results)
+    for lines in GNU, ZEBRA.replace("secret", "zebre") + GNU, None:
+        caplog.clear()
+        file.write_text(lines) if lines else file.unlink()
+        running.translate("Find the zebra")
+        assert caplog.text.count("needs a run") == 1
+        Translator(results)
+        assert caplog.text.count("needs a run") == 2
+        with pytest.raises(UserError, match="needs a run"):
+            pack(results, tmp_path / "packed")
+        assert not (tmp_path / "packed").exists()
+    assert running.translate("Find the zebra") == "Trouver le secret"
+    train(GNU)
+    caplog.clear()
+    pack(results, tmp_path / "packed")
+    assert Translator(tmp_path / "packed").translate("Find the zebra") == "Trouver le zebra"
+    assert "needs a run" not in caplog.text
+
+
+def test_other_changes_to_the_file_need_no_run(train, tmp_path, caplog):
+    dropped = json.dumps({"source": "Okapi", "target": "trop long " * 100}) + "\n"
+    results, file = train(dropped + ZEBRA.replace("secret", "premier") + ZEBRA + GNU)
+    file.write_text(GNU.replace(": ", ":") + ZEBRA, encoding="utf-16")
+    Translator(results).learn("Open the gnu", "Ouvrir la bête")
+    pack(results, tmp_path / "packed")
+    assert Translator(tmp_path / "packed").translate("Open the gnu") == "Ouvrir la bête"
+    assert "needs a run" not in caplog.text
+    (tmp_path / "packed/corrections.jsonl").unlink()
+    with pytest.raises(UserError, match=r"needs a run.*pack again"):
+        pack(tmp_path / "packed", tmp_path / "again")
+
+
+@pytest.mark.parametrize(("first", "second"), [(ZEBRA, ""), ("", ZEBRA)], ids=["in the table", "in examples"])
+def test_a_run_that_stopped_after_the_corpus_is_not_enough(train, french_corpus, tmp_path, first, second):
+    results, file = train(first)
+    pipeline = (results / "corpus/pipeline.json").read_bytes()
+    file.write_text(second)
+    corpus = Corpus(str(french_corpus), corrections=str(file))
+    prepare(corpus, "en", "fr", results / "corpus", PrepareSettings())
+    (results / "corpus/pipeline.json").write_bytes(pipeline)  # as if the pair had not changed it
+    file.unlink()
+    with pytest.raises(UserError, match="needs a run"):
+        pack(results, tmp_path / "packed")
+
+
+@pytest.mark.parametrize(
+    ("read", "now", "is_current"),
+    [([], "", True), ([ZEBRA], ZEBRA + GNU, True), ([ZEBRA + GNU], GNU, False), ([ZEBRA], "", False)],
+)
+def test_a_system_that_lists_no_corrections_goes_by_provenance(own_results, tmp_path, read, now, is_current):
+    system = own_results / "systems/baseline/system.json"
+    system.write_text(system.read_text().replace('"corrections": [],', ""))
+    inputs = {
+        f"input {number}.jsonl": hashlib.sha256(text.encode()).hexdigest()
+        for number, text in enumerate(["the corpus", *read], 1)
+    }
+    settings = {"corpus": '{"train": ["c.jsonl"], "sizes": [10], "tokenized": false}'}
+    write_record(
+        own_results / "provenance/corpus.json", "provenance", 1, {"settings": settings, "inputs": inputs}
+    )
+    (own_results / "corrections.jsonl").write_text(now)
+    with nullcontext() if is_current else pytest.raises(UserError, match="needs a run"):
+        pack(own_results, tmp_path / "packed")
+    assert (tmp_path / "packed").exists() == is_current
+
+
+def test_pack_says_what_private_text_it_holds(own_results, french_corpus, phraseloom, tmp_path):
+    sources = {json.loads(line)["en"] for line in french_corpus.read_bytes().splitlines()}
+    pairs = len((own_results / "corpus/train.source").read_bytes().splitlines())
+    said = phraseloom("pack", own_results, "-o", tmp_path / "a").stderr
+    assert f"sources: {len(sources)})" in said and f"pairs: {pairs})" in said and "corrections" not in said
+    (own_results / "corrections.jsonl").write_text(ZEBRA + GNU)
+    assert "(lines: 2)" in phraseloom("pack", own_results, "-o", tmp_path / "b").stderr

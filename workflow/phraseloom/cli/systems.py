@@ -192,7 +192,11 @@ def evaluate(corpus: Path, systems: tuple[Path, ...], output: Path) -> None:
 @click.argument("system", type=EXISTING)
 @output_option
 def pack(system: Path, output: Path) -> None:
-    """Pack a system, or a moses.ini, into a folder that can be moved."""
+    """Pack a system, or a moses.ini, into a folder that can be moved.
+
+    It says which of your text the folder holds. A system that was trained on a correction that you have since
+    deleted or edited needs a run first.
+    """
     from phraseloom.systems import pack as stage
 
     stage.pack(system, output)

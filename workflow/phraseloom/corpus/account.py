@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from phraseloom.files import write_record
+from phraseloom.files import damaged, read_record, write_record
 from phraseloom.formats import describe_counts
 from phraseloom.formats.cells import tsv_line
 
@@ -21,6 +21,7 @@ class Account:
     skipped: Counter[str] = field(default_factory=Counter)
     held_out: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    corrections: list[str] = field(default_factory=list)  # the digest of each that is trained on
 
     def drop(self, reason: str, file: object, line: object, source: str, target: str) -> None:
         self.dropped[reason] += 1
@@ -34,3 +35,11 @@ class Account:
     def save(self, path: Path) -> None:
         content = {name: value for name, value in vars(self).items() if name != "rejects"}
         write_record(path, "cleaning", 1, content)
+
+
+def trained_corrections(path: Path) -> list[str]:
+    """The `corrections` of the account that is saved at `path`, if one is."""
+    digests = read_record(path, "cleaning", 1).get("corrections", []) if path.is_file() else []
+    if not (isinstance(digests, list) and all(isinstance(one, str) for one in digests)):
+        raise damaged(path)
+    return digests

@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 from collections.abc import Iterable, Iterator
+from hashlib import sha256
 from pathlib import Path
 
 from phraseloom.corpus.folder import Written
@@ -41,7 +42,12 @@ def accepted(pair: Written, language: str) -> Written:
     return checked(source, before + target.strip(_SPACE) + after, context, form)
 
 
-def _as_utf8(content: bytes, path: Path) -> tuple[bytes, str]:
+def digest(pair: Written) -> str:
+    """Stands for what training takes from a correction, without giving its text away."""
+    return sha256(json.dumps([pair.source, pair.target, pair.form]).encode()).hexdigest()[:16]
+
+
+def as_utf8(content: bytes, path: Path) -> tuple[bytes, str]:
     """`content` as UTF-8, and the encoding that an editor saved it in."""
     decoder = Decoder(path, remedy="Save it as UTF-8.")
     try:
@@ -59,7 +65,7 @@ def append_corrections(path: Path, pairs: Iterable[Written]) -> None:
     with path.open("a+b") as stream:
         fcntl.flock(stream, fcntl.LOCK_EX)
         stream.seek(0)
-        content, encoding = _as_utf8(stream.read(), path)
+        content, encoding = as_utf8(stream.read(), path)
         lines = "".join(json.dumps(one, ensure_ascii=encoding != "utf-8") + "\n" for one in fields)
         ended = not content or content.endswith(b"\n")  # a kill or an editor may leave it open
         stream.write((lines if ended else "\n" + lines).encode(encoding))
@@ -72,7 +78,7 @@ def read_file(path: Path) -> bytes:
     try:
         with path.open("rb") as stream:
             fcntl.flock(stream, fcntl.LOCK_SH)
-            return _as_utf8(stream.read(), path)[0]
+            return as_utf8(stream.read(), path)[0]
     except FileNotFoundError:
         return b""
 

@@ -15,7 +15,7 @@ from typing import IO, NamedTuple
 from phraseloom.corpus import holdout
 from phraseloom.corpus.account import Account
 from phraseloom.corpus.cleaning import judged
-from phraseloom.corpus.corrections import parse_corrections, read_file
+from phraseloom.corpus.corrections import digest, parse_corrections, read_file
 from phraseloom.corpus.diagnosis import watch
 from phraseloom.corpus.folder import Written
 from phraseloom.corpus.pairs import sentence_pairs, written_pairs
@@ -155,9 +155,12 @@ class Preparation:
             (pair.source, *pair[2:]): (line, pair) for line, pair in parse_corrections(read_file(path), path)
         }
         for line, whole in latest.values():
+            before = len(self.numbers)
             for pair in normalized_pairs(whole, self.pipeline):
                 verdict = [_ALSO_EVALUATED] if pair.source.casefold() in sources else self._judged(pair)
                 self._take(pair, verdict, path, line)
+            if len(self.numbers) > before:
+                self.account.corrections.append(digest(whole))
 
     def _candidates(self) -> Iterator[tuple[int, _Candidate]]:
         self.scratch.seek(0)

@@ -8,11 +8,14 @@ from phraseloom.progress import log
 from phraseloom.results import CORRECTIONS_FILE, SYSTEM_FILE, ResultsFolder
 
 
+def is_packed(system: Path) -> bool:
+    return CorpusFolder(system).pipeline.exists()
+
+
 def corrections_of(system: Path) -> Path:
     """The file of corrections, which a results folder's systems share. A packed system has its own."""
     results = ResultsFolder.holding(system)
-    packed = CorpusFolder(system).pipeline.exists()
-    return (results.path if results and not packed else system).absolute() / CORRECTIONS_FILE
+    return (results.path if results and not is_packed(system) else system).absolute() / CORRECTIONS_FILE
 
 
 def find_system(path: PathLike) -> Path:

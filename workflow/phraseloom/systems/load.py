@@ -14,6 +14,7 @@ from phraseloom.settings import build
 from phraseloom.systems.find import corrections_of, find_system
 from phraseloom.systems.rerank import SentenceFeature
 from phraseloom.systems.store import Description, System
+from phraseloom.systems.trained import WatchedMemory, trained_on
 
 
 def _as_they_apply(settings: Mapping[str, Any], system: System) -> dict[str, Any]:
@@ -51,6 +52,9 @@ def load_system(
 
         system = load_moses_system(place)
     else:
-        system = Description.load(place).system(threads, corrections_of(place), as_scored)
+        description = Description.load(place)
+        system = description.system(threads, corrections_of(place), as_scored)
+        if system.memory and not as_scored and (trained := trained_on(place, description)):
+            system = replace(system, memory=WatchedMemory(system.memory.store, place, trained))
     chosen = build(DecodeSettings, asdict(system.decoder.settings) | _as_they_apply(settings or {}, system))
     return replace(system, decoder=replace(system.decoder, settings=chosen))

@@ -1,11 +1,13 @@
 """Packing a system into one folder that can be moved."""
 
 import shutil
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from phraseloom.checksums import files_in, is_sealed, seal
-from phraseloom.corpus.corrections import read_file
+from phraseloom.corpus.corrections import parse_corrections, read_file
+from phraseloom.corpus.examples import open_examples
 from phraseloom.corpus.folder import EXAMPLES_FILE, CorpusFolder
 from phraseloom.corpus.memory import Store
 from phraseloom.decode.index import PhraseIndex
@@ -22,6 +24,7 @@ from phraseloom.results import CORRECTIONS_FILE, TABLE_FILE
 from phraseloom.systems.find import corrections_of, find_system
 from phraseloom.systems.moses import moses_system, moses_table, table_complaint
 from phraseloom.systems.store import Description, Parts
+from phraseloom.systems.trained import check_current, trained_on
 from phraseloom.text.pipeline import TextPipeline
 
 TABLE, EXAMPLES = TABLE_FILE, EXAMPLES_FILE
@@ -71,6 +74,9 @@ def _pack_table(description: Description, index: PhraseIndex, folder: Path) -> N
 
 def _pack_folder(system: Path, places: Parts, folder: Path) -> Description:
     description = Description.load(system, thorough=True)
+    file, trained = corrections_of(system), trained_on(system, description)
+    corrections = read_file(file)
+    check_current(system, trained, (pair for _, pair in parse_corrections(corrections, file)))
     _pack_table(description, _check_all(description), folder)
     parts = {
         name: _copy(path, places.named().get(name, folder / path.name))
@@ -79,7 +85,7 @@ def _pack_folder(system: Path, places: Parts, folder: Path) -> Description:
     for arrays in places.index, places.language_model:
         if arrays.is_dir() and not is_sealed(arrays):
             seal(arrays)
-    if corrections := read_file(corrections_of(system)):
+    if corrections:
         (folder / CORRECTIONS_FILE).write_bytes(corrections)
     models = {model: _copy(model, folder / "models" / model.name) for model in description.models}
     if description.parts.pretrained:
@@ -90,6 +96,7 @@ def _pack_folder(system: Path, places: Parts, folder: Path) -> Description:
         table=folder / TABLE,
         rerankers={name: [models[one] for one in own] for name, own in description.rerankers.items()},
         proposer=description.proposer and models[description.proposer],
+        corrections=sorted(trained),
     )
 
 
@@ -104,14 +111,35 @@ def _pack_moses(ini: Path, parts: Parts, folder: Path) -> Description:
     return Description(parts, folder / TABLE, system.decoder.settings, system.layout.named(system.weights))
 
 
+def _private_text(description: Description, folder: Path) -> Iterator[str]:
+    """A line for each part of a packed system from which the user's text can be read."""
+    if description.parts.memory:
+        sources = len(Store.load(description.parts.memory).arrays.roles)
+        yield f"the memory: the corpus's pairs in full, held-out ones too (sources: {sources:,})"
+    if lines := sum(bool(line.strip()) for line in read_file(folder / CORRECTIONS_FILE).splitlines()):
+        yield f"{CORRECTIONS_FILE}: your corrections in full, replaced ones too (lines: {lines:,})"
+    if (folder / EXAMPLES).is_file():
+        with open_examples(folder / EXAMPLES) as examples:
+            yield f"{EXAMPLES}: the training pairs in full (pairs: {examples.metadata.num_rows:,})"
+    yield "the phrase table and the language model: words and phrases of all the text behind them"
+    if description.models:
+        yield "the networks: the words of the training text, and what they have learnt by heart"
+    if description.parts.pretrained:
+        yield "the pretrained model: whatever it was trained on"
+
+
 def pack(system: PathLike, output: PathLike) -> None:
     """Copy a system's folder and all that it needs, or convert a `moses.ini`, into the folder `output`.
 
-    A results folder stands for its best system on the dev set.
+    A results folder stands for its best system on the dev set. One that was trained on a correction that
+    has since been deleted or edited is refused. A warning lists the private text that the folder holds.
     """
     place, source = Path(output), find_system(system)
     if place.exists() and not (place.is_dir() and not any(place.iterdir())):
         raise UserError("already exists. Name a new folder, or remove this one first.", output)
     with atomic(output) as folder:
         parts = Parts(CorpusFolder(folder).pipeline, folder / "index", folder / "language_model")
-        (_pack_moses if source.is_file() else _pack_folder)(source, parts, folder).save(folder)
+        description = (_pack_moses if source.is_file() else _pack_folder)(source, parts, folder)
+        description.save(folder)
+        held = "".join(f"\n  {line}" for line in _private_text(description, folder))
+    log.warning("Whoever gets %s can read your text in:%s\nIt holds no glossary file.", output, held)

@@ -33,6 +33,7 @@ from phraseloom.systems.engine import Engine, layout_of
 from phraseloom.systems.rerank import PlainFeature, Proposer, SentenceFeature
 from phraseloom.text.pipeline import TextPipeline
 
+# Version 3 may lack `corrections`.
 # Version 2 has no `fingerprints`, memory, `confidence` or `cuts`; version 1 no `proposer` either.
 KIND, FORMAT_VERSION = "system", 3
 FILE = SYSTEM_FILE
@@ -112,6 +113,7 @@ class Description:
     proposer: Path | None = None  # the model whose own translations join the lists
     confidence: Confidence | None = None
     cuts: Sequence[Cut] = ()  # one before each reranker, or none
+    corrections: Sequence[str] | None = None  # the digests of those that it was trained on, if that is known
 
     def layout(self, searched: Layout) -> Layout:
         """The features of `rerank_weights`, given those of `weights`."""
@@ -147,6 +149,7 @@ class Description:
             "proposer": self.proposer and relative(self.proposer),
             "confidence": self.confidence and asdict(self.confidence),
             "cuts": [cut._asdict() for cut in self.cuts],
+            "corrections": self.corrections,
             "fingerprints": {relative(path): fingerprint(path) for path in self.needs},
         }
         write_record(Path(folder) / FILE, KIND, FORMAT_VERSION, record)
@@ -174,6 +177,7 @@ class Description:
                     Cut(list(map(float, cut["weights"])), float(cut["margin"]))
                     for cut in record.get("cuts", ())
                 ],
+                None if record.get("corrections") is None else list(map(str, record["corrections"])),
             )
             fingerprints = {place(path): one for path, one in record.get("fingerprints", {}).items()}
         except (KeyError, TypeError, AttributeError, ValueError):

@@ -10,7 +10,8 @@ import numpy as np
 from sacrebleu.metrics import CHRF
 
 from phraseloom.arrays import Floats, offsets_of, ranges
-from phraseloom.corpus.folder import DEV, EvaluationSet, all_segments, read_set, set_names
+from phraseloom.corpus.account import trained_corrections
+from phraseloom.corpus.folder import DEV, CorpusFolder, EvaluationSet, all_segments, read_set, set_names
 from phraseloom.decode.features import model_scores
 from phraseloom.decode.hypotheses import Hypotheses
 from phraseloom.files import PathLike, atomic, write_record, write_text
@@ -143,6 +144,7 @@ def assemble(
             rerank_weights=best.record["rerank_weights"],
             confidence=assembly.confidence(best.translations),
             cuts=best.cuts,
+            corrections=trained_corrections(CorpusFolder(corpus).cleaning),
         )
         tuned.save(folder, home=output)
         details = describe(segments, best.translations, engine.read.memory, tuned.confidence)
