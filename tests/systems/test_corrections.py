@@ -8,7 +8,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from phraseloom import Segment, Translator, UserError, pack
+from phraseloom import Segment, Translator, UserError, export, pack
 from phraseloom.corpus.prepare import Corpus, PrepareSettings, prepare
 from phraseloom.files import write_record
 
@@ -100,8 +100,9 @@ def test_a_correction_that_was_trained_on_is_undone_by_a_run(train, tmp_path, ca
         assert caplog.text.count("needs a run") == 1
         Translator(results)
         assert caplog.text.count("needs a run") == 2
-        with pytest.raises(UserError, match="needs a run"):
-            pack(results, tmp_path / "packed")
+        for ship in pack, export:
+            with pytest.raises(UserError, match="needs a run"):
+                ship(results, tmp_path / "packed")
         assert not (tmp_path / "packed").exists()
     assert running.translate("Find the zebra") == "Trouver le secret"
     train(GNU)

@@ -20,6 +20,7 @@ from phraseloom.phrases.table import REORDERING_COLUMNS, open_pairs, probability
 from phraseloom.progress import log
 from phraseloom.systems.find import find_system
 from phraseloom.systems.store import Description, System
+from phraseloom.systems.trained import current_corrections, trained_on
 from phraseloom.text.escape import escape_words
 from phraseloom.text.pipeline import TextPipeline
 
@@ -72,6 +73,7 @@ def table_complaint(table: Path, index: PhraseIndex) -> str | None:
 
 def _export_system(path: Path, folder: Path, threads: int) -> None:
     description = Description.load(path)
+    current_corrections(path, trained_on(path, description))
     if description.rerankers:
         log.warning("Moses cannot rerank, so the export is without %s.", " and ".join(description.rerankers))
     _, decoder = description.parts.decoder(description.settings)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from phraseloom.checksums import files_in, is_sealed, seal
-from phraseloom.corpus.corrections import parse_corrections, read_file
+from phraseloom.corpus.corrections import read_file
 from phraseloom.corpus.examples import open_examples
 from phraseloom.corpus.folder import EXAMPLES_FILE, CorpusFolder
 from phraseloom.corpus.memory import Store
@@ -21,10 +21,10 @@ from phraseloom.phrases.sieve import sieve_path
 from phraseloom.phrases.table import write_table
 from phraseloom.progress import log
 from phraseloom.results import CORRECTIONS_FILE, TABLE_FILE
-from phraseloom.systems.find import corrections_of, find_system
+from phraseloom.systems.find import find_system
 from phraseloom.systems.moses import moses_system, moses_table, table_complaint
 from phraseloom.systems.store import Description, Parts
-from phraseloom.systems.trained import check_current, trained_on
+from phraseloom.systems.trained import current_corrections, trained_on
 from phraseloom.text.pipeline import TextPipeline
 
 TABLE, EXAMPLES = TABLE_FILE, EXAMPLES_FILE
@@ -74,9 +74,8 @@ def _pack_table(description: Description, index: PhraseIndex, folder: Path) -> N
 
 def _pack_folder(system: Path, places: Parts, folder: Path) -> Description:
     description = Description.load(system, thorough=True)
-    file, trained = corrections_of(system), trained_on(system, description)
-    corrections = read_file(file)
-    check_current(system, trained, (pair for _, pair in parse_corrections(corrections, file)))
+    trained = trained_on(system, description)
+    corrections = current_corrections(system, trained)
     _pack_table(description, _check_all(description), folder)
     parts = {
         name: _copy(path, places.named().get(name, folder / path.name))

@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from phraseloom.corpus.account import trained_corrections
-from phraseloom.corpus.corrections import as_utf8, digest, parse_corrections
+from phraseloom.corpus.corrections import as_utf8, digest, parse_corrections, read_file
 from phraseloom.corpus.folder import CorpusFolder, Written
 from phraseloom.corpus.memory import Store
 from phraseloom.errors import UserError
@@ -55,8 +55,14 @@ def _by_provenance(system: Path) -> list[str]:
     return [_UNKNOWN]
 
 
-def check_current(system: Path, trained: Collection[str], present: Iterable[Written]) -> None:
-    """Refuse a system that was trained on a correction that is not among the `present` ones."""
+def current_corrections(system: Path, trained: Collection[str]) -> bytes:
+    """The system's file of corrections, if it still has all that are `trained` on. Otherwise an error."""
+    content = read_file(file := corrections_of(system))
+    _check(system, trained, (pair for _, pair in parse_corrections(content, file)))
+    return content
+
+
+def _check(system: Path, trained: Collection[str], present: Iterable[Written]) -> None:
     if not set(trained) <= set(map(digest, present)):
         remedy = (
             "Change it in the results folder, run `phraseloom run CONFIG`, and pack again"
@@ -84,6 +90,6 @@ class WatchedMemory(Memory):
         if self.corrections is not self._checked:  # an edit replaces them, and an added line does not
             self._checked = self.corrections
             try:
-                check_current(self._system, self._trained, self.corrections.pairs)
+                _check(self._system, self._trained, self.corrections.pairs)
             except UserError as error:
                 log.warning("warning: %s", error)
