@@ -46,3 +46,16 @@ def test_the_importers_rules_go_by_dates_and_ours_by_provenance(copy, results, s
     assert f"translate {shlex.quote(str(chosen))}\n" in said
     row = read_scores(results).iloc[0]
     assert re.search(rf"dev +baseline +{row.bleu:.2f} ± {row.ci:.2f} +{row.chrf:.2f}", said)
+
+
+def test_the_importers_rules_obey_the_triggers(copy, results, snakemake):
+    importer = IMPORTER.format(snakefile=str(HOME / "workflow/Snakefile"))
+    (copy / "Snakefile").write_text(importer)
+    (copy / "note.txt").write_text("new")
+    snakemake("mine", "--cores", "1", cwd=copy, snakefile="Snakefile")
+    (copy / "Snakefile").write_text(importer.replace("cp {input}", "cp -p {input}"))
+    (copy / results.name / "provenance/scores.tsv.json").unlink()
+    for trigger, rules in ("mtime", {"mt_evaluate"}), ("code", {"mt_evaluate", "mine"}):
+        arguments = f"{results.name}/scores.tsv", "mine", "--dry-run", "--rerun-triggers", trigger
+        said = snakemake(*arguments, cwd=copy, snakefile="Snakefile")
+        assert set(re.findall(r"^rule (\w+):", said, re.MULTILINE)) == rules

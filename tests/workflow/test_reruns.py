@@ -4,13 +4,15 @@ import os
 import re
 import shutil
 
+import pytest
 import yaml
 
 CONFIG = "--configfile", "config.yaml"
 
 
-def planned(snakemake, folder):
-    return set(re.findall(r"^rule (\w+):", snakemake("--dry-run", *CONFIG, cwd=folder), re.MULTILINE))
+def planned(snakemake, folder, *options):
+    said = snakemake("--dry-run", *options, *CONFIG, cwd=folder)
+    return set(re.findall(r"^rule (\w+):", said, re.MULTILINE))
 
 
 def state(folder):
@@ -40,6 +42,19 @@ def test_an_input_is_known_by_its_content(copy, snakemake):
     memory.write_bytes(memory.read_bytes().replace(b"chien", b"chiot"))
     os.utime(memory, ns=(dates.st_atime_ns, dates.st_mtime_ns))
     assert {"corpus", "train", "evaluate"} <= planned(snakemake, copy)
+
+
+@pytest.mark.parametrize("triggers", [["mtime"], ["params", "software-env"], ["input", "code"]], ids="+".join)
+def test_no_choice_of_triggers_hides_a_change(copy, results, configure, snakemake, triggers):
+    flag = "--rerun-triggers", *triggers
+    (memory,) = copy.glob("*.tmx")
+    memory.touch()
+    assert not planned(snakemake, copy, *flag)
+    configure(copy, **yaml.safe_load((copy / "config.yaml").read_bytes()) | {"glossary": {"max_words": 2}})
+    (copy / results.name / "provenance/scores.tsv.json").unlink()
+    assert planned(snakemake, copy, *flag) == {"glossary", "evaluate", "report", "all"}
+    memory.write_bytes(memory.read_bytes().replace(b"chien", b"chiot"))
+    assert "corpus" in planned(snakemake, copy, *flag)
 
 
 def test_what_follows_a_partial_run_is_still_to_do(copy, results, configure, snakemake):

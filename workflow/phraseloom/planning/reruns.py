@@ -13,6 +13,7 @@ from unittest.mock import patch
 from snakemake.jobs import Job
 from snakemake.logging import logger
 from snakemake.persistence import NO_PARAMS_CHANGE, ParamsChange
+from snakemake.settings.enums import RerunTrigger
 
 from phraseloom.planning.paths import RunPaths
 from phraseloom.planning.provenance import Provenance, Recipe
@@ -53,6 +54,17 @@ class _Judge:
         return paths
 
     def has_metadata(self, job: Any) -> bool:
+        """Snakemake always asks this, and then only what `--rerun-triggers` names. So the rest is noted here.
+
+        Without dates, a job of ours would otherwise have nothing left to notice a change by.
+        """
+        reason, triggers = self._dag.reason(job), self._dag.workflow.rerun_triggers
+        if RerunTrigger.PARAMS not in triggers:
+            reason.params_changed = self.params_changed(job)
+        if RerunTrigger.INPUT not in triggers:
+            reason.input_changed = bool(self.input_changed(job))
+        if RerunTrigger.CODE not in triggers:
+            reason.code_changed = bool(self.code_changed(job))
         return True
 
     def has_outdated_metadata(self, job: Any) -> bool:
