@@ -162,6 +162,7 @@ def test_an_ordinary_translation_is_written_as_it_is(fill, source, translation):
         ("a", "https://x.org und www.x.org", "https\\://x.org und www\\.x.org"),
         ("a <!-- b --> *c*", "<!-- b --> *C*", "&#32;<!-- b --> *C*"),
         ("<br>\nsome words", "[A](b) <br>", "\\[A](b) <br>"),
+        ("<div>\na\nb\n</div>", "\n[A](b)\n\nC\n", "<div>\n[A](b) C\n</div>"),
         ("- a", "[x] A", "- \\[x] A"),
         ("!!! note\n    - a\n    - b", "- A\n- B", "!!! note\n    - A\n    - B"),
     ],

@@ -32,7 +32,8 @@ def _in_html_block(passage: Passage, place: Place, translation: str) -> str:
     """
     own = set(_LINE_BREAK.findall(place.source.replace("\r\n", "\n")))
     text = _LINE_BREAK.sub(
-        lambda found: found[0] if found[0].replace("\r\n", "\n") in own else " ", passage.finish(translation)
+        lambda found: found[0] if found[0].replace("\r\n", "\n") in own else " ",
+        passage.finish(translation.strip()),
     )
     return place.spelt(text) if place.starts_line and not is_html_block(text) else text
 
