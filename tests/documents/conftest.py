@@ -10,8 +10,9 @@ class Shouter(Translator):
     """Translates into capitals, leaving markup alone, and names the plural form. A "?" makes it unsure."""
 
     def __init__(self, target, change):
-        self.system = SimpleNamespace(pipeline=SimpleNamespace(source="en", target=target))
+        self.system = SimpleNamespace(pipeline=SimpleNamespace(source="en", target=target), memory=None)
         self.change, self.asked = change, []
+        self.doubts = lambda text: "?" in text
 
     def segments(self, segments):
         for segment in segments:
@@ -19,8 +20,13 @@ class Shouter(Translator):
             parts = re.split(r"(<[^<>]*>|%\S*?[sdn]|\{[^{}]*\}+|&\w+;|`[^`]*`|\][(\[].*?[)\]])", segment.text)
             parts[::2] = map(self.change, parts[::2])
             text = "".join(parts) + (f" {segment.form}" if segment.form else "")
-            flags, confidence = (("unknown-word",), 0.25) if "?" in text else ((), 0.75)
+            flags, confidence = (("unknown-word",), 0.25) if self.doubts(text) else ((), 0.75)
             yield Translation(text, [], 0.0, None, [], flags, "table", 40, confidence)
+
+
+@pytest.fixture
+def shouter():
+    return Shouter
 
 
 @pytest.fixture
@@ -34,7 +40,7 @@ def run(tmp_path, monkeypatch):
             (tmp_path / "in" / name).write_bytes(content.encode() if isinstance(content, str) else content)
         translator = Shouter(language, change)
         run.summary, run.asked = translate_files(translator, given, output, **options), translator.asked
-        written = (path for path in (tmp_path / "out").rglob("*") if path.is_file())
+        written = (path for path in (tmp_path / "out").rglob("*") if path.is_file() and path.name[0] != ".")
         return {
             str(p.relative_to(tmp_path / "out")): p.read_bytes().decode(errors="replace") for p in written
         }

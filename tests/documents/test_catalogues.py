@@ -7,12 +7,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import openpyxl
 import polib
 import pytest
 from lxml import etree
 
-from phraseloom import UserError, read_pairs
+from phraseloom import read_pairs
 
 NOTE = "phraseloom: origin=table match=40 confidence=0.75"
 HEADER = r"""msgid ""
@@ -214,22 +213,4 @@ def test_segmented_xliff(run):
 )
 @pytest.mark.parametrize(("name", "delimiter"), [("x.csv", ","), ("x.tsv", "\t")])
 def test_tables_of_other_shapes(run, given, expected, name, delimiter):
-    assert run({name: given.replace(",", delimiter)})[name] == expected.replace(",", delimiter)
-
-
-def test_workbook(run):
-    book, stream = openpyxl.Workbook(), io.BytesIO()
-    for row in [("English", "Polish", "Length"), ("cat", None, "=LEN(A2)"), ("dog", "pies"), (7,), ("x",)]:
-        book.active.append(row)
-    book.active["A2"].font = openpyxl.styles.Font(bold=True)
-    book.save(stream)
-    run({"x.xlsx": stream.getvalue()}, change=lambda text: text.upper().replace("X", "=1+1"))
-    sheet = openpyxl.load_workbook("out/x.xlsx").active
-    assert [cell.value for cell in sheet["B"]] == ["Polish", "CAT", "pies", None, "=1+1"]
-    assert (sheet["B5"].data_type, sheet["C2"].value, sheet["A2"].font.b) == ("s", "=LEN(A2)", True)
-    assert sheet["B2"].comment.text == NOTE
-    assert [pair for pair in read_pairs("out/x.xlsx", "en", "pl") if pair.target] == [("dog", "pies")]
-    book.active.merged_cells.add("D1:XFD1048576")
-    book.save(stream := io.BytesIO())
-    with pytest.raises(UserError, match="merged cells"):
-        run({"x.xlsx": stream.getvalue()})
+    assert run({name: given.replace(",", delimiter)}, f"in/{name}")[name] == expected.replace(",", delimiter)

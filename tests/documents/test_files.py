@@ -48,8 +48,7 @@ def test_reviewed_outputs_survive_a_second_run(run):
         Path("out", name).write_text(text)
     assert run({}).items() >= edited.items()
     Path("out/x.po").write_text(PO("pl").replace('"Yes"\nmsgstr ""', '"Yes"\nmsgstr "Tak"'))
-    with pytest.raises(UserError, match="1 finished translation"):
-        run({})
+    assert '"Yes"\nmsgstr "Tak"' in run({})["x.po"]
     assert run({}, overwrite=True)["x.md"] == "TEXT"
 
 

@@ -125,9 +125,7 @@ def test_any_part_of_a_json_tree_can_be_missing(run):
     def part(value):
         if isinstance(value, dict):
             return {key: part(item) for key, item in value.items() if rng.random() < 0.6}
-        return (
-            rng.choice([value, ""]) if isinstance(value, str) else list(map(part, value[: rng.randint(0, 3)]))
-        )
+        return rng.choice([value, ""] if isinstance(value, str) else [list(map(part, value)), []])
 
     trees = [{"k": tree(4)} for _ in range(60)]
     files = {f"en/{n}.json": json.dumps(value) for n, value in enumerate(trees)}

@@ -127,6 +127,8 @@ def test_binary_forms_give_the_same_pairs(read, tmp_path):
     for row in [("Title",), (), *HEADED]:
         sheet.append(row)
     sheet["A4"], sheet["A4"].number_format = 7, "000"
+    for cell in (cell for row in sheet for cell in row if cell.data_type == "f"):
+        cell.data_type = "s"
     book.save(tmp_path / "x.xlsx")
     pq.write_table(pa.table({"translation": [{"fr": b, "en": a} for a, b in PAIRS]}), tmp_path / "x.parquet")
     catalog.extend(polib.POEntry(msgid=a, msgstr=b) for a, b in PAIRS)

@@ -10,6 +10,7 @@ from phraseloom.moved import answer_to_old_names
 
 if TYPE_CHECKING:
     from phraseloom.align.stage import align_files
+    from phraseloom.documents.status import accept, status
     from phraseloom.documents.translate import translate_files
     from phraseloom.errors import UserError
     from phraseloom.formats import read_pairs
@@ -36,6 +37,7 @@ _HOMES = {
     "Translation": "systems.translator",
     "Translator": "systems.translator",
     "UserError": "errors",
+    "accept": "documents.status",
     "align_files": "align.stage",
     "export": "systems.moses",
     "export_glossary": "glossary.export",
@@ -51,6 +53,7 @@ _HOMES = {
     "read_scores": "report.frames",
     "read_table": "report.frames",
     "rescore": "rescoring.rescore",
+    "status": "documents.status",
     "translate_files": "documents.translate",
 }
 __all__ = [
@@ -59,6 +62,7 @@ __all__ = [
     "Translation",
     "Translator",
     "UserError",
+    "accept",
     "align_files",
     "export",
     "export_glossary",
@@ -73,6 +77,7 @@ __all__ = [
     "read_scores",
     "read_table",
     "rescore",
+    "status",
     "translate_files",
 ]
 

@@ -14,5 +14,6 @@ class UserError(ValueError):
     ) -> None:
         place = "" if path is None else f"{path}: " if line is None else f"{path}, line {line}: "
         super().__init__(place + message)
+        self.message = message
         self.path = path
         self.line = line

@@ -1,5 +1,6 @@
 """Outputs that appear whole or not at all, and the versioned JSON that describes stored artefacts."""
 
+import fcntl
 import gzip
 import json
 import os
@@ -7,6 +8,7 @@ import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -16,6 +18,7 @@ PathLike = str | os.PathLike[str]
 SEAL_KIND = "list of checksums"  # a record that folders of any kind may hold
 GZIP_LEVEL = 3
 _RECORD_START = re.compile(rb'{\s*"format": "([ -!#-~]+)",\s*"version"')
+_SCRATCH = re.compile(r"/\.partial\.[^/]*$")
 _LITTER = ".snakemake_timestamp", ".DS_Store"
 
 
@@ -80,13 +83,41 @@ def _move_folder(scratch: Path, final: Path) -> None:
         scratch.replace(final)
 
 
+def try_lock(descriptor: int, wait: bool = False) -> bool:
+    """Lock an open file until it is closed or this process dies. False if another holds it."""
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    except BlockingIOError:
+        return False
+    except OSError:
+        pass  # a file system without locks
+    return True
+
+
+@contextmanager
+def _scratch_beside(final: Path) -> Iterator[Path]:
+    """The first scratch name that no living writer holds, so that what a killed one left is cleared."""
+    for number in count():
+        scratch = final.with_name(f".partial.{number}.{final.name}")
+        lock = final.with_name(f".partial.lock.{number}.{final.name}")
+        with lock.open("ab") as held:
+            if not try_lock(held.fileno()) or os.fstat(held.fileno()).st_nlink == 0:
+                continue
+            try:
+                _remove(scratch)
+                yield scratch
+            finally:
+                _remove(scratch)
+                lock.unlink(missing_ok=True)
+            return
+
+
 @contextmanager
 def atomic(path: PathLike, kind: str | None = None, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
     """Yield a scratch path, for a file or a folder, that becomes `path` when the block succeeds.
 
     A symbolic link is written through. What may be replaced is as for `check_output`; without `kind`, a
-    folder replaces one that holds all its kinds of record. The scratch name is fixed, so what a killed run
-    left behind is cleared by the next one.
+    folder replaces one that holds all its kinds of record.
     """
     check_output(path, kind, inputs)
     if is_stream(path):
@@ -94,23 +125,20 @@ def atomic(path: PathLike, kind: str | None = None, inputs: Iterable[PathLike] =
         return
     final = Path(os.path.realpath(path))
     final.parent.mkdir(parents=True, exist_ok=True)
-    scratch = final.parent / f".partial.{final.name}"
-    _remove(scratch)
     try:
-        yield scratch
-        if scratch.is_dir():
-            _check_folder(path, {kind} if kind else _kinds(scratch), kind or "result of this command")
-            _move_folder(scratch, final)
-        elif final.is_dir():
-            raise UserError("is a folder. Name a file.", path)
-        else:
-            scratch.replace(final)
+        with _scratch_beside(final) as scratch:
+            yield scratch
+            if scratch.is_dir():
+                _check_folder(path, {kind} if kind else _kinds(scratch), kind or "result of this command")
+                _move_folder(scratch, final)
+            elif final.is_dir():
+                raise UserError("is a folder. Name a file.", path)
+            else:
+                scratch.replace(final)
     except OSError as error:
-        if error.errno is not None and error.filename in (None, str(scratch)):
+        if error.errno is not None and (not error.filename or _SCRATCH.search(str(error.filename))):
             error.filename = str(path)
         raise
-    finally:
-        _remove(scratch)
 
 
 @contextmanager

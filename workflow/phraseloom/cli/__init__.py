@@ -9,14 +9,14 @@ import sys
 import click
 
 from phraseloom import __version__
-from phraseloom.cli import learn, moses, neural, phrase_based, run, serve, systems, text, translate
+from phraseloom.cli import learn, moses, neural, phrase_based, review, run, serve, systems, text, translate
 from phraseloom.errors import UserError
 from phraseloom.planning.locks import join_run
 from phraseloom.progress import BOARD, BoardHandler
 
 # The commands that users run by hand. The others are the workflow's stages.
 EVERYDAY = [
-    *("init", "run", "translate", "learn", "serve", "lookup", "glossary", "pack"),
+    *("init", "run", "translate", "status", "accept", "learn", "serve", "lookup", "glossary", "pack"),
     *("score", "generate", "neighbours", "vectors", "rescore", "prune", "export", "import"),
 ]
 
@@ -35,7 +35,7 @@ def cli() -> None:
     """From parallel text to a neurally scored phrase table and a translation system."""
 
 
-for module in (run, text, phrase_based, neural, systems, translate, learn, serve, moses):
+for module in (run, text, phrase_based, neural, systems, translate, review, learn, serve, moses):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)

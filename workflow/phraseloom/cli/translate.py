@@ -21,6 +21,7 @@ _CATALOGUE_SYNTAX = re.compile(
     r'\s*(msg(id|str|ctxt) +"|<\?xml |<(xliff|trans-unit|TS|resources|tmx)\b|<!DOCTYPE |"[^"]+": *"[^"]*",$)',
     re.IGNORECASE,
 )
+_BREAK = re.compile(r"[ \t]*+([\n\v\f\r\x1c-\x1e\x85\u2028\u2029]+)[ \t]*")
 _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # to some tools, though not to JSON
 
 
@@ -37,6 +38,11 @@ def _explanation(translation: "Translation") -> str:
 def _as_json(text: str, translation: "Translation") -> str:
     facts = {name: getattr(translation, name) for name in ("origin", "match", "confidence", "flags")}
     return json.dumps({"text": text, **facts}, ensure_ascii=False).translate(_LINE_ENDS)
+
+
+def _on_one_line(text: str, source: str) -> str:
+    """A stored translation may hold line breaks. Only a kind that the source's line holds too can stay."""
+    return _BREAK.sub(lambda found: found[1] if found[1] in source else " ", text)
 
 
 def _hint_at_files(lines: Sequence[str]) -> bool:
@@ -68,11 +74,11 @@ def _translate_input(
     with write_bytes(nbest_file) if nbest_file else nullcontext() as listing:
         for lines in arriving_lines(sys.stdin.buffer, encoding):  # type: ignore[arg-type]
             hinted = hinted or _hint_at_files(lines)
-            for translations in translator.nbest(lines, nbest, explain):
+            for line, translations in zip(lines, translator.nbest(lines, nbest, explain), strict=True):
                 best, text = translations[0], translations[0].text
                 if text.strip() and is_unsure(best.confidence, min_confidence):
                     text, unsure = "", unsure + 1
-                print(_as_json(text, best) if as_json else text, flush=explain)
+                print(_as_json(text, best) if as_json else _on_one_line(text, line), flush=explain)
                 if explain:
                     click.echo(_explanation(best), err=True)
                 if listing:
@@ -93,6 +99,7 @@ def _translate_input(
 @click.option("-o", "--output", type=click.Path(), help="The folder for the translated files, or one file.")
 @click.option("--in-place", is_flag=True, help="Fill in the files where they are.")
 @click.option("--overwrite", is_flag=True, help="Also replace the translations that the files have.")
+@click.option("--dry-run", is_flag=True, help="List what would be written, and write nothing.")
 @click.option("--source", metavar="CODE", help="The files' source language, if not the system's code.")
 @click.option("--target", metavar="CODE", help="The files' target language, such as pt_BR for pt.")
 @settings_option(ReadSettings, "--read")
@@ -131,7 +138,7 @@ def translate(
     if paths and (output is None) != for_files["in_place"]:
         raise click.UsageError("say where the translations go: give either -o OUT or --in-place.")
     if not paths and (output is not None or any(for_files.values())):
-        raise click.UsageError("-o, --in-place, --overwrite, --source and --target need a file or a folder.")
+        raise click.UsageError("-o, --in-place, --overwrite, --dry-run, --source and --target need files.")
     from phraseloom.systems.translator import Translator
 
     translator = Translator(system, threads, glossary, settings)

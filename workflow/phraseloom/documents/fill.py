@@ -1,17 +1,26 @@
 """Filling documents from a translator, and counting what became of their entries."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from phraseloom.documents.confidence import is_unsure
+from phraseloom.documents.targets import Finding, Target
 from phraseloom.formats import describe_counts
-from phraseloom.formats.document import LOCKED, OBSOLETE, Document, Draft, Entry
+from phraseloom.formats.document import Draft
 from phraseloom.systems.translator import Translation
 from phraseloom.text.segment import Segment
 
 Translate = Callable[[Iterable[Segment]], Iterator[Translation]]
+_MOST_LISTED = 20  # of the stale entries, and of the files passed over
+
+
+def _listed(lines: Sequence[object], most: int | None = _MOST_LISTED) -> list[str]:
+    here = os.path.join(Path.cwd(), "")  # noqa: PTH118
+    shown = [f"  {str(line).removeprefix(here)}" for line in lines[:most]]
+    return shown + [f"  and {len(lines) - len(shown):,} more"] * (len(shown) < len(lines))
 
 
 @dataclass
@@ -25,6 +34,10 @@ class Summary:
     flags: Counter[str] = field(default_factory=Counter)
     written: list[Path] = field(default_factory=list)
     passed_over: list[str] = field(default_factory=list)  # why, for each file of a folder that was left out
+    stale: list[Finding] = field(default_factory=list)  # of those kept: stale or broken
+    records: list[Path] = field(default_factory=list)  # written beside the files
+    caveats: list[str] = field(default_factory=list)  # about drafts that would ship
+    dry_run: bool = False
 
     def __str__(self) -> str:
         flags = f" ({describe_counts(self.flags)})" if self.flags else ""
@@ -32,18 +45,21 @@ class Summary:
         text = f"Filled {self.filled:,} {entries}, kept {self.kept:,}, flagged {self.flagged:,}{flags}."
         if self.unsure:
             text += f" Left {self.unsure:,} empty for low confidence."
-        text += (
-            f" Wrote {self.written[0]}." if len(self.written) == 1 else f" Wrote {len(self.written):,} files."
-        )
+        wrote = "Would write" if self.dry_run else "Wrote"
+        if len(self.written) == 1:
+            lines = [f"{text} {wrote} {_listed(self.written)[0].strip()}."]
+        else:
+            lines = [f"{text} {wrote} {len(self.written):,} files.", *_listed(self.written, None)]
+        if self.records:
+            lines.append(
+                f"{wrote} {len(self.records):,} hidden record(s) of the drafts and sources, such as "
+                f"{self.records[0].name}. Commit and copy each with its file."
+            )
+        if self.stale:
+            lines += [f"Kept {len(self.stale):,} stale or broken. Edit or accept them:", *_listed(self.stale)]
         if self.passed_over:
-            text += f"\nPassed over {len(self.passed_over):,} file(s). The first is {self.passed_over[0]}"
-        return text
-
-
-def _wanted(entry: Entry, overwrite: bool) -> list[int]:
-    """The positions of the segments to translate."""
-    pairs = enumerate(zip(entry.segments, entry.translations, strict=True))
-    return [at for at, (segment, old) in pairs if segment.text.strip() and (overwrite or not old.strip())]
+            lines += [f"Passed over {len(self.passed_over):,} file(s):", *_listed(self.passed_over, 5)]
+        return "\n".join([*lines, *self.caveats])
 
 
 def _draft(translations: dict[int, Translation]) -> Draft:
@@ -54,31 +70,33 @@ def _draft(translations: dict[int, Translation]) -> Draft:
     return Draft(texts, flags, weakest.origin, weakest.match, weakest.confidence)
 
 
-def fill(
-    documents: Sequence[Document], translate: Translate, overwrite: bool, min_confidence: float | None
-) -> Summary:
+def fill(targets: Sequence[Target], translate: Translate, min_confidence: float | None) -> Summary:
     """Give each of the documents its drafts. A segment that comes again is translated once."""
     summary = Summary()
-    work = [
-        (document, entry, _wanted(entry, overwrite))
-        for document in documents
-        for entry in document.entries
-        if entry.status not in (LOCKED, OBSOLETE)
-    ]
+    work = [(target, entry, target.wanted(entry)) for target in targets for entry in target.document.entries]
     segments = list(dict.fromkeys(entry.segments[at] for _, entry, wanted in work for at in wanted))
     translations = dict(zip(segments, translate(segments), strict=True))
-    for document, entry, wanted in work:
+    drafts = {
+        entry: _draft({at: translations[entry.segments[at]] for at in wanted})
+        for _, entry, wanted in work
+        if wanted
+    }
+    unsure = {
+        (target, entry.group or entry)
+        for target, entry, wanted in work
+        if wanted and is_unsure(drafts[entry].confidence, min_confidence)
+    }
+    for target, entry, wanted in work:
         if not wanted:
-            summary.kept += any(entry.translations)
-            continue
-        draft = _draft({at: translations[entry.segments[at]] for at in wanted})
-        if not is_unsure(draft.confidence, min_confidence):
-            document.fill(entry, draft)
+            summary.kept += target.is_translated(entry)
+        elif (target, entry.group or entry) not in unsure:
+            target.document.fill(entry, drafts[entry])
             summary.filled += 1
-            summary.flagged += bool(draft.flags)
-            summary.flags.update(draft.flags)
-        elif all(entry.translations):
+            summary.flagged += bool(drafts[entry].flags)
+            summary.flags.update(drafts[entry].flags)
+        elif all(entry.translations) and target.is_translated(entry):
             summary.kept += 1
         else:
+            target.give_up(entry)
             summary.unsure += 1
     return summary

@@ -1,13 +1,13 @@
 """Android's string resources: strings, plurals and arrays."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Hashable, Iterator
 from functools import partial
 from pathlib import Path
 
 from phraseloom.formats.base import Request
 from phraseloom.formats.codes import Code, Coded
-from phraseloom.formats.document import FUZZY, LOCKED, SIGNATURE, Edit
+from phraseloom.formats.document import FUZZY, LOCKED, SIGNATURE, Edit, with_note
 from phraseloom.formats.keyed import Changes, KeyedDocument, KeyedFile, Resource, keyed_units
 from phraseloom.formats.markup import Element, walk
 from phraseloom.formats.plurals import CATEGORIES
@@ -16,7 +16,7 @@ from phraseloom.formats.xmlfile import XmlFile, xml_text
 _SPECIAL = re.compile(r'\\u[0-9a-fA-F]{4}|\\.|"|[ \t\r\n]+', re.DOTALL)
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\t": "\\t"})
 _REFERENCE = re.compile(r"\s*[@?][\w.:]*/[\w.]+\s*|\s*@null\s*")
-_NOTE = re.compile(rf"<!-- {SIGNATURE}[^<>]*-->\s*\Z")
+_COMMENT = re.compile(r"<!--(.*?)-->\s*", re.DOTALL)
 
 
 def _pieces(element: Element, file: XmlFile) -> list[str | Code]:
@@ -79,27 +79,37 @@ def _slots(node: Element) -> dict[str, Element]:
 
 
 class Resources(KeyedFile):
+    caveat = "Android has no mark that keeps a draft from shipping."
+
     def __init__(self, path: Path, request: Request) -> None:
         self.file, self.resources = XmlFile(path, request), {}
+        self.lengths: dict[Hashable, dict[Hashable, int]] = {}
+        self._notes: dict[Hashable, re.Match[str]] = {}  # the comment on each draft
         node: Element
+        previous = self.file.root.start
         for node in self.file.root:
+            comments, previous = list(_COMMENT.finditer(self.file.text, previous, node.start)), node.closing
             if node.tag not in ("string", "plurals", "string-array"):
                 continue
-            slots = {
-                slot: item for slot, item in _slots(node).items() if not _REFERENCE.fullmatch(item.text or "")
-            }
-            texts = {slot: _coded(item, self.file) for slot, item in slots.items()}
-            locked = "false" in (node.get("translatable"), self.file.root.get("translatable")) or not texts
-            status = LOCKED if locked else FUZZY if self._start(node) < node.start else ""
-            name = node.get("name", "")
-            self.resources[node.tag, name, node.get("product")] = Resource(
-                name, node.sourceline, node, texts, status
-            )
+            key = node.tag, node.get("name", ""), node.get("product")
+            if notes := [comment for comment in comments if SIGNATURE in comment[1]]:
+                self._notes[key] = notes[-1]
+            self.resources[key] = self._resource(key, node)
+            if node.tag == "string-array":
+                self.resources[key].array, self.lengths[key] = key, {key: len(_slots(node))}
 
-    def _start(self, node: Element) -> int:
-        """Where the resource starts, with the note on its draft."""
-        before = self.file.text[max(node.start - 400, 0) : node.start]
-        return node.start - len(note[0]) if (note := _NOTE.search(before)) else node.start
+    def _resource(self, key: Hashable, node: Element) -> Resource:
+        slots = _slots(node)
+        references = {
+            slot: item.text for slot, item in slots.items() if _REFERENCE.fullmatch(item.text or "")
+        }
+        texts = {slot: _coded(item, self.file) for slot, item in slots.items() if slot not in references}
+        is_locked = "false" in (node.get("translatable"), self.file.root.get("translatable"))
+        status = LOCKED if is_locked or (references and not texts) else FUZZY if key in self._notes else ""
+        extras = {*references.values(), *map(str, node.items()), *_COMMENT.findall(self.file.raw(node))}
+        return Resource(
+            node.get("name", ""), node.sourceline, node, texts, status, None, references, frozenset(extras)
+        )
 
     def _filled(self, node: Element, texts: dict[str, str]) -> str:
         """The resource as written, with `texts` in its slots, and new slots where it lacks them."""
@@ -122,19 +132,32 @@ class Resources(KeyedFile):
             edits.append(file.with_content(node, added))
         return file.spliced(edits, node.start, file.end(node))
 
-    def _edits(self, changes: Changes, source: "Resources") -> Iterator[Edit]:
+    def _note_edits(self, key: Hashable, note: str | None) -> Iterator[Edit]:
+        old, start = self._notes.get(key), self.resources[key].place.start
+        if old and note is not None:
+            text = with_note(old[1].strip(), note, " ")
+            yield Edit(*old.span(1), f" {text} ") if text else Edit(*old.span(), "")
+        elif note:
+            yield Edit(start, start, f"<!-- {note} -->{self.file.indent(start)}")
+
+    def _edits(self, changes: Changes, source: "Resources", emptied: Collection[Hashable]) -> Iterator[Edit]:
         file, added = self.file, []
         for key, change in changes.items():
             own = self.resources.get(key)
-            holder = self if own and (change is None or _slots(own.place)) else source
+            holder = self if own and _slots(own.place) and key not in emptied else source
             node = holder.resources[key].place
-            indent = holder.file.indent(node.start)
-            text = f"<!-- {change[1]} -->{indent}{holder._filled(node, change[0])}" if change else ""
+            text = holder._filled(node, change.texts) if change else ""
             if own:
-                start = self._start(own.place)
-                yield Edit(start if change else start - len(file.indent(start)), file.end(own.place), text)
-            else:
-                added.append((indent or "\n    ") + text)
+                yield from self._note_edits(key, change.note if change else "")
+                first = self._notes[key].start() if key in self._notes else own.place.start
+                if not change:
+                    yield Edit(first - len(file.indent(first)), first, "")
+                yield Edit(own.place.start, file.end(own.place), text)
+            elif change:
+                indent = holder.file.indent(node.start)
+                added.append(
+                    (indent or "\n    ") + (f"<!-- {change.note} -->{indent}" if change.note else "") + text
+                )
         # What is added may use the source's prefixes, such as xliff.
         prefixes = {
             k: v for k, v in source.file.root.items() if k.startswith("xmlns:") and not file.root.get(k)
@@ -147,8 +170,8 @@ class Resources(KeyedFile):
             yield file.with_attributes(file.root, prefixes)
             yield Edit(end, end, "".join(added))
 
-    def changed(self, changes: Changes, source: "Resources") -> bytes:
-        return self.file.saved(self._edits(changes, source))
+    def changed(self, changes: Changes, source: "Resources", emptied: Collection[Hashable]) -> bytes:
+        return self.file.saved(self._edits(changes, source, emptied))
 
 
 read = partial(keyed_units, Resources)

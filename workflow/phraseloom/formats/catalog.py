@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from phraseloom.formats import mo, po
@@ -16,6 +17,7 @@ from phraseloom.formats.document import (
     Entry,
     TextFile,
     entry_units,
+    with_note,
 )
 from phraseloom.formats.endings import extension
 from phraseloom.formats.names import parse_name
@@ -93,7 +95,17 @@ def _entries(messages: Iterable[Message], declaration: str, language: str) -> It
         yield Entry(segments, translations, message.line, status, message)
 
 
+def notes_of(message: Message) -> list[po.Field]:
+    return [comment for comment in message.comments_of("# ") if SIGNATURE in comment.text]
+
+
+def stated_languages(path: Path, request: Request) -> set[str]:
+    return {_language(path, _header(islice(po.parse(TextFile(path, request)), 1)), request)}
+
+
 class Catalog(Document):
+    source_is_key = True
+
     def __init__(self, path: Path, request: Request) -> None:
         self.file, self.language = TextFile(path, request), request.target
         self.messages = list(po.parse(self.file))
@@ -101,6 +113,8 @@ class Catalog(Document):
         language = "" if extension(path) == ".pot" else _language(path, self.header, request)
         if request.direction("", language) != 1:
             raise request.not_for_target(path, language)
+        self.is_labelled = bool(language)
+        self.guesses: dict[Entry, bool] = {}  # of msgmerge, with whether the text would be lost with it
         # A template may carry the plural forms of its source language.
         translated = any(message.text("msgstr[0]") for message in self.messages)
         self.declaration = self.header.get("Plural-Forms", "") if language or translated else ""
@@ -109,12 +123,13 @@ class Catalog(Document):
 
     def content(self) -> bytes:
         edits = [edit for entry, draft in self.drafts.items() for edit in self._edits(entry, draft)]
+        edits += (edit for entry in self.accepted for edit in self._without_marks(entry.place))
         edits[:0] = self._header_edits("".join(edit.text for edit in edits))
         return self.file.encoded(self.file.spliced(edits))
 
     def _edits(self, entry: Entry, draft: Draft) -> Iterator[Edit]:
         message: Message = entry.place
-        yield from self._marks(message, draft)
+        yield from self._without_marks(message) if draft.is_empty else self._marks(entry, draft)
         keywords = {at: f"msgstr[{at}]" if entry.segments[at].form else "msgstr" for at in draft.texts}
         end = max(field.end for field in message.fields.values())
         for at, keyword in keywords.items():
@@ -125,18 +140,40 @@ class Catalog(Document):
         if last and last.end < end:  # more forms than the language has
             yield Edit(last.end, end, "")
 
-    def _marks(self, message: Message, draft: Draft) -> Iterator[Edit]:
+    def _comment(self, old: po.Field, text: str) -> Edit:
+        """With no `text`, its line goes."""
+        return Edit(old.start, old.end if text else self.file.text.index("\n", old.end) + 1, text)
+
+    def _note_edits(self, message: Message, note: str) -> list[Edit]:
+        texts = ((old, with_note(old.text[1:].strip(), note, " ")) for old in notes_of(message)[:1])
+        return [self._comment(old, text and f"# {text}") for old, text in texts]
+
+    def _without_marks(self, message: Message) -> Iterator[Edit]:
+        yield from self._note_edits(message, "")
+        for old in message.comments_of("#,"):
+            flags = [flag for flag in map(str.strip, old.text[2:].split(",")) if flag not in ("", "fuzzy")]
+            yield self._comment(old, ", ".join(["#", *flags]) if flags else "")
+        yield from (self._comment(old, "") for old in message.comments_of("#|"))
+
+    def _marks(self, entry: Entry, draft: Draft) -> Iterator[Edit]:
         """The note among the translator's comments, and the fuzzy flag, each where gettext would put it."""
+        message: Message = entry.place
         first = min(field.start for field in message.fields.values())
 
         def before(*kinds: str) -> int:
             return min([first, *(c.start for c in message.comments if c.text.startswith(kinds))])
 
-        if old := message.comments_of(f"# {SIGNATURE}"):
-            yield Edit(old[0].start, old[0].end, f"# {draft.note}")
+        added = []
+        if entry in self.guesses:
+            yield from (self._comment(old, "") for old in message.comments_of("#|"))
+        if self.guesses.get(entry):
+            added += [f"was: {po.quoted(text)}" for text in dict.fromkeys(entry.translations) if text]
+        if notes := self._note_edits(message, draft.note):
+            yield from notes
         else:
-            at = before("#.", "#:", "#,", "#|")
-            yield Edit(at, at, f"# {draft.note}\n")
+            added.append(draft.note)
+        at = before("#.", "#:", "#,", "#|")
+        yield Edit(at, at, "".join(f"# {comment}\n" for comment in added))
         if not message.fuzzy and (flags := message.comments_of("#,")):  # msgfmt heeds only the last line
             yield Edit(flags[-1].start, flags[-1].start + 2, "#, fuzzy,")
         elif not message.fuzzy:

@@ -13,15 +13,14 @@ from itertools import count
 from openpyxl.utils import coordinate_to_tuple
 from openpyxl.xml.constants import SHEET_MAIN_NS
 
-from phraseloom.formats.document import SIGNATURE
+from phraseloom.formats.document import NOTE
 from phraseloom.formats.ooxml import DECLARATION, RELATIONSHIPS, Element, Kind, Package, Part, spelt
 from phraseloom.formats.worksheet import reference
 
 Cell = tuple[int, int]  # row and column, from 1
 
 _AUTHOR = "phraseloom"
-_NOTE = re.compile(rf"{SIGNATURE} origin=[\w-]+(?: match=\d+)?(?: confidence=[\d.]+)?(?: flags=[\w,-]+)?")
-_NOTE_LINE = re.compile(rf"\A{_NOTE.pattern}\r?\n?|(?:\r?\n)?{_NOTE.pattern}")
+_NOTE_LINE = re.compile(rf"\A{NOTE.pattern}\r?\n?|(?:\r?\n)?{NOTE.pattern}")
 _VML = (
     'xmlns:v="urn:schemas-microsoft-com:vml" xmlns:o="urn:schemas-microsoft-com:office:office" '
     'xmlns:x="urn:schemas-microsoft-com:office:excel"'
@@ -79,14 +78,14 @@ def _text(comment: Element) -> str:
 
 
 def _is_only_note(comment: Element) -> bool:
-    return bool(_NOTE.fullmatch(_text(comment).strip()))
+    return bool(NOTE.fullmatch(_text(comment).strip()))
 
 
 def _rewrite(part: Part, comment: Element, note: str) -> None:
     """Put `note` in the place of our earlier one, or else on a new last line. The rest keeps its format."""
     text = _text(comment)
     characters = list(text)
-    spans = [found.span() for found in (_NOTE if note else _NOTE_LINE).finditer(text)]
+    spans = [found.span() for found in (NOTE if note else _NOTE_LINE).finditer(text)]
     for start, end in spans:
         characters[start:end] = [note, *[""] * (end - start - 1)]
     if note and not spans:
@@ -122,7 +121,7 @@ class Notes:
     def marked(self) -> set[Cell]:
         """The cells that bear our note."""
         every = (*self._comments.items(), *self._threads.items())
-        return {cell for cell, comments in every if any(_NOTE.search(_text(one)) for one in comments)}
+        return {cell for cell, comments in every if any(NOTE.search(_text(one)) for one in comments)}
 
     def write(self, notes: Mapping[Cell, str]) -> None:
         """Give each cell its note. An empty one removes ours, and with it a comment that says no more."""
@@ -150,7 +149,7 @@ class Notes:
         part = self._package.part(self._threaded)
         for cell in filter(self._threads.get, notes):
             thread, note = self._threads[cell], notes[cell]
-            ours = [comment for comment in thread if _NOTE.search(_text(comment))]
+            ours = [comment for comment in thread if NOTE.search(_text(comment))]
             if not note and all(map(_is_only_note, thread)):
                 ended.add(cell)
             for comment in ours:

@@ -1,9 +1,9 @@
-"""TSV that a spreadsheet opens as text."""
+"""CSV and TSV that a spreadsheet opens as text."""
 
 import re
 from collections.abc import Sequence
 
-_FORMULA = re.compile(r"'*[=+\-@]")
+_FORMULA = re.compile(r"'*\s*[=+\-@]")
 _BREAKS = re.compile(r"[\0\t-\r\x1c-\x1e\x85\u2028\u2029]")
 
 
@@ -15,6 +15,11 @@ def guard(text: str) -> str:
 def unguard(text: str) -> str:
     """The text that `guard` was given."""
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def is_quotation(text: str) -> bool:
+    """Whether the first apostrophe has a partner, as in `'-' is no digit`, and so is no guard."""
+    return len(re.findall(r"(?<!\w)'|'(?!\w)", text)) % 2 == 0
 
 
 def tsv_line(cells: Sequence[object], guarded: bool = True) -> str:

@@ -9,13 +9,14 @@ from itertools import accumulate, chain, islice
 from pathlib import Path
 
 from phraseloom.errors import UserError
-from phraseloom.formats.base import Request, Unit
-from phraseloom.formats.cells import guard
+from phraseloom.formats.base import NoPairs, Request, Unit
+from phraseloom.formats.cells import guard, is_quotation, unguard
 from phraseloom.formats.columns import HEAD, Row, filled_rows, find_header, table_units
-from phraseloom.formats.document import Document, Edit, TextFile
+from phraseloom.formats.document import Edit, TextFile
 from phraseloom.formats.endings import extension
 from phraseloom.formats.quoting import QUOTED, is_mostly_quoted, is_quoted, loose_rows
-from phraseloom.formats.tables import open_table
+from phraseloom.formats.review import finished_rows
+from phraseloom.formats.tables import TableDocument, open_table
 from phraseloom.text.lines import MAX_LINE
 
 _DELIMITERS = "\t,;|"
@@ -27,8 +28,30 @@ _WORDFAST_CODE = re.compile(r"&t[A-Z\d]{1,3};|&'([0-9A-F]{2});")  # a tag, or a 
 
 def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
     (path,) = files
-    rows, delimiter, _ = _open(path, request)
-    return table_units(rows, request, path, delimiter)
+    return finished_rows(((unit, False) for unit in _units(path, request)), path, request)
+
+
+def _units(path: Path, request: Request) -> Iterator[Unit]:
+    """A file that fails before its first pair, and has no header for the languages, may be anything."""
+    line, head = 0, []
+    try:
+        head = list(islice(request.lines(path), HEAD)) if path.is_file() else []
+        rows, delimiter, _ = _open(path, request)
+        for unit in table_units(_unguarded(rows, request), request, path, delimiter):
+            line = unit.line
+            yield unit
+    except UserError as error:
+        if line or has_header(head, path, request):
+            raise
+        raise NoPairs(error.message, error.path, error.line) from None
+
+
+def _unguarded(rows: Iterable[Row], request: Request) -> Iterator[Row]:
+    for line, cells in rows:
+        yield Row(
+            line,
+            [unguard(c) if c[:1] == "'" and (request.terms or not is_quotation(c)) else c for c in cells],
+        )
 
 
 def _open(path: Path, request: Request) -> tuple[Iterator[Row], str, bool]:
@@ -107,6 +130,11 @@ def has_header(head: list[str], path: Path, request: Request) -> bool:
     return any(find_header(_sample(head, mark, path), request) is not None for mark in _DELIMITERS)
 
 
+def heads(path: Path, request: Request) -> list[list[Row]]:
+    """The first rows of the file's one table."""
+    return [list(islice(filled_rows(_open(path, request)[0]), HEAD))]
+
+
 def _choose_delimiter(head: list[str], path: Path, request: Request) -> str:
     """The one that reveals a header; else tabs, if they are there; else the one that gives even rows."""
     samples = {delimiter: _sample(head, delimiter, path) for delimiter in _DELIMITERS}
@@ -129,11 +157,13 @@ def _choose_delimiter(head: list[str], path: Path, request: Request) -> str:
     return best
 
 
-class Delimited(Document):
+class Delimited(TableDocument):
+    caveat = "A table has no mark that keeps a draft from shipping."
+
     def __init__(self, path: Path, request: Request) -> None:
         self.file, self.language = TextFile(path, request), request.target
         rows, self.delimiter, self.quoting = _open(path, request)
-        every = list(rows)
+        every = list(_unguarded(rows, request))
         if self.delimiter == "\t" and extension(path) == ".csv" and "\t" not in self.file.text:
             self.delimiter = ","  # a single column
         starts = [0, *accumulate(len(line) + 1 for line in self.file.text.split("\n"))]
@@ -141,7 +171,7 @@ class Delimited(Document):
         self.spans = {row.line: (starts[row.line - 1], end) for row, end in zip(every, ends, strict=False)}
         filled = list(filled_rows(every))
         self.table = open_table(filled, request, path, self.delimiter) if filled else None
-        super().__init__(self.table.entries if self.table else ())
+        super().__init__([self.table] if self.table else [], request)
 
     def _spelt(self, text: str, like: str) -> str:
         """`text` as a cell, quoted if it needs to be, or if the cell `like` is quoted with no need."""
@@ -177,14 +207,12 @@ class Delimited(Document):
             if table.new_heading:
                 edits += self._edits(table.new_heading, source, {table.target: self.language})
             for entry in self.entries:
-                if entry in self.drafts:
-                    text = self.drafts[entry].texts[0]
-                    # A sign that the source starts with is the text's own, as in "+ Add".
-                    is_own = text[:1] == entry.segments[0].text[:1] != "="
-                    cells = {table.target: text if is_own else guard(text)}
-                    edits += self._edits(
-                        entry.place, source, cells if fuzzy is None else cells | {fuzzy: "True"}
-                    )
+                if draft := self.drafts.get(entry):
+                    marks = {} if fuzzy is None else {fuzzy: str(not draft.is_empty)}
+                    edits += self._edits(entry.place, source, {table.target: guard(draft.texts[0])} | marks)
+                elif entry in self.accepted:
+                    if marks := table.layout.labels.when_finished(entry.place.cells):
+                        edits += self._edits(entry.place, source, marks)
                 elif table.new_heading:
                     edits += self._edits(entry.place, source, {table.target: ""})
         return self.file.encoded(self.file.spliced(edits))

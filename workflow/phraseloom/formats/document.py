@@ -6,19 +6,21 @@ into the text that was read, so nothing else in the file can change.
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from phraseloom.formats.base import Request, Unit
 from phraseloom.formats.codes import Coded
+from phraseloom.formats.settings import ReadSettings
 from phraseloom.progress import log
 from phraseloom.text.lines import Decoder, declared_encoding
 from phraseloom.text.segment import Segment
 
 SIGNATURE = "phraseloom:"  # starts each comment on a draft
 FUZZY, OBSOLETE, LOCKED = "fuzzy", "obsolete", "not to be translated"
+NOTE = re.compile(rf"{SIGNATURE} origin=[\w-]+(?: match=\d+)?(?: confidence=\d\.\d+)?(?: flags=[\w,-]*\w)?")
 
 
 @dataclass(eq=False)
@@ -28,9 +30,21 @@ class Entry:
     segments: list[Segment]
     translations: list[str]  # what the file has for each; "" if nothing
     line: int
-    status: str = ""  # FUZZY, OBSOLETE or LOCKED, if the translations are not to be learnt from
+    status: str = ""  # such as FUZZY, if the translations are not to be learnt from
     place: Any = None  # where the format finds the entry again
     coded: list[Coded] = field(default_factory=list)  # for each segment, if the format has inline codes
+    keys: list[str] = field(default_factory=list)  # for each segment, what it is known by in the record
+    is_misfit: bool = False  # in a list of another length than the source's, where positions say nothing
+    group: Hashable = None  # entries of one group are written all together or not at all
+
+    def __post_init__(self) -> None:
+        self.keys = self.keys or [
+            f"{context}[{form}]" if form else context for _, context, form in self.segments
+        ]
+
+    @property
+    def is_marked(self) -> bool:
+        return self.status == FUZZY
 
 
 @dataclass
@@ -59,7 +73,22 @@ class Draft:
         return " ".join(parts)
 
 
+def with_note(comment: str, note: str, gap: str = "\n") -> str:
+    """`comment` with `note` in place of our earlier one, and with all that a person wrote there."""
+    if old := re.search(f"{NOTE.pattern}(?:; {NOTE.pattern})*", comment):  # one for each sentence, in XLIFF
+        before, after = comment[: old.start()], comment[old.end() :]
+        return before + note + after if note else (before + after).strip()
+    return gap.join(filter(None, [comment, note]))
+
+
 class Document(ABC):
+    is_labelled = False  # whether the file itself states the target language
+    source_language = ""  # as a source's file states it
+    marks_by_note = False  # whether our comment is the only mark of a draft
+    source_is_key = False  # whether an entry with another source is another entry
+    settings_once_filled: ReadSettings | None = None  # if the filled file would be read in another way
+    caveat = ""  # what users must know before they ship the drafts
+
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.entries = list(entries)
         self.drafts: dict[Entry, Draft] = {}
@@ -68,6 +97,10 @@ class Document(ABC):
     def withdraw(self, entry: Entry, positions: Iterable[int]) -> None:
         """Leave the texts at `positions` untranslated again."""
         self.drafts[entry] = Draft(dict.fromkeys(positions, ""))
+
+    def keys_without_entry(self) -> set[str]:
+        """The keys of texts that the file keeps though the source has lost them."""
+        return set()
 
     def fill(self, entry: Entry, draft: Draft) -> None:
         """Take `draft` for `entry`, putting the entry's inline codes back into it."""

@@ -3,12 +3,15 @@
 import json
 import json.decoder
 import json.scanner
+import re
+from collections.abc import Container, Iterator
 from typing import Any
 
 from phraseloom.errors import UserError
-from phraseloom.formats.document import TextFile
+from phraseloom.formats.document import Edit, TextFile
 
 MAX_DEPTH = 100
+_BETWEEN = re.compile(r"[\s,:]*")
 
 
 class Placed:
@@ -58,3 +61,25 @@ def parse(file: TextFile) -> Any:
     except ValueError as error:
         cause, line = getattr(error, "msg", "a number is too long"), getattr(error, "lineno", None)
         raise UserError(f"this is not valid JSON ({cause}). Mend it.", file.path, line) from None
+
+
+def removals(text: str, container: Object, keys: Container[str]) -> Iterator[Edit]:
+    """The edits that take `keys` out of an object, with their commas."""
+
+    def token(position: int) -> tuple[Any, int, int]:
+        start = _BETWEEN.match(text, position).end()  # type: ignore[union-attr]
+        return (None, start, start) if text[start] == "}" else (*decode(text, start), start)
+
+    decode = json.JSONDecoder(strict=False).raw_decode
+    previous_end, is_first = container.start + 1, True
+    key, end, start = token(previous_end)
+    while key is not None:
+        value_end = token(end)[1]
+        following = token(value_end)
+        if key not in keys:
+            is_first = False
+        elif not is_first:
+            yield Edit(previous_end, value_end, "")
+        else:
+            yield Edit(container.start + 1 if following[0] is None else start, following[2], "")
+        previous_end, (key, end, start) = value_end, following

@@ -1,15 +1,18 @@
 """Formats that hold one language, as texts under keys. The source's file and the target's make the pairs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from phraseloom.formats.base import NoPairs, Request, Unit
 from phraseloom.formats.codes import Coded
-from phraseloom.formats.document import FUZZY, LOCKED, Document, Draft, Entry, entry_units
+from phraseloom.formats.document import FUZZY, LOCKED, Document, Entry
 from phraseloom.formats.plurals import CATEGORIES, categories, source_for
+from phraseloom.formats.record import Text, read_facts
+from phraseloom.formats.review import DRAFT, STALE, Review
 from phraseloom.text.segment import Segment
 
 
@@ -22,56 +25,68 @@ class Resource:
     place: Any
     texts: dict[str, Coded] = field(default_factory=dict)
     status: str = ""
+    array: Hashable = None  # the outermost list that it is, or is in
+    references: Collection[str] = ()  # slots that name another resource, and so have no text
+    extras: frozenset[str] = frozenset()  # what else is written there: attributes, comments, references
+
+    def key(self, slot: str) -> str:
+        return f"{self.name}[{slot}]" if slot else self.name
 
 
-# For each key, the texts to write by slot, as the format spells them, and the note. None: leave it out.
-Changes = Mapping[Hashable, tuple[dict[str, str], str] | None]
+class Change(NamedTuple):
+    texts: dict[str, str]  # by slot, as the format spells them
+    note: str | None  # "" removes our note, and None leaves it as it is
+
+
+Changes = Mapping[Hashable, Change | None]  # by key; None leaves the key out
 
 
 class KeyedFile(ABC):
     resources: dict[Hashable, Resource]
+    lengths: Mapping[Hashable, Mapping[Hashable, int]] = {}  # for each `array`, of it and of lists inside it
+    stated_language = ""
+    has_notes = True
+    caveat = ""
 
     @abstractmethod
     def __init__(self, path: Path, request: Request) -> None: ...
 
     @abstractmethod
-    def changed(self, changes: Changes, source: Any) -> bytes:
-        """The file with `changes`. A key that it lacks is added as the `source` file has it."""
+    def changed(self, changes: Changes, source: Any, emptied: Collection[Hashable]) -> bytes:
+        """The file with `changes`. A key that it lacks, or an `emptied` list, is added as in the `source`."""
 
 
-def _entries(source: KeyedFile, target: KeyedFile | None, language: str) -> Iterator[Entry]:
-    for key, resource in source.resources.items():
-        theirs = target.resources.get(key) if target else None
-        coded, forms = dict(resource.texts), [""] * len(resource.texts)
-        if "other" in coded:
-            # The target's file starts as a copy of the source's, so none of its forms may stay behind.
-            needed = {*categories(language), *(theirs.texts if theirs else coded)}
-            forms = [form for form in CATEGORIES if form in needed]
-            texts = {form: text.text for form, text in coded.items()}
-            by_text = {text.text: text for text in coded.values()}
-            coded = {form: by_text[source_for(form, texts, language)] for form in forms}
-        yield Entry(
-            [
-                Segment(text.text, resource.name, form)
-                for text, form in zip(coded.values(), forms, strict=True)
-            ],
-            [
-                text.named(theirs.texts[slot]) if theirs and slot in theirs.texts else ""
-                for slot, text in coded.items()
-            ],
-            resource.line,
-            LOCKED if resource.status == LOCKED else FUZZY if theirs and theirs.status else "",
-            (key, list(coded)),
-            list(coded.values()),
-        )
+def _misfits(source: KeyedFile, target: KeyedFile) -> set[Hashable]:
+    return {
+        array
+        for array, lengths in target.lengths.items()
+        if any(0 < size != source.lengths.get(array, {}).get(at, size) for at, size in lengths.items())
+    }
 
 
-def keyed_units(kind: type[KeyedFile], files: Sequence[Path], request: Request) -> Iterator[Unit]:
-    if len(files) < 2:
-        message = f"holds one language. Give the folder with the {request.source} and {request.target} files."
-        raise NoPairs(message, files[0])
-    source, target = (kind(path, request) for path in files)
-    return entry_units(_entries(source, target, request.target), files[0], request)
+def _entry(key: Hashable, resource: Resource, theirs: Resource | None, language: str) -> Entry:
+    coded = dict(resource.texts)
+    if is_plural := "other" in coded:
+        # The target's file starts as a copy of the source's, so none of its forms may stay behind.
+        needed = {*categories(language), *(theirs.texts if theirs else coded)}
+        texts = {form: text.text for form, text in coded.items()}
+        by_text = {text.text: text for text in coded.values()}
+        coded = {form: by_text[source_for(form, texts, language)] for form in CATEGORIES if form in needed}
+    coded = {slot: text for slot, text in coded.items() if not (theirs and slot in theirs.references)}
+    statuses = resource.status, theirs and theirs.status
+    return Entry(
+        [Segment(text.text, resource.name, slot if is_plural else "") for slot, text in coded.items()],
+        [
+            text.named(theirs.texts[slot]) if theirs and slot in theirs.texts else ""
+            for slot, text in coded.items()
+        ],
+        resource.line,
+        LOCKED if LOCKED in statuses or not coded else FUZZY if statuses[1] else "",
+        (key, list(coded)),
+        list(coded.values()),
+        list(map(resource.key, coded)),
+        group=None if theirs else resource.array,
+    )
 
 
 class KeyedDocument(Document):
@@ -80,15 +95,92 @@ class KeyedDocument(Document):
     def __init__(self, kind: type[KeyedFile], source: Path, request: Request, target: Path | None) -> None:
         self.source = kind(source, request)
         self.target = kind(target, request) if target else None
-        super().__init__(_entries(self.source, self.target, request.target))
+        self.marks_by_note, self.caveat, self._language = kind.has_notes, kind.caveat, request.target
+        self.source_language = self.source.stated_language
+        self.theirs = self.target.resources if self.target else {}
+        super().__init__(
+            _entry(key, resource, self.theirs.get(key), request.target)
+            for key, resource in self.source.resources.items()
+        )
+        self._misfits = _misfits(self.source, self.target) if self.target else set()
+        self._emptied: set[Hashable] = set()
+        self.adopted: dict[Entry, dict[int, str]] = defaultdict(dict)
+        for entry in self.entries:
+            entry.is_misfit = self.source.resources[entry.place[0]].array in self._misfits
+
+    def keys_without_entry(self) -> set[str]:
+        keys = {resource.key(slot) for resource in self.theirs.values() for slot in resource.texts}
+        return keys.difference(*(entry.keys for entry in self.entries))
+
+    def _has_only_texts(self, key: Hashable) -> bool:
+        """Whether the target's resource can go without loss, if its texts are ours."""
+        ours = self.source.resources.get(key)
+        return self.theirs[key].extras <= (ours.extras if ours else frozenset())
+
+    def empty_misfits(self, is_ours: Callable[[Text], bool]) -> None:
+        """Start again on each list of the wrong length that holds nothing but our drafts."""
+        self._emptied = set(self._misfits)
+        for key, resource in self.theirs.items():
+            if resource.array in self._emptied:
+                texts = (
+                    Text(resource.key(slot), "", coded.text, resource.status == FUZZY)
+                    for slot, coded in resource.texts.items()
+                    if coded.text.strip()
+                )
+                if not (self._has_only_texts(key) and all(map(is_ours, texts))):
+                    self._emptied.remove(resource.array)
+        for at, entry in enumerate(self.entries):
+            key = entry.place[0]
+            if self.source.resources[key].array in self._emptied:
+                self.entries[at] = _entry(key, self.source.resources[key], None, self._language)
+
+    def withdraw(self, entry: Entry, positions: Iterable[int]) -> None:
+        key = entry.place[0]
+        is_item = self.source.resources[key].array not in (None, key)  # the others would change places
+        if not is_item and self._has_only_texts(key):
+            super().withdraw(entry, positions)
+
+    def adopt(self, entry: Entry, at: int, other: "KeyedDocument") -> None:
+        """Take the translation that `other`, a target of the same source, has in this place."""
+        key, slots = entry.place
+        coded = other.theirs[key].texts[slots[at]]
+        self.adopted[entry][at] = coded.restore(coded.text)[0]
 
     def content(self) -> bytes:
-        changes: dict[Hashable, tuple[dict[str, str], str] | None] = {}
+        changes: dict[Hashable, Change | None] = {}
         for entry in self.entries:
             key, slots = entry.place
-            draft: Draft | None = self.drafts.get(entry)
-            if draft:
-                changes[key] = {slots[at]: text for at, text in draft.texts.items()}, draft.note
-            elif not self.target and not entry.status and any(text.strip() for text, *_ in entry.segments):
+            draft, adopted = self.drafts.get(entry), self.adopted.get(entry, {})
+            is_new = not self.target or self.source.resources[key].array in self._emptied
+            if draft and not draft.is_empty:
+                changes[key] = Change(
+                    {slots[at]: text for at, text in (draft.texts | adopted).items()}, draft.note
+                )
+            elif adopted or entry in self.accepted:
+                is_done = entry in self.accepted or len(adopted) == len(slots)
+                changes[key] = Change(
+                    {slots[at]: text for at, text in adopted.items()}, "" if is_done else None
+                )
+            elif draft or (is_new and not entry.status and any(text.strip() for text, *_ in entry.segments)):
                 changes[key] = None
-        return (self.target or self.source).changed(changes, self.source)
+        return (self.target or self.source).changed(changes, self.source, self._emptied)
+
+
+def keyed_units(kind: type[KeyedFile], files: Sequence[Path], request: Request) -> Iterator[Unit]:
+    if len(files) < 2:
+        message = f"holds one language. Give the folder with the {request.source} and {request.target} files."
+        raise NoPairs(message, files[0])
+    source, target = files
+    document = KeyedDocument(kind, source, request, target)
+    if facts := read_facts(source):  # the source's file was once a target itself
+        request_back = replace(request, source=request.target, target=request.source)
+        back = Review(KeyedDocument(kind, target, request_back, source), facts, request_back)
+        held = {
+            entry.place[0]: state
+            for entry, verdicts in back.verdicts.items()
+            for at in verdicts
+            if (state := back.state(entry, at)) in (DRAFT, STALE)
+        }
+        for entry in document.entries:
+            entry.status = held.get(entry.place[0], entry.status)
+    return Review(document, read_facts(target), request).units(source, request)

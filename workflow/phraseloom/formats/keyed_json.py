@@ -1,9 +1,11 @@
 """JSON in one language: flat or nested keys, i18next's plurals, Flutter's ARB, browsers' messages."""
 
+import copy
 import json
 import re
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,7 @@ from phraseloom.formats import jsonl
 from phraseloom.formats.base import NoPairs, Request, Unit
 from phraseloom.formats.codes import Coded
 from phraseloom.formats.document import Edit, TextFile
-from phraseloom.formats.jsontree import Array, Object, String, parse
+from phraseloom.formats.jsontree import Array, Object, String, parse, removals
 from phraseloom.formats.keyed import Changes, KeyedDocument, KeyedFile, Resource, keyed_units
 from phraseloom.formats.plurals import CATEGORIES
 from phraseloom.text.languages import standard_tag
@@ -67,19 +69,33 @@ def _blank(value: Any) -> Any:
     return {key: item if key in _ABOUT_A_MESSAGE else "" for key, item in value.items()} if is_message else {}
 
 
+def _places(key: Any, forms: Iterable[str]) -> list[Steps]:
+    """Where each of the `forms` of a resource stands."""
+    return [(*key[:-2], key[-2] + form) if form else key for form in forms]
+
+
 class Messages(KeyedFile):
+    has_notes = False
+    caveat = "JSON has no mark that keeps a draft from shipping."
+
     def __init__(self, path: Path, request: Request) -> None:
         self.file, self.resources, self.language = TextFile(path, request), {}, request.target
         self.root = parse(self.file)
         if not isinstance(self.root, Object):
             raise NoPairs('has no keys. Write an object such as {"open": "Open the door"}.', path)
+        self.stated_language = str(self.root.get("@@locale", ""))
+        self.lengths: dict[Hashable, dict[Hashable, int]] = defaultdict(dict)
         breaks = [found.start() for found in re.finditer("\n", self.file.text)]
         for steps, form, text in _strings(self.root):
             line = bisect(breaks, text.start) + 1
             if re.search(r"[\ud800-\udfff]", text):
                 raise UserError("has half of a character, such as \\ud83d. Remove it.", path, line)
             name = ".".join(map(str, steps[:-1] if form else steps)).rstrip("._")
-            self.resources.setdefault(steps, Resource(name, line, None)).texts[form] = Coded([str(text)], str)
+            arrays = [steps[:depth] for depth, step in enumerate(steps) if isinstance(step, int)]
+            resource = Resource(name, line, None, array=next(iter(arrays), None))
+            self.resources.setdefault(steps, resource).texts[form] = Coded([str(text)], str)
+            for array in arrays:
+                self.lengths[arrays[0]][array] = len(self._find(array)[0])
         self._escapes = self.file.text.isascii() and bool(re.search(r"\\u(?!00[0-7])", self.file.text))
         unit = re.search(r"\n([ \t]+)", self.file.text)
         self._unit = unit[1] if unit else "  " if len(self.root) == 0 else None
@@ -100,14 +116,47 @@ class Messages(KeyedFile):
             value = value[step]
         return value, len(steps)
 
-    def changed(self, changes: Changes, source: "Messages") -> bytes:
+    def _edited(self, edits: Iterable[Edit]) -> "Messages":
+        other = copy.copy(self)
+        other.file = copy.copy(self.file)
+        other.file.text = self.file.spliced(edits)
+        other.root = parse(other.file)
+        return other
+
+    def _removals(self, keys: Iterable[Hashable]) -> Iterator[Edit]:
+        """A list goes whole, and so does a message with its description, or an object that is left empty."""
+        gone: dict[Steps, set[Any]] = defaultdict(set)  # by the steps to the object
+        for key in keys:
+            resource: Any = self.resources[key]
+            for steps in [resource.array] if resource.array else _places(key, resource.texts):
+                for depth in reversed(range(len(steps))):
+                    gone[steps[:depth]].add(steps[depth])
+                    members = self._find(steps[:depth])[0]
+                    is_message = steps[depth] in _MESSAGE and members.keys() - _ABOUT_A_MESSAGE == {
+                        steps[depth]
+                    }
+                    if not is_message and len(gone[steps[:depth]]) < len(members):
+                        break
+        for steps, members in gone.items():
+            if not any(step in gone.get(steps[:depth], ()) for depth, step in enumerate(steps)):
+                yield from removals(self.file.text, self._find(steps)[0], members)
+
+    def changed(self, changes: Changes, source: "Messages", emptied: Collection[Hashable]) -> bytes:
+        left_out = [key for key, change in changes.items() if change is None and key in self.resources]
+        refilled: set[Any] = {*emptied} - {self.resources[key].array for key in left_out}
+        arrays = (self._find(steps)[0] for steps in refilled)
+        edits = [*self._removals(left_out), *(Edit(array.start, array.end, "[]") for array in arrays)]
+        locale = self._find(("@@locale",))[0]
+        if source is self and isinstance(locale, String):
+            edits.append(Edit(locale.start, locale.end, json.dumps(standard_tag(self.language, "_"))))
+        return (self._edited(edits) if edits else self)._with_texts(changes, source)
+
+    def _with_texts(self, changes: Changes, source: "Messages") -> bytes:
         edits = []
         additions: dict[int, tuple[Any, dict[Any, Any]]] = {}  # by where the container starts
         for key, change in changes.items():
-            texts = change[0] if change else dict.fromkeys(source.resources[key].texts, "")
-            for form, text in texts.items():
-                assert isinstance(key, tuple)
-                steps = (*key[:-2], key[-2] + form) if form else key
+            texts = change.texts if change else {}
+            for steps, text in zip(_places(key, texts), texts.values(), strict=True):
                 value, depth = self._find(steps)
                 if isinstance(value, String) and depth == len(steps):
                     edits.append(Edit(value.start, value.end, self._spelt(text)))
@@ -127,9 +176,6 @@ class Messages(KeyedFile):
                     name = source.resources[key].name
                     raise UserError(f"'{name}' is not shaped as in the source. Remove it.", self.file.path)
         edits += [edit for container, new in additions.values() for edit in self._additions(container, new)]
-        locale = self._find(("@@locale",))[0]
-        if source is self and isinstance(locale, String):
-            edits.append(Edit(locale.start, locale.end, json.dumps(standard_tag(self.language, "_"))))
         return self.file.encoded(self.file.spliced(edits))
 
     def _additions(self, container: Object | Array, new: dict[Any, Any]) -> Iterator[Edit]:

@@ -82,9 +82,17 @@ class Labels:
         spoken = self.request.source, self.request.target
         return all(cell_language(self.cell(role, cells), *spoken) for role in self.positions)
 
+    def when_finished(self, cells: Sequence[str]) -> dict[int, str]:
+        """The cells that call the row unfinished, by position, with what they say once it is finished."""
+        changes = {}
+        if self.cell("fuzzy", cells).lower() in ("true", "yes", "1", "x", "fuzzy"):
+            changes[self.positions["fuzzy"]] = "False"
+        if _UNFINISHED.fullmatch(self.cell("status", cells).lower()):
+            changes[self.positions["status"]] = "translated"
+        return changes
+
     def is_fuzzy(self, cells: Sequence[str]) -> bool:
-        flagged = self.cell("fuzzy", cells).lower() in ("true", "yes", "1", "x", "fuzzy")
-        return flagged or bool(_UNFINISHED.fullmatch(self.cell("status", cells).lower()))
+        return bool(self.when_finished(cells))
 
     def screen(self, unit: Unit, cells: Sequence[str]) -> Iterator[Unit]:
         """`unit` the right way round, unless its row's `cells` rule it out."""

@@ -23,9 +23,13 @@ class Named(NamedTuple):
         """What the same file has in every language."""
         return self.before.rstrip("._-"), self.after
 
+    @property
+    def is_android(self) -> bool:
+        return self.before.endswith("values-") and self.after.endswith(".xml")
+
     def path_for(self, language: str) -> Path:
         """The same file in `language`."""
-        if self.before.endswith("values-"):
+        if self.is_android:
             tag = standard_tag(language)
             code = re.sub("-(?=[A-Z]{2}$)", "-r", tag) if len(tag) <= 5 else "b+" + tag.replace("-", "+")
         else:

@@ -108,6 +108,10 @@ def _invalid(file: TextFile, line: int) -> UserError:
     )
 
 
+def quoted(text: str) -> str:
+    return f'"{text.translate(_ESCAPED)}"'
+
+
 def spell(keyword: str, text: str, wrap: bool) -> str:
     """A field as gettext writes it: broken after each line break and, if `wrap`, to fit the page."""
     lines = []

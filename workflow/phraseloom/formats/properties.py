@@ -1,7 +1,7 @@
 """Java's `.properties` files."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Hashable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +11,7 @@ import javaproperties
 from phraseloom.errors import UserError
 from phraseloom.formats.base import Request
 from phraseloom.formats.codes import Coded
-from phraseloom.formats.document import FUZZY, SIGNATURE, Edit, TextFile
+from phraseloom.formats.document import FUZZY, SIGNATURE, Edit, TextFile, with_note
 from phraseloom.formats.keyed import Changes, KeyedDocument, KeyedFile, Resource, keyed_units
 
 _KEY = re.compile(r"[ \t\f]*(?:\\.|[^\s:=\\])*[ \t\f]*[:=]?[ \t\f]*")
@@ -19,9 +19,10 @@ _ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "
 
 
 class _Place(NamedTuple):
-    start: int  # of the note on a draft, if there is one
+    start: int
     end: int  # before the line end
     key: str  # as written, up to the value
+    note: Edit | None  # the comment on a draft, after its "#"
 
 
 def _coded(value: str) -> Coded:
@@ -35,6 +36,8 @@ def _coded(value: str) -> Coded:
 
 
 class Properties(KeyedFile):
+    caveat = "A .properties file has no mark that keeps a draft from shipping."
+
     def __init__(self, path: Path, request: Request) -> None:
         self.file, self.resources = TextFile(path, request), {}
         position, line, note = 0, 1, None
@@ -44,12 +47,15 @@ class Properties(KeyedFile):
                     key = _KEY.match(part.source)[0]  # type: ignore[index]
                     key += "" if key[-1:] in " \t:=" else "="
                     end = position + len(part.source.rstrip("\r\n"))
-                    place = _Place(position if note is None else note, end, key)
+                    place = _Place(position, end, key, note)
                     status = "" if note is None else FUZZY
                     self.resources[part.key] = Resource(
                         part.key, line, place, {"": _coded(part.value)}, status
                     )
-                note = position if part.source.startswith(f"# {SIGNATURE}") else None
+                    note = None
+                elif part.source.startswith("#") and SIGNATURE in part.source:
+                    comment = part.source.rstrip("\r\n")
+                    note = Edit(position + 1, position + len(comment), comment[1:].strip())
                 position, line = position + len(part.source), line + part.source.count("\n")
         except javaproperties.InvalidUEscapeError:
             raise UserError(
@@ -62,22 +68,34 @@ class Properties(KeyedFile):
             return text
         return re.sub(r"[^\0-\x7f]+", lambda found: javaproperties.escape(found[0]), text)
 
+    def _without_line(self, start: int, end: int) -> Edit:
+        return Edit(start, self.file.text.find("\n", end) + 1 or end, "")
+
     def _edits(self, changes: Changes, source: "Properties") -> Iterator[Edit]:
         text = self.file.text
         gap = "\n" if text and not text.endswith("\n") else ""
         for key, change in changes.items():
-            start, end, written = (self.resources.get(key) or source.resources[key]).place
-            if change is None:
-                yield Edit(start, text.find("\n", end) + 1 or end, "")
-                continue
-            lines = f"# {change[1]}\n{self._spelt(written + change[0][''])}"
-            if key in self.resources:
-                yield Edit(start, end, lines)
-            else:
-                yield Edit(len(text), len(text), f"{gap}{lines}\n")
+            start, end, written, old = (self.resources.get(key) or source.resources[key]).place
+            note = change.note if change else ""
+            above = f"# {note}\n" if note else ""
+            line = self._spelt(written + change.texts[""]) if change and change.texts else ""
+            if key not in self.resources:
+                yield Edit(len(text), len(text), f"{gap}{above}{line}\n")
                 gap = ""
+                continue
+            if old and note is not None:
+                comment, above = with_note(old.text, note, " "), ""
+                yield (
+                    old._replace(text=f" {comment}")
+                    if comment
+                    else self._without_line(old.start - 1, old.end)
+                )
+            if line:
+                yield Edit(start, end, above + line)
+            elif not change:
+                yield self._without_line(start, end)
 
-    def changed(self, changes: Changes, source: "Properties") -> bytes:
+    def changed(self, changes: Changes, source: "Properties", emptied: Collection[Hashable]) -> bytes:
         self._is_ascii = self.file.text.isascii() and not self.file.marked
         return self.file.encoded(self.file.spliced(self._edits(changes, source)))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from phraseloom.formats.base import Request, Unit
-from phraseloom.formats.document import FUZZY, OBSOLETE, SIGNATURE, Document, Draft, Edit, Entry, entry_units
+from phraseloom.formats.document import FUZZY, OBSOLETE, Document, Draft, Edit, Entry, entry_units, with_note
 from phraseloom.formats.markup import Element
 from phraseloom.formats.names import parse_name
 from phraseloom.formats.plurals import counting_forms
@@ -72,12 +72,20 @@ def _entries(root: Element, language: str) -> Iterator[Entry]:
             yield Entry(segments, texts, message.sourceline, status, message)
 
 
+def stated_languages(path: Path, request: Request) -> set[str]:
+    return {_languages(XmlFile(path, request), request)[1]}
+
+
 class Linguist(Document):
+    source_is_key = True
+    caveat = "lrelease compiles unfinished Qt drafts, unless it is given -nounfinished."
+
     def __init__(self, path: Path, request: Request) -> None:
         self.file, self.language = XmlFile(path, request), request.target
         languages = _languages(self.file, request)
         if request.direction(*languages) != 1:
             raise request.not_for_target(path, " into ".join(filter(None, languages)))
+        self.is_labelled = bool(languages[1])
         super().__init__(_entries(self.file.root, self.language))
 
     def content(self) -> bytes:
@@ -86,7 +94,19 @@ class Linguist(Document):
             edits.append(
                 self.file.with_attributes(self.file.root, {"language": standard_tag(self.language, "_")})
             )
+        for entry in self.accepted:
+            edits += self._note_edits(entry.place, "")
+            edits.append(self.file.with_attributes(entry.place.find("translation"), {"type": ""}))
         return self.file.saved(edits)
+
+    def _note_edits(self, message: Element, note: str) -> Iterator[Edit]:
+        file, translation, comment = self.file, message.find("translation"), message.find("translatorcomment")
+        if comment is not None:
+            text = with_note(file.inner(comment), note)
+            yield file.with_content(comment, text) if text else file.without(comment)
+        elif note:
+            xml = f"<translatorcomment>{note}</translatorcomment>"
+            yield file.after(message[-1], xml) if translation is None else file.before(translation, xml)
 
     def _forms(self, entry: Entry, draft: Draft) -> str:
         old = list(entry.place.iter("numerusform"))
@@ -103,13 +123,8 @@ class Linguist(Document):
     def _edits(self, entry: Entry, draft: Draft) -> Iterator[Edit]:
         file, message = self.file, entry.place
         content = self._forms(entry, draft) if entry.segments[0].form else _spelt(draft.texts[0])
-        translation, comment = message.find("translation"), message.find("translatorcomment")
-        note = f"<translatorcomment>{draft.note}</translatorcomment>"
-        if comment is not None:
-            kept = file.inner(comment).partition(SIGNATURE)[0].rstrip()
-            yield file.with_content(comment, f"{kept}\n{draft.note}" if kept else draft.note)
-        else:
-            yield file.after(message[-1], note) if translation is None else file.before(translation, note)
+        translation = message.find("translation")
+        yield from self._note_edits(message, "" if draft.is_empty else draft.note)
         if translation is None:
             yield file.after(message[-1], f'<translation type="unfinished">{content}</translation>')
         else:

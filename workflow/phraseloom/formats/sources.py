@@ -1,7 +1,7 @@
 """Which files a corpus entry stands for, decided from their names."""
 
 import glob
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import groupby
 from os import PathLike
@@ -11,6 +11,7 @@ from typing import NamedTuple
 from phraseloom.errors import UserError
 from phraseloom.formats.endings import FORMATS, KEYED, extension
 from phraseloom.formats.names import best_code, named_pair, parse_name
+from phraseloom.formats.record import record_path
 from phraseloom.formats.sides import Side, is_lone_table, side_of, stems_of_others
 from phraseloom.text.languages import closeness
 
@@ -44,15 +45,15 @@ def _with_prefix(prefix: Path, languages: Sequence[str]) -> list[Path]:
     )
 
 
-def files_inside(folder: Path) -> Iterator[Path]:
-    """The files at any depth, in name order, without hidden ones."""
+def files_inside(folder: Path, without: Container[str] = ()) -> Iterator[Path]:
+    """The files at any depth, in name order, without hidden ones and the folders named `without`."""
     for path in sorted(folder.iterdir()):
         if path.name.startswith((".", "~$", "__MACOSX")):
             continue
         if path.is_file():
             yield path
-        elif path.is_dir() and not path.is_symlink():
-            yield from files_inside(path)
+        elif path.is_dir() and not path.is_symlink() and path.name not in without:
+            yield from files_inside(path, without)
 
 
 def _matching(entry: Path) -> list[Path]:
@@ -217,8 +218,10 @@ def corpus_parts(spec: Spec, source: str, target: str) -> list[Part]:
 
 
 def corpus_files(spec: Spec, source: str, target: str) -> list[Path]:
-    """Every file of a corpus entry."""
-    return [file for part in corpus_parts(spec, source, target) for file in part.files]
+    """Every file of a corpus entry, and then the records that say which of their texts are drafts."""
+    parts = corpus_parts(spec, source, target)
+    files = [file for part in parts for file in part.files]
+    return [*files, *filter(Path.is_file, map(record_path, files))]
 
 
 def monolingual_files(spec: Spec, language: str) -> list[Path]:

@@ -1,6 +1,7 @@
 """A table as a document: rows with a source, whose target cells are to be filled."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,9 +15,10 @@ from phraseloom.formats.columns import (
     table_layout,
     unknown_columns,
 )
-from phraseloom.formats.document import FUZZY, Entry
+from phraseloom.formats.document import FUZZY, Document, Entry
 from phraseloom.formats.headerless import text_columns, used_columns
 from phraseloom.formats.labels import Labels
+from phraseloom.text.languages import closeness, named_language, stated_language
 from phraseloom.text.segment import Segment
 
 
@@ -30,6 +32,27 @@ class Table(NamedTuple):
         return self.layout.columns[1]
 
 
+class TableDocument(Document):
+    def __init__(self, tables: Sequence[Table], request: Request) -> None:
+        super().__init__(entry for table in tables for entry in table.entries)
+        self.is_labelled = bool(request.settings.columns) or any(_is_labelled(one, request) for one in tables)
+        self.has_header = any(
+            table.layout.header and (self.is_labelled or not table.new_heading) for table in tables
+        )
+        if tables and tables[0].layout.header is None and not tables[0].layout.labels.positions:
+            columns = tuple(str(at + 1) for at in tables[0].layout.columns)
+            self.settings_once_filled = replace(request.settings, columns=columns, header=False)
+
+
+def _is_labelled(table: Table, request: Request) -> bool:
+    """Whether a heading, or a column of codes, says which languages the table is for."""
+    header, languages = table.layout.header or [], (request.source, request.target)
+    at = table.layout.columns[0] if table.new_heading else table.target
+    named = named_language(header[at], languages) if at < len(header) else None
+    by_row = table.layout.labels.positions.keys() & {"target", "either", "pair"}
+    return bool(by_row or (named and any(closeness(language, named) for language in languages)))
+
+
 def source_header(head: Sequence[Row], request: Request) -> int | None:
     """The position of a header that names the source, though not the target."""
     if request.settings.header is False or request.settings.columns:
@@ -37,6 +60,15 @@ def source_header(head: Sequence[Row], request: Request) -> int | None:
     widest = max(sum(map(bool, row.cells)) for row in head)
     position = next(at for at, row in enumerate(head) if sum(map(bool, row.cells)) >= min(widest, 2))
     return position if len(candidates(head[position].cells, request)[0]) == 1 else None
+
+
+def headed_languages(head: Sequence[Row], request: Request) -> set[str]:
+    """The languages that stand beside the source in the header. A heading `id` is no Indonesian."""
+    if not head or (position := source_header(head, request)) is None:
+        return set()
+    spoken, cells = [request.source], [cell for cell in head[position].cells if cell.strip().lower() != "id"]
+    named = (stated_language(cell, spoken) or named_language(cell, spoken) for cell in cells)
+    return {code for code in named if code}
 
 
 def open_table(rows: Sequence[Row], request: Request, path: Path, delimiter: str = "") -> Table:

@@ -16,6 +16,7 @@ from phraseloom.formats.document import Edit, TextFile
 from phraseloom.formats.prose import Passage, Prose, has_words
 from phraseloom.text.languages import standard_tag
 
+_LANG = re.compile(r"""\blang=["']?([\w-]+)""")
 _VERBATIM_INLINE = {"code", "kbd", "samp", "var", "tt", "math", "svg"}
 _VERBATIM = {*_VERBATIM_INLINE, "script", "style", "pre", "textarea"}
 _INLINE = {
@@ -239,12 +240,13 @@ class Page(Marked):
     def __init__(self, path: Path, request: Request) -> None:
         file, self.language = TextFile(path, request), standard_tag(request.target)
         super().__init__(file, passages(file.text))
+        root = re.search(r"<html\b[^<>]*>", file.text, re.IGNORECASE)
+        self._stated = list(_LANG.finditer(file.text, *root.span())) if root else []
+        self.source_language = self._stated[0][1] if self._stated else ""
 
     def content(self) -> bytes:
-        edits, text = list(self.edits()), self.file.text
-        if edits and (root := re.search(r"<html\b[^<>]*>", text, re.IGNORECASE)):
-            for found in re.compile(r"""\blang=["']?([\w-]+)""").finditer(text, *root.span()):
-                edits.append(Edit(*found.span(1), self.language))
+        if edits := list(self.edits()):
+            edits += (Edit(*found.span(1), self.language) for found in self._stated)
         return self.file.encoded(self.file.spliced(edits), "xmlcharrefreplace")
 
 

@@ -22,9 +22,10 @@ from phraseloom.errors import UserError
 from phraseloom.formats.base import Request, Unit
 from phraseloom.formats.cellnotes import Notes
 from phraseloom.formats.columns import HEAD, Row, filled_rows, find_header, table_layout, table_units
-from phraseloom.formats.document import FUZZY, LOCKED, Document
+from phraseloom.formats.document import FUZZY, LOCKED
 from phraseloom.formats.ooxml import Package
-from phraseloom.formats.tables import Table, open_table, source_header
+from phraseloom.formats.review import finished_rows
+from phraseloom.formats.tables import Table, TableDocument, open_table, source_header
 from phraseloom.formats.worksheet import MAX_ROW, Worksheet, ask_for_calculation, reference
 from phraseloom.progress import log
 from phraseloom.text.lines import check_expansion, open_binary
@@ -106,6 +107,11 @@ def _damage_named(path: Path) -> Iterator[None]:
 
 def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
     (path,) = files
+    return finished_rows(_units(path, request), path, request)
+
+
+def _units(path: Path, request: Request) -> Iterator[tuple[Unit, bool]]:
+    """Each row's unit, and whether one of its cells has our note."""
     with _damage_named(path):
         book = _Book(path)
         package = Package(book.content, path)
@@ -115,11 +121,17 @@ def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
             if head and (marked := Notes(package, book.part(name)).marked()):
                 columns = table_layout(head, request, path).columns
                 drafted = {row for row, column in marked if column - 1 in columns}
-            for unit in table_units(chain(head, rows), request, path):
-                if unit.line in drafted:
-                    request.skipped[FUZZY] += 1
-                else:
-                    yield unit
+            yield from (
+                (unit, unit.line in drafted) for unit in table_units(chain(head, rows), request, path)
+            )
+
+
+def heads(path: Path, request: Request) -> list[list[Row]]:
+    """The first rows of each sheet."""
+    with _damage_named(path):
+        book = _Book(path)
+        names = [sheet.title for sheet in book.load(False).worksheets]
+        return [list(islice(filled_rows(book.rows(name)), HEAD)) for name in names]
 
 
 def _choose_sheets(book: _Book, request: Request, to_fill: bool = False) -> list[str]:
@@ -159,7 +171,9 @@ def _set_statuses(table: Table, package: Package, part: str) -> None:
             entry.status = FUZZY
 
 
-class Workbook(Document):
+class Workbook(TableDocument):
+    marks_by_note = True
+
     def __init__(self, path: Path, request: Request) -> None:
         self.path, self.language = path, request.target
         self.tables: dict[str, Table] = {}  # by the part that holds each
@@ -172,7 +186,7 @@ class Workbook(Document):
                 if rows := list(filled_rows(book.rows(name))):
                     table = self.tables[book.part(name)] = open_table(rows, request, path)
                     _set_statuses(table, package, book.part(name))
-        super().__init__(entry for table in self.tables.values() for entry in table.entries)
+        super().__init__(list(self.tables.values()), request)
 
     def _changes(self, table: Table) -> tuple[dict[int, str], dict[int, str]]:
         """The new texts and the new notes of the target's column, by row. An empty one removes the old."""

@@ -1,16 +1,28 @@
 """XLIFF 1.2 and 2."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from phraseloom.formats.base import NoPairs, Request, Unit
-from phraseloom.formats.document import FUZZY, LOCKED, SIGNATURE, Document, Edit, Entry, entry_units
+from phraseloom.formats.document import (
+    FUZZY,
+    LOCKED,
+    SIGNATURE,
+    Document,
+    Edit,
+    Entry,
+    entry_units,
+    with_note,
+)
 from phraseloom.formats.markup import Element, coded_text, elements, segment_text
 from phraseloom.formats.plurals import CATEGORIES, usual_forms
+from phraseloom.formats.record import read_facts
+from phraseloom.formats.review import STALE, Review
 from phraseloom.formats.xmlfile import XmlFile, xml_text
 from phraseloom.text.languages import standard_tag
 from phraseloom.text.segment import Segment
@@ -24,6 +36,7 @@ _UNCONFIRMED = {
     "mq:status": ("NotStarted", "PreTranslated", "MachineTranslated", "AssembledFromFragments", "Rejected"),
     "m:confirmed": ("0",),
 }
+_CONFIRMED = {"conf": "Translated", "mq:status": "ManuallyConfirmed", "m:confirmed": "1"}
 _APPLE_PLURAL = re.compile(rf"(?:/|plural\.)({'|'.join(CATEGORIES)})(?::dict/:string)?$")
 
 
@@ -35,12 +48,30 @@ class _Place(NamedTuple):
     data: dict[str, str]  # what the unit's codes stand for, by id
 
 
+def _stale_keys(path: Path, request: Request) -> set[str]:
+    """The keys of the translations that the record has for another source, in either direction."""
+    facts = read_facts(path)
+    for source, target in (
+        ((request.source, request.target), (request.target, request.source)) if facts else ()
+    ):
+        with suppress(NoPairs):
+            asked = replace(request, source=source, target=target, codes=True)
+            verdicts = Review(Xliff(path, asked), facts, asked).verdicts
+            return {entry.keys[0] for entry, own in verdicts.items() if own and own[0].is_stale}
+    return set()
+
+
 def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
     (path,) = files
+    stale = _stale_keys(path, request)
+
+    def judged(entries: Iterable[Entry]) -> Iterator[Entry]:
+        return (replace(entry, status=STALE) if entry.keys[0] in stale else entry for entry in entries)
+
     if request.codes:
         with suppress(NoPairs):  # a file for the other direction is read without them
             if entries := Xliff(path, request).entries:
-                yield from entry_units(entries, path, request)
+                yield from entry_units(judged(entries), path, request)
                 return
     present: set[str] = set()
     found = False
@@ -50,7 +81,7 @@ def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
         if direction := request.direction(*languages):
             found = True
             language = request.target if direction > 0 else request.source
-            yield from entry_units(_entries(unit, language), path, request, direction)
+            yield from entry_units(judged(_entries(unit, language)), path, request, direction)
         else:
             request.skipped["one language missing"] += 1
     if not found:
@@ -121,7 +152,8 @@ def _form(unit: Element, language: str) -> str:
 
 def _entries(unit: Element, language: str) -> Iterator[Entry]:
     context, form = unit.get("resname") or unit.get("name") or "", _form(unit, language)
-    for place in _places(unit):
+    key = unit.get("id") or context
+    for number, place in enumerate(_places(unit)):
         numbers: dict[str, int] = {}
         source, target = (segment_text(side, place.data, numbers) for side in (place.source, place.target))
         if (
@@ -131,7 +163,14 @@ def _entries(unit: Element, language: str) -> Iterator[Entry]:
             target = ""  # only a copy of the source, waiting for a translator
         status = _status(place)
         status = "" if status == FUZZY and not target.strip() else status
-        yield Entry([Segment(source, context, form)], [target], place.source.sourceline, status, place)
+        keys = [f"{key}[{number}]" if number else key]
+        yield Entry(
+            [Segment(source, context, form)], [target], place.source.sourceline, status, place, [], keys
+        )
+
+
+def stated_languages(path: Path, request: Request) -> set[str]:
+    return {_languages(unit)[1] for unit in elements(path, request, "trans-unit", "unit")}
 
 
 class Xliff(Document):
@@ -142,6 +181,7 @@ class Xliff(Document):
         if units and not wanted:
             raise request.not_for_target(path, " into ".join(filter(None, _languages(units[0]))))
         super().__init__(entry for unit in wanted for entry in _entries(unit, self.language))
+        self.is_labelled = any(_languages(unit)[1] for unit in wanted)
         for entry in self.entries:
             data = entry.place.data
             entry.coded = [coded_text(entry.place.source, self.file, data)]
@@ -153,7 +193,41 @@ class Xliff(Document):
         edits: list[Edit] = []
         for unit, group in groupby(filter(self.drafts.get, self.entries), lambda entry: entry.place.unit):
             edits += (self._version_2 if unit.tag == "unit" else self._version_1)(unit, list(group))
+        for unit, group in groupby(self.entries if self.accepted else (), lambda entry: entry.place.unit):
+            edits += self._acceptance(unit, [entry for entry in group if entry.is_marked])
         return self.file.saved([*edits, *self._language_edits()])
+
+    def _acceptance(self, unit: Element, marked: list[Entry]) -> Iterator[Edit]:
+        """What marks the whole unit stays until all its sentences are accepted."""
+        accepted = [entry.place for entry in marked if entry in self.accepted]
+        holders = [place.record for place in accepted if place.record is not None]
+        if unit.tag == "unit":
+            finished = {"state": "translated", "subState": ""}
+            yield from (self.file.with_attributes(place.source.parent, finished) for place in accepted)
+        if accepted and len(accepted) == len(marked):
+            holders.append(unit)
+            yield from self._note_edits(unit, "")
+            if unit.tag != "unit":
+                yield self.file.with_attributes(
+                    unit.find("target"), {"state": "translated", "state-qualifier": ""}
+                )
+        for node in holders:
+            yield self.file.with_attributes(
+                node, {key: to for key, to in _CONFIRMED.items() if node.get(key)}
+            )
+
+    def _note_edits(self, unit: Element, note: str) -> list[Edit]:
+        """What puts `note` in place of the one that the unit has; nothing if it has none."""
+        old = next((node for node in unit.iter("note") if SIGNATURE in (node.text or "")), None)
+        if old is None:
+            return []
+        text, is_only = (
+            with_note(self.file.inner(old), note),
+            old.parent.tag == "notes" and len(old.parent) == 1,
+        )
+        return [
+            self.file.with_content(old, text) if text else self.file.without(old.parent if is_only else old)
+        ]
 
     def _language_edits(self) -> Iterator[Edit]:
         """A file with targets must say what their language is."""
@@ -172,7 +246,9 @@ class Xliff(Document):
         return f"<{name}{attributes}>{content}</{name}>"
 
     def _note(self, entries: list[Entry]) -> str:
-        return xml_text("; ".join(self.drafts[entry].note for entry in entries))
+        return xml_text(
+            "; ".join(self.drafts[entry].note for entry in entries if not self.drafts[entry].is_empty)
+        )
 
     def _version_1(self, unit: Element, entries: list[Entry]) -> Iterator[Edit]:
         file, target = self.file, unit.find("target")
@@ -181,6 +257,9 @@ class Xliff(Document):
             "state": "needs-review-translation",
             "state-qualifier": "mt-suggestion" if machine else "tm-suggestion",
         }
+        note = self._note(entries)
+        if not note and entries[0].place.source.tag != "mrk":
+            marks = {"state": "needs-translation", "state-qualifier": ""}
         last = next(
             node for node in (target, unit.find("seg-source"), unit.find("source")) if node is not None
         )
@@ -199,10 +278,10 @@ class Xliff(Document):
         for record in (entry.place.record for entry in entries):
             if record is not None:
                 yield file.with_attributes(record, {"conf": "Draft", "origin": "mt"})
-        if (old := _old_note(unit)) is not None:
-            yield file.with_content(old, self._note(entries))
+        if (edits := self._note_edits(unit, note)) or not note:
+            yield from edits
         else:
-            yield file.after(last, self._element(unit, "note", self._note(entries), ' from="phraseloom"'))
+            yield file.after(last, self._element(unit, "note", note, ' from="phraseloom"'))
 
     def _segmented(self, unit: Element, entries: list[Entry]) -> str:
         """The target of a unit whose sentences are marked: its own marks if it has all, else the source's."""
@@ -220,8 +299,8 @@ class Xliff(Document):
     def _version_2(self, unit: Element, entries: list[Entry]) -> Iterator[Edit]:
         file, notes = self.file, unit.find("notes")
         note = self._element(unit, "note", self._note(entries), ' category="phraseloom"')
-        if (old := _old_note(unit)) is not None:
-            yield file.with_content(old, self._note(entries))
+        if (edits := self._note_edits(unit, self._note(entries))) or not self._note(entries):
+            yield from edits
         elif notes is not None and len(notes):
             yield file.after(notes[-1], note)
         elif notes is not None:
@@ -232,17 +311,13 @@ class Xliff(Document):
         for entry in entries:
             source, target, text = entry.place.source, entry.place.target, self.drafts[entry].texts[0]
             yield file.with_attributes(
-                source.parent, {"state": "initial", "subState": "phraseloom:needs-review"}
+                source.parent, {"state": "initial", "subState": text and "phraseloom:needs-review"}
             )
             if target is None:
                 space = ' xml:space="preserve"' if source.get("xml:space") == "preserve" else ""
                 yield file.after(source, self._element(unit, "target", text, space))
             else:
                 yield file.with_content(target, text)
-
-
-def _old_note(unit: Element) -> Element | None:
-    return next((note for note in unit.iter("note") if (note.text or "").startswith(SIGNATURE)), None)
 
 
 load = Xliff

@@ -73,6 +73,9 @@ class XmlFile(TextFile):
     def with_content(self, node: Node, content: str, attributes: dict[str, str] | None = None) -> Edit:
         return Edit(node.start, self.end(node), content.join(self.tags(node, attributes)))
 
+    def without(self, node: Node) -> Edit:
+        return Edit(node.start - len(self.indent(node.start)), self.end(node), "")
+
     def after(self, node: Node, xml: str) -> Edit:
         return Edit(self.end(node), self.end(node), self.indent(node.start) + xml)
 

@@ -2,9 +2,8 @@
 
 from phraseloom.formats import read_units
 from phraseloom.formats.base import Request
-from phraseloom.formats.cells import unguard
 from phraseloom.formats.settings import ReadSettings
-from phraseloom.formats.sources import Spec, extension
+from phraseloom.formats.sources import Spec
 from phraseloom.text.scripts import normalize
 
 
@@ -18,8 +17,6 @@ def read_terms(
     for unit in read_units(path, Request(source, target, settings or ReadSettings(), terms=True)):
         # A no-break space in a term came with a paste, and is not meant to stop it from matching.
         term, translation = " ".join(normalize(unit.source).split()), normalize(unit.targets[0])
-        if extension(unit.path) == ".tsv":
-            term, translation = unguard(term), unguard(translation)
         if term and translation:
             terms[term, translation] = None
     return list(terms)

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Container, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -126,6 +126,14 @@ class Memory:
             return None
         match = choose(segment, stored, corrected, 1.0)
         return match if match.pair.form == segment.form or not (segment.form and match.pair.form) else None
+
+    def sources_of(self, targets: Container[str]) -> Iterator[tuple[str, str]]:
+        """The pairs whose translation is one of `targets`. It reads the whole memory."""
+        store, learnt = self.store, (pair for pairs in self.corrections.by_key.values() for pair in pairs)
+        stored = (
+            (one.pair for at in range(len(store.arrays.roles)) for one in store.pairs(at)) if store else ()
+        )
+        return ((pair.source, pair.target) for pair in chain(stored, learnt) if pair.target in targets)
 
     def close(self, segments: Sequence[Segment], least: float) -> Iterator[tuple[float, list[Match]]]:
         """For each segment, the similarity of the nearest source, and the best matches from `least` up."""

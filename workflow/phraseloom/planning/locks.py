@@ -12,19 +12,10 @@ from pathlib import Path
 
 from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.errors import UserError
+from phraseloom.files import try_lock
 from phraseloom.results import ResultsFolder
 
 JOBS_LOCK = "PHRASELOOM_JOBS_LOCK"
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    except OSError:
-        pass  # a file system without locks
-    return True
 
 
 def _check_ours(results: ResultsFolder) -> None:
@@ -40,10 +31,10 @@ def claim_output(output: Path) -> None:
     results = ResultsFolder(output)
     _check_ours(results)
     output.mkdir(parents=True, exist_ok=True)
-    if not _try_lock(os.open(results.run_lock, os.O_RDWR | os.O_CREAT, 0o666)):
+    if not try_lock(os.open(results.run_lock, os.O_RDWR | os.O_CREAT, 0o666)):
         raise UserError("another run is writing here. Wait for it, or choose another `output`.", output)
     jobs = os.open(results.jobs_lock, os.O_RDWR | os.O_CREAT, 0o666)
-    if not _try_lock(jobs):
+    if not try_lock(jobs):
         print("Waiting for a job of an interrupted run to end.", file=sys.stderr)
         fcntl.flock(jobs, fcntl.LOCK_EX)
     os.close(jobs)

@@ -166,9 +166,14 @@ class Clues(NamedTuple):
 
 
 @cache
+def all_clues() -> dict[str, Clues]:
+    lines = Path(__file__).with_name("language_clues.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    return {
+        code: Clues(script, frozenset(" ".join(words).split()))
+        for codes, script, *words in (line.split("\t") for line in lines)
+        for code in codes.split()
+    }
+
+
 def clues(language: str) -> Clues:
-    for line in Path(__file__).with_name("language_clues.tsv").read_text(encoding="utf-8").splitlines()[1:]:
-        codes, script, *words = line.split("\t")
-        if primary(language) in codes.split():
-            return Clues(script, frozenset(" ".join(words).split()))
-    return Clues("Latin", frozenset())
+    return all_clues().get(primary(language), Clues("Latin", frozenset()))

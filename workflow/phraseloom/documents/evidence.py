@@ -1,0 +1,117 @@
+"""Whether a file that was found in a folder is known to be one to translate."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import regex
+
+from phraseloom.documents.jobs import PROSE, TABLES, WRITABLE, Job, Planner
+from phraseloom.errors import UserError
+from phraseloom.formats.base import NoPairs
+from phraseloom.formats.document import Document
+from phraseloom.formats.names import Named
+from phraseloom.formats.tables import TableDocument
+from phraseloom.text.identify import is_foreign, shows_language
+from phraseloom.text.languages import closeness
+
+_BUILD_FILE = re.compile(
+    r"(package(-lock)?|composer|manifest|[jt]sconfig.*)\.json|(cmake\w+|.*requirements.*|robots)\.txt",
+    re.IGNORECASE,
+)
+_ABOUT_THE_PROJECT = re.compile(
+    r"readme|licen[cs]e|copying|notice|authors|change(s|log)|contributing|code.of.conduct|security",
+    re.IGNORECASE,
+)
+_WORDING = regex.compile(
+    r"(?<!\S)\p{L}[\p{L}\p{M}'’]*,? \p{L}+(?=[\s.,:!?…]|$)|^\p{Lu}\p{Ll}+[.:!?…]*$|[^\0-\x7f]"
+)
+
+
+def _is_wording(texts: Sequence[str]) -> bool:
+    """Whether most are words for people, such as `Save` or `no files`, and not values such as `true`."""
+    return 2 * sum(bool(_WORDING.search(text[:200])) for text in texts) > len(texts)
+
+
+def _is_catalogue(path: Path, name: Named) -> bool:
+    module = WRITABLE[path.suffix.lower()]
+    return module in ("catalog", "xliff") or (
+        module not in PROSE.values() and bool(name.code or name.is_android)
+    )
+
+
+class Evidence:
+    """A file is judged by its path, by its text, and by what else the named folder holds."""
+
+    def __init__(self, planner: Planner) -> None:
+        self.planner, self.request = planner, planner.request
+        names = planner.names.items()
+        self._with_catalogues = {found.folder for found, name in names if _is_catalogue(found.path, name)}
+        self._with_languages = {found.folder for found, name in names if name.code}
+        self._with_target = {  # the places and the names of the target's PO files
+            (found.folder, place)
+            for found, name in names
+            if found.path.suffix == ".po" and planner.is_target(name.code)
+            for place in (found.path.parent, found.path.stem)
+        }
+
+    def check(self, folder: Path, job: Job) -> None:
+        """Raise `NoPairs` for a file to pass over. One that is plainly ours and cannot be read is an error."""
+        path = job.source
+        if _BUILD_FILE.fullmatch(path.name):
+            doubt = "is a build tool's file"
+        elif job.is_template and {(folder, path.parent), (folder, path.stem)} & self._with_target:
+            doubt = f"is the template of a catalogue for {self.request.target}"
+        elif job.is_keyed or job.is_prose:
+            doubt = "" if job.name.code else self._doubt_of_source(folder, job)
+        else:
+            doubt = self._doubt_of_target(folder, job)
+        if doubt:
+            raise NoPairs(f"{doubt}. If it is to be translated, name it.", path)
+
+    def _load(self, job: Job, is_ours: bool) -> Document:
+        try:
+            return job.load(None, self.request)
+        except UserError as error:
+            raise error if is_ours else NoPairs(error.message, error.path, error.line) from None
+
+    def _doubt_of_target(self, folder: Path, job: Job) -> str:
+        """For a file with both languages."""
+        code, source, target = job.name.code, self.request.source, self.request.target
+        is_named, in_place = self.planner.is_target(code), self.planner.output is None
+        document = self._load(job, job.module not in TABLES and (is_named or not code))
+        if isinstance(document, TableDocument) and not document.has_header:
+            return f"has no header that names {source} and {target}"
+        if document.is_labelled or is_named or job.is_template:
+            return ""
+        if code and (in_place or not closeness(source, code)):
+            return f"is named for {code}"
+        if texts := [text for entry in document.entries for text in entry.translations if text.strip()]:
+            fits = shows_language(texts, target) if in_place else not is_foreign(texts, target)
+            return "" if fits else f"does not say that it is for {target}"
+        is_template = in_place and job.module in ("xliff", "qt") and folder in self._with_languages
+        return "is the template of the files that name a language" if is_template else ""
+
+    def _doubt_of_source(self, folder: Path, job: Job) -> str:
+        """For a file with one language, which its path does not name."""
+        document, language = self._load(job, job.name.is_android or job.home.exists()), self.request.source
+        texts = [segment.text for entry in document.entries for segment in entry.segments]
+        if is_foreign(texts, language) or not closeness(language, document.source_language or language):
+            return f"does not seem to be in {language}"
+        if job.is_keyed:
+            is_catalogue = _is_wording(texts) and (job.home.exists() or job.module != "keyed_json")
+            is_known = is_catalogue or job.name.is_android or document.source_language
+            return "" if is_known else "does not seem to be a catalogue"
+        if job.home.exists():
+            return ""
+        is_plain = job.module == "prose"
+        if is_plain and not (_is_wording(texts) and shows_language(texts, language)):
+            return f"does not seem to be running text in {language}"
+        if _ABOUT_THE_PROJECT.match(job.source.name) and (is_plain or folder in self._with_catalogues):
+            return "is about the project, and no page of it"
+        is_localised = folder in self._with_catalogues or folder in self._with_languages
+        return (
+            "names no language, though other files here do"
+            if is_localised and not self.planner.output
+            else ""
+        )

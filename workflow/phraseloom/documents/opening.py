@@ -1,0 +1,103 @@
+"""Opening the files to fill. Only what is known to be the target's is ever among them."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from phraseloom.documents.catalogues import Catalogue
+from phraseloom.documents.evidence import Evidence
+from phraseloom.documents.jobs import Input, Job, Planner
+from phraseloom.documents.pages import Page
+from phraseloom.documents.targets import Target
+from phraseloom.errors import UserError
+from phraseloom.files import PathLike, is_stream
+from phraseloom.formats.base import NoPairs, Request
+
+Identity = tuple[int, int] | Path
+
+
+def _identity(path: Path) -> Identity:
+    """The same for all the links to a file, and for all spellings of its name."""
+    return (path.stat().st_dev, path.stat().st_ino) if path.exists() else Path(os.path.realpath(path))
+
+
+def _check_output(job: Job, planner: Planner, sources: set[Identity]) -> None:
+    """Refuse a source, and another language's file, by whatever name it is reached."""
+    output, real = job.output, Path(os.path.realpath(job.output))
+    if is_stream(output):
+        return
+    if _identity(output) in sources and planner.output:
+        raise UserError("is an input. Name another output, or ask for --in-place.", output)
+    if _identity(output) in sources:
+        raise NoPairs("is the same file as a source, which is never written. Remove the link.", output)
+    if not (job.is_keyed or job.is_prose) and not output.is_symlink():
+        return
+    code, named = (planner.layout.name(path, path.parent).code for path in (real, output.absolute()))
+    if output.is_symlink() and not planner.is_target(code) and real.name != output.name:
+        raise NoPairs(
+            f"is a link to {real}, which is not named for {planner.request.target}. Remove it.", output
+        )
+    if (
+        real.exists()
+        and code
+        and not planner.is_target(code)
+        and (code != named or real.stem == code)
+        and job.is_keyed
+    ):
+        raise planner.request.not_for_target(real, code)
+
+
+def _open(job: Job, request: Request, overwrite: bool) -> Target:
+    target = (Page if job.is_prose else Catalogue)(job, request, overwrite)
+    if job.is_keyed and not target.document.entries:
+        raise NoPairs("holds no text to translate. Check the file.", job.source)
+    return target
+
+
+def open_targets(
+    inputs: Sequence[Input], output: PathLike | None, request: Request, overwrite: bool = False
+) -> tuple[list[Target], list[NoPairs]]:
+    """The files to fill, and why each other file of a folder is passed over."""
+    planner, passed_over = Planner(inputs, output, request), []
+
+    def pass_over(found: Input, error: NoPairs) -> None:
+        if not found.optional:
+            raise error
+        passed_over.append(error)
+
+    jobs: dict[Input, Job] = {}
+    for found in inputs:
+        try:
+            jobs[found] = planner.job(found)
+        except NoPairs as error:
+            pass_over(found, error)
+    sources = {_identity(job.source) for job in jobs.values() if job.source != job.output}
+    sources |= {_identity(found.path) for found in inputs if output is not None}
+    targets: dict[Path, Target] = {}
+    evidence, tried = Evidence(planner), set()
+    for found, job in jobs.items():
+        real = Path(os.path.realpath(job.output))
+        earlier = targets[real].job.source if real in targets else None
+        if (job.source, job.output) in tried or (earlier and _is_same_job(earlier, job.source)):
+            continue
+        tried.add((job.source, job.output))
+        try:
+            if found.optional:
+                evidence.check(found.folder, job)
+            _check_output(job, planner, sources)
+            target = _open(job, request, overwrite)
+        except NoPairs as error:
+            pass_over(found, error)
+            continue
+        if earlier:
+            raise UserError(
+                f"would be written from both {earlier} and {job.source}. Name a folder above both.",
+                job.output,
+            )
+        targets[real] = target
+    return list(targets.values()), passed_over
+
+
+def _is_same_job(earlier: Path, source: Path) -> bool:
+    """As a link's is the job of its file, and x.pot's that of x.po."""
+    return earlier.samefile(source) or earlier.with_suffix(".pot") == source

@@ -1,0 +1,73 @@
+"""A page of running text. It has no keys, so the whole file is one draft or one translation."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from phraseloom.documents.jobs import Job, has_content
+from phraseloom.documents.targets import WHOLE_FILE, Finding, Outcome, Target
+from phraseloom.formats import record, review
+from phraseloom.formats.base import Request
+from phraseloom.formats.document import Entry
+from phraseloom.formats.record import Text, Verdict, read_facts
+from phraseloom.progress import log
+
+
+class Page(Target):
+    def __init__(self, job: Job, request: Request, overwrite: bool) -> None:
+        super().__init__(job, request)
+        self.source, self.document = job.source.read_bytes(), job.load(None, request)
+        self.verdict = self._judge(job.output) if self.is_there and not overwrite else None
+        self.copy: bytes | None = None
+        if self.verdict and self.is_copy and not self.facts:
+            log.info("%s is there already, and is kept. --overwrite replaces it.", job.output)
+        is_free = not self.verdict or self.verdict.fact.is_ours or self.verdict.fact.kind == record.COPIED
+        if self.is_copy and is_free and not overwrite and has_content(job.home):
+            home = self._judge(job.home)
+            if not home.fact.is_ours:
+                self.copy = job.home.read_bytes()
+                self.verdict = home._replace(fact=home.fact._replace(kind=record.COPIED))
+        if self.verdict and self.verdict.fact.is_ours:
+            self.is_wanted = self.verdict.is_stale
+        else:
+            self.is_wanted = not self.verdict
+
+    def _judge(self, path: Path) -> Verdict:
+        text = Text(WHOLE_FILE, self.source, path.read_bytes())
+        return self.record(read_facts(path) or self.facts).judge([text])[0]
+
+    def wanted(self, entry: Entry) -> list[int]:
+        return [0] if self.is_wanted else []
+
+    def is_translated(self, entry: Entry) -> bool:
+        return not self.is_wanted
+
+    def findings(self) -> Iterator[Finding]:
+        path = self.job.output
+        if self.document.drafts or not self.document.entries:
+            return
+        if not self.verdict:
+            yield Finding(review.MISSING, path, path.name)
+        elif self.verdict.is_stale:
+            yield Finding(review.STALE, path, path.name, "its source has changed")
+        else:
+            yield Finding(review.DRAFT if self.verdict.fact.is_ours else review.FINISHED, path, path.name)
+
+    def accept(self, is_chosen: Callable[[set[str]], bool] | None) -> int:
+        if not self.verdict or not (self.verdict.fact.is_ours or self.verdict.is_stale):
+            return 0
+        if not (is_chosen({self.job.output.name}) if is_chosen else not self.is_wanted):
+            return 0
+        text = Text(WHOLE_FILE, self.source, self.found[self.job.output] or b"")
+        self.verdict = Verdict(self.record(set()).fact(text, record.ACCEPTED), True, False)
+        self.is_wanted = False
+        return 1
+
+    def outcome(self) -> Outcome:
+        if self.verdict and not self.is_wanted:
+            is_stranger = self.is_copy and not (self.facts or self.copy)
+            content = None if self.copy == self.found[self.job.output] else self.copy
+            return Outcome(content, set() if is_stranger else {self.verdict.fact})
+        content = self.document.content()
+        return Outcome(
+            content, {self.record(set()).fact(Text(WHOLE_FILE, self.source, content), record.DRAFT)}
+        )

@@ -1,0 +1,75 @@
+"""Writing translated files with their records, unless someone else has changed them meanwhile."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from phraseloom.documents.targets import Outcome, Target, bytes_of
+from phraseloom.errors import UserError
+from phraseloom.files import atomic, is_stream, try_lock
+from phraseloom.formats.record import record_content, record_path
+
+
+def _check_unchanged(target: Target) -> None:
+    for path, content in target.found.items():
+        if bytes_of(path) != content:
+            raise UserError(
+                "has changed since it was read, so it is not written. Run the command again.", path
+            )
+
+
+@contextmanager
+def _turn_at(path: Path) -> Iterator[None]:
+    """Two of our runs take turns in a folder, so that none writes between the other's check and its write."""
+    folder = path.resolve().parent
+    folder.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try_lock(descriptor, wait=True)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _write(path: Path, content: bytes) -> None:
+    with atomic(path) as scratch:
+        scratch.write_bytes(content)
+        if path.is_file() and scratch != path:
+            shutil.copymode(path, scratch)
+
+
+def _save(target: Target, outcome: Outcome) -> None:
+    """While the file is replaced, its record covers both versions, so no stop leaves a draft unrecorded."""
+    path, recorded = target.job.output, target.facts
+    with _turn_at(path):
+        _check_unchanged(target)
+        if outcome.content is not None:
+            if not outcome.facts <= recorded:
+                recorded = recorded | outcome.facts
+                _write(record_path(path), record_content(recorded))
+            _write(path, outcome.content)
+        if outcome.facts != recorded:
+            _write(record_path(path), record_content(outcome.facts))
+
+
+def save(targets: Sequence[Target], dry_run: bool = False) -> tuple[list[Path], list[Path]]:
+    """The files and the records that are written. All are made and checked before the first is."""
+    outcomes = {target: target.outcome() for target in targets}
+    files = [target.job.output for target, outcome in outcomes.items() if outcome.content is not None]
+    changed = [
+        target
+        for target, outcome in outcomes.items()
+        if not is_stream(target.job.output) and (outcome.content is not None or outcome.facts != target.facts)
+    ]
+    records = [record_path(target.job.output) for target in changed if outcomes[target].facts != target.facts]
+    if not dry_run:
+        for target in changed:
+            _check_unchanged(target)
+        for target in changed:
+            _save(target, outcomes[target])
+        for target, outcome in outcomes.items():
+            if is_stream(target.job.output) and outcome.content is not None:
+                _write(target.job.output, outcome.content)
+    return files, records
