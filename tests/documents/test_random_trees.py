@@ -21,26 +21,31 @@ class Format(NamedTuple):
     frame: str  # around the entries
     entry: str
     separator: str = "\n"
-    comment: str = ""  # that a person may put before our note
-    is_bilingual: bool = False
-    has_flag: bool = False  # which an edit does not remove
+
+    @property
+    def is_bilingual(self):
+        return "SOURCE" in self.entry
 
 
 XLIFF = '<xliff><file source-language="en" target-language="LANGUAGE"><body>\n@\n</body></file></xliff>\n'
+UNIT = '<trans-unit id="KEY"><source>SOURCE</source><target>TEXT</target></trans-unit>'
+MESSAGE = "<message><source>SOURCE</source><translation>TEXT</translation></message>"
+PO = 'msgid ""\nmsgstr "Language: LANGUAGE\\n"\n\n@\n'
+ANDROID = "<resources>\n@\n</resources>"
 FORMATS = [
     Format("web/{}.json", "{\n@\n}\n", '"KEY": "TEXT"', ",\n"),
     Format("locales/{}/app.json", '{"menu": {@}}', '"KEY": "TEXT"', ", "),
     Format("lists/{}.json", '{"items": [@]}', '"TEXT"', ", "),
-    Format("lib/app_{}.arb", '{"@@locale": "LANGUAGE",\n@\n}', '"KEY": "TEXT"', ",\n"),
-    Format("res/values-{}/s.xml", "<resources>\n@\n</resources>", '<string name="KEY">TEXT</string>', "\n", " "),
-    Format("java/m_{}.properties", "@\n", "KEY=TEXT", "\n", " "),
+    Format("lib/app_{}.arb", "{\n@\n}", '"KEY": "TEXT", "@KEY": {}', ",\n"),
+    Format("res/values-{}/s.xml", ANDROID, '<string name="KEY">TEXT</string>'),
+    Format("java/m_{}.properties", "@\n", "KEY=TEXT"),
     Format("docs/{}/a/b/c/page.md", "@\n", "TEXT", "\n\n"),
-    Format("po/{}.po", 'msgid ""\nmsgstr "Language: LANGUAGE\\n"\n\n@\n', 'msgid "SOURCE"\nmsgstr "TEXT"', "\n\n", " ", True, True),
-    Format("xlf/m.{}.xlf", XLIFF, '<trans-unit id="KEY"><source>SOURCE</source><target>TEXT</target></trans-unit>', "\n", " ", True, True),
-    Format("qt/app_{}.ts", '<TS language="LANGUAGE"><context>\n@\n</context></TS>', "<message><source>SOURCE</source><translation>TEXT</translation></message>", "\n", " ", True, True),
-    Format("keyed/{}.csv", "key,en,LANGUAGE\n@\n", "KEY,SOURCE,TEXT", "\n", "", True),
-    Format("plain/{}.tsv", "en\tLANGUAGE\n@\n", "SOURCE\tTEXT", "\n", "", True),
-]  # fmt: skip
+    Format("po/{}.po", PO, 'msgid "SOURCE"\nmsgstr "TEXT"', "\n\n"),
+    Format("xlf/m.{}.xlf", XLIFF, UNIT),
+    Format("qt/app_{}.ts", '<TS language="LANGUAGE"><context>\n@\n</context></TS>', MESSAGE),
+    Format("keyed/{}.csv", "key,en,LANGUAGE\n@\n", "KEY,SOURCE,TEXT"),
+    Format("plain/{}.tsv", "en\tLANGUAGE\n@\n", "SOURCE\tTEXT"),
+]
 STRANGERS = {
     "package.json": '{"name": "app", "description": "An app for the web"}',
     "CMakeLists.txt": "# The name of the project\nproject(App)\n",
@@ -94,29 +99,24 @@ class Project:
         paths = {Path(root, form.path.format("de")): form for form in self.formats}
         return {path: form for path, form in paths.items() if path.is_file() and not path.is_symlink()}
 
-    def replace(self, path, pattern, new):
-        """Replaces one match, and returns it."""
+    def retype(self, path, pattern, new):
         if found := list(re.finditer(pattern, text := path.read_text())):
             old = self.rng.choice(found)
             path.write_text(text[: old.start()] + new + text[old.end() :])
             self.typed.discard((path, old[0]))
-        return bool(found)
+            self.typed |= {(path, text) for text in re.findall(r"mensch h\d+\.", new)}
 
     def edit(self):
         rng, targets = self.rng, self.targets("in") | self.targets("out")
         for path, form in rng.sample(sorted(targets.items()), min(len(targets), 3)):
             action, text = rng.choice(["translation", "comment", "source", "entry"]), self.human()
             source = Path("in", form.path.format("de" if form.is_bilingual else "en"))
-            if action == "translation" and self.replace(path, r"entwurf s\d+\.|(?<!\()mensch h\d+\.", text):
-                self.typed.add((path, text))
-            elif (
-                action == "comment"
-                and form.comment
-                and self.replace(path, r"(?<=confidence=0\.75)", f" ({text})")
-            ):
-                self.typed.add((path, text))
+            if action == "translation":
+                self.retype(path, r"entwurf s\d+\.|(?<!\()mensch h\d+\.", text)
+            elif action == "comment":  # in the very comment that holds our note
+                self.retype(path, r"(?<=confidence=0\.75)", f" ({text})")
             elif action == "source":
-                self.replace(source, r"Item s\d+\.", f"Item s{next(self.numbers)}.")
+                self.retype(source, r"Item s\d+\.", f"Item s{next(self.numbers)}.")
             elif action == "entry" and not source.is_symlink():
                 new, after = f"Item s{next(self.numbers)}.", form.frame.rsplit("@", 1)[1]
                 entry = form.entry.replace("KEY", f"k{new[6:-1]}").replace("SOURCE", new)
@@ -154,23 +154,25 @@ def fill(translator, project, output, least):
         summary = translate_files(translator, "in", output, in_place=not output, min_confidence=least)
     except UserError as error:
         assert snapshot() == before
-        assert re.search("has been worked on|name it|is a file for|link|is an input|is named for", str(error))
+        assert re.search("has been worked on|has nothing to translate", str(error))
         return False
     changed = {path for path, content in snapshot().items() if before.get(path) != content}
     assert {path.absolute() for path in changed} == {
         path.absolute() for path in summary.written + summary.records
     }
     allowed = set(project.targets(output or "in"))
+    if [form.path[:4] for form in project.formats] == ["docs"]:  # with no catalogue, a README is a page
+        allowed |= set(Path("out").rglob("README.md"))
     assert {path for path in changed if path.suffix != ".phraseloom"} <= allowed
     return True
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(100))
 def test_no_text_is_lost_and_no_draft_is_learnt(seed, shouter, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     project = Project(rng := random.Random(seed))
     translator = shouter("de", lambda text: text.replace("Item", "entwurf"))
-    translator.doubts = lambda text: int(re.search(r"s(\d+)", text)[1]) % 3 == 0
+    translator.doubts = lambda text: bool(re.search(r"[147]\.", text))
     for _ in range(5):
         output, least = rng.choice([None, None, "out"]), rng.choice([None, None, 0.5])
         is_filled = fill(translator, project, output, least)

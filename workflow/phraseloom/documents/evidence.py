@@ -6,10 +6,11 @@ from pathlib import Path
 
 import regex
 
-from phraseloom.documents.jobs import PROSE, TABLES, WRITABLE, Job, Planner
+from phraseloom.documents.jobs import TABLES, WRITABLE, Job, Planner
 from phraseloom.errors import UserError
 from phraseloom.formats.base import NoPairs
 from phraseloom.formats.document import Document
+from phraseloom.formats.endings import PROSE
 from phraseloom.formats.names import Named
 from phraseloom.formats.tables import TableDocument
 from phraseloom.text.identify import is_foreign, shows_language
@@ -56,7 +57,7 @@ class Evidence:
         }
 
     def check(self, folder: Path, job: Job) -> None:
-        """Raise `NoPairs` for a file to pass over. One that is plainly ours and cannot be read is an error."""
+        """Raise `NoPairs` to pass a file over. One that is plainly ours and cannot be read is an error."""
         path = job.source
         if _BUILD_FILE.fullmatch(path.name):
             doubt = "is a build tool's file"
@@ -80,7 +81,8 @@ class Evidence:
         code, source, target = job.name.code, self.request.source, self.request.target
         is_named, in_place = self.planner.is_target(code), self.planner.output is None
         document = self._load(job, job.module not in TABLES and (is_named or not code))
-        if isinstance(document, TableDocument) and not document.has_header:
+        table = document if isinstance(document, TableDocument) else None
+        if table and (not table.has_header or (in_place and table.gains_column and not is_named)):
             return f"has no header that names {source} and {target}"
         if document.is_labelled or is_named or job.is_template:
             return ""

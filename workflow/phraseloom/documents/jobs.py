@@ -12,7 +12,7 @@ from phraseloom.errors import UserError
 from phraseloom.files import PathLike
 from phraseloom.formats.base import NoPairs, Request
 from phraseloom.formats.document import Document
-from phraseloom.formats.endings import FORMATS, KEYED
+from phraseloom.formats.endings import FORMATS, KEYED, PROSE
 from phraseloom.formats.names import Named
 from phraseloom.formats.sources import files_inside
 from phraseloom.formats.unlabelled import format_by_start
@@ -22,11 +22,6 @@ from phraseloom.text.lines import read_chunks
 Paths = PathLike | Sequence[PathLike]
 
 _OTHER_PEOPLES = ("node_modules", "site-packages")
-PROSE = {
-    **dict.fromkeys((".md", ".markdown"), "markdown"),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "webpage"),
-    ".txt": "prose",
-}
 # The module in `formats` for each extension. The content of .xml and .ts decides further.
 WRITABLE = {
     ".po": "catalog",

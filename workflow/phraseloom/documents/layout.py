@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
+from phraseloom.formats.endings import PROSE
 from phraseloom.formats.names import Named, best_code, parse_name
-from phraseloom.text.languages import closeness, is_code, is_language, same_script
+from phraseloom.text.languages import closeness, is_code, is_language, primary, same_script
 
 # Looser than BCP 47, because projects have files such as `kab-KAB.json` and `de_formal.json`.
 _LIKE_A_CODE = re.compile(r"[a-zA-Z]{2,3}([-_+@][a-zA-Z\d]{1,8}){0,3}")
@@ -82,14 +83,14 @@ class Layout:
                 yield Named(str(path)[:start], code, str(path)[start + len(code) :]), is_within
 
     def _stands_alone(self, name: Named) -> bool:
-        """Whether it is a code though no wanted language is beside it. `how-to.md` and `src/` have none."""
+        """Whether it is a code though no wanted language is beside it. `how-to.md` and `os.md` have none."""
         if not _in_name(name):
             in_locales = _LOCALE_FOLDER.fullmatch(Path(name.before).name) or "/LC_MESSAGES/" in name.after
             return bool(in_locales) or (len(name.code) != 3 and is_language(name.code))
-        is_word = name.before[-1] in "_-" and name.after not in (".properties", ".arb", ".json", ".ts")
-        if "" in self.relatives(name):
-            return not is_word or is_language(name.code)
-        return not is_word and is_language(name.code)
+        is_page, has_default = name.after.lower() in PROSE, "" in self.relatives(name)
+        if is_page and not name.before.endswith("."):
+            return has_default and is_language(name.code) and name.code.lower().startswith(primary(name.code))
+        return has_default or is_language(name.code)
 
     def name(self, path: Path, top: Path) -> Named:
         """`path`, cut around its language. `top` is the folder that the user named."""

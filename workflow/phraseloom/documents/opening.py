@@ -12,6 +12,7 @@ from phraseloom.documents.targets import Target
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, is_stream
 from phraseloom.formats.base import NoPairs, Request
+from phraseloom.formats.record import Record, read_facts
 
 Identity = tuple[int, int] | Path
 
@@ -30,21 +31,15 @@ def _check_output(job: Job, planner: Planner, sources: set[Identity]) -> None:
         raise UserError("is an input. Name another output, or ask for --in-place.", output)
     if _identity(output) in sources:
         raise NoPairs("is the same file as a source, which is never written. Remove the link.", output)
-    if not (job.is_keyed or job.is_prose) and not output.is_symlink():
-        return
+    request = planner.request
     code, named = (planner.layout.name(path, path.parent).code for path in (real, output.absolute()))
-    if output.is_symlink() and not planner.is_target(code) and real.name != output.name:
-        raise NoPairs(
-            f"is a link to {real}, which is not named for {planner.request.target}. Remove it.", output
-        )
-    if (
-        real.exists()
-        and code
-        and not planner.is_target(code)
-        and (code != named or real.stem == code)
-        and job.is_keyed
-    ):
-        raise planner.request.not_for_target(real, code)
+    if planner.is_target(code):
+        return
+    if (output.is_symlink() and real.name != output.name) or (code and code != named):
+        raise NoPairs(f"leads to {real}, which is not named for {request.target}. Remove the link.", output)
+    is_ours = Record(read_facts(real), request.source, request.target).facts
+    if code and job.is_keyed and real.exists() and not is_ours:
+        raise request.not_for_target(output, code)
 
 
 def _open(job: Job, request: Request, overwrite: bool) -> Target:
@@ -74,13 +69,12 @@ def open_targets(
     sources = {_identity(job.source) for job in jobs.values() if job.source != job.output}
     sources |= {_identity(found.path) for found in inputs if output is not None}
     targets: dict[Path, Target] = {}
-    evidence, tried = Evidence(planner), set()
+    evidence = Evidence(planner)
     for found, job in jobs.items():
         real = Path(os.path.realpath(job.output))
         earlier = targets[real].job.source if real in targets else None
-        if (job.source, job.output) in tried or (earlier and _is_same_job(earlier, job.source)):
+        if earlier and _is_same_job(earlier, job.source):
             continue
-        tried.add((job.source, job.output))
         try:
             if found.optional:
                 evidence.check(found.folder, job)

@@ -44,6 +44,11 @@ def translate_files(
         raise UserError("the system does not say what its languages are. Give --source and --target.")
 
     targets, passed_over = open_targets(inputs, output, request, overwrite)
+    if len(passed_over) > 1 and not targets:
+        reasons = "".join(f"\n  {error}" for error in passed_over[:5])
+        raise UserError(
+            f"has nothing to translate. Passed over {len(passed_over):,} files:{reasons}", inputs[0].folder
+        )
     if not targets:
         raise passed_over[0]
     find_guesses(targets, translator.system.memory)

@@ -29,6 +29,12 @@ FORMATS = {
 }
 # The same for files that hold one language under keys.
 KEYED = {".json": "keyed_json", ".arb": "keyed_json", ".properties": "properties", ".xml": "android"}
+# And for running text, which is translated but not learnt from.
+PROSE = {
+    **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "webpage"),
+    ".txt": "prose",
+}
 _COMPRESSION = re.compile(r"\.(gz|bz2|xz)$", re.IGNORECASE)
 
 

@@ -35,22 +35,26 @@ class Table(NamedTuple):
 class TableDocument(Document):
     def __init__(self, tables: Sequence[Table], request: Request) -> None:
         super().__init__(entry for table in tables for entry in table.entries)
-        self.is_labelled = bool(request.settings.columns) or any(_is_labelled(one, request) for one in tables)
-        self.has_header = any(
-            table.layout.header and (self.is_labelled or not table.new_heading) for table in tables
+        self.is_labelled = bool(request.settings.columns) or any(
+            _is_headed(table, table.target, request.target)
+            or table.layout.labels.positions.keys() & {"target", "either", "pair"}
+            for table in tables
+        )
+        self.gains_column = any(table.new_heading for table in tables)
+        self.has_header = self.is_labelled or any(
+            _is_headed(table, table.layout.columns[0], request.source)
+            if table.new_heading
+            else table.layout.header
+            for table in tables
         )
         if tables and tables[0].layout.header is None and not tables[0].layout.labels.positions:
             columns = tuple(str(at + 1) for at in tables[0].layout.columns)
             self.settings_once_filled = replace(request.settings, columns=columns, header=False)
 
 
-def _is_labelled(table: Table, request: Request) -> bool:
-    """Whether a heading, or a column of codes, says which languages the table is for."""
-    header, languages = table.layout.header or [], (request.source, request.target)
-    at = table.layout.columns[0] if table.new_heading else table.target
-    named = named_language(header[at], languages) if at < len(header) else None
-    by_row = table.layout.labels.positions.keys() & {"target", "either", "pair"}
-    return bool(by_row or (named and any(closeness(language, named) for language in languages)))
+def _is_headed(table: Table, column: int, language: str) -> bool:
+    heading = "".join((table.layout.header or [])[column : column + 1])
+    return closeness(language, named_language(heading, [language]) or "") > 0
 
 
 def source_header(head: Sequence[Row], request: Request) -> int | None:
