@@ -71,3 +71,13 @@ def test_the_kind_of_a_folder_is_told_from_its_records(tmp_path, monkeypatch):
     with pytest.raises(UserError, match="would be lost"):
         write("another")
     assert '"one"' in Path("record.json").read_text()
+
+
+def test_two_writers_do_not_share_a_scratch_name(tmp_path):
+    (tmp_path / ".partial.0.x").write_text("left by a killed run")
+    with atomic(tmp_path / "x") as first:
+        assert not first.exists()
+        first.write_text("first")
+        write_text(tmp_path / "x", "second")
+        assert first.read_text() == "first"
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("x", "first")]

@@ -53,3 +53,18 @@ def test_least_confidence(command, monkeypatch):
 
     monkeypatch.setattr(Translator, "nbest", sure_of_dogs)
     assert command("--min-confidence", 0.5, stdin="the cat\nthe dog\n").stdout == "\nle chien\n"
+
+
+@pytest.mark.parametrize("line_break", ["\n", " \r\n", "\r", "\u2028"])
+def test_a_line_for_a_line_whatever_is_stored(command, monkeypatch, tmp_path, line_break):
+    nbest = Translator.nbest
+
+    def broken(*arguments):
+        for best, *_ in nbest(*arguments):
+            text = best.text.replace(" ", line_break)
+            yield [replace(best, text=text, tokens=[text])]
+
+    monkeypatch.setattr(Translator, "nbest", broken)
+    done = command("--nbest", 1, "--nbest-file", tmp_path / "n", stdin="the dog\nthe cat\n")
+    assert done.stdout == "le chien\nle chat\n"
+    assert len((tmp_path / "n").read_text().splitlines()) == 2

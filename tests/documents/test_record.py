@@ -207,6 +207,27 @@ def test_pages(fill):
     assert accept("in/pl/c.md", "en") == 1 and counts() == {"finished": 1, "draft": 2}
 
 
+def test_plain_text_is_not_trained_on_until_its_lines_are_edited(fill):
+    fill({"notes.en.txt": "  One\nTwo\n"}, change=lambda text: f"{text.upper()}\n!")
+    assert Path("in/notes.pl.txt").read_text() == "  ONE !\nTWO !\n" and learnt() == {}
+    edit("TWO !", "Dwa")
+    fill()
+    assert learnt() == {"Two": "Dwa"}
+    edit("Two", "Six")
+    assert learnt() == {}
+
+
+def test_a_file_that_names_no_language_is_known_by_its_record(run):
+    run(
+        {
+            "x.csv": "source,target\nYes,\n",
+            "x.xlf": "<xliff><file/></xliff>",
+            "x.po": 'msgid "a"\nmsgstr ""\n',
+        }
+    )
+    assert (status("out", "en")["pl"].draft, accept("out", "en")) == (2, 2)
+
+
 def test_other_placeholders_give_a_changed_source_away(fill):
     summary = fill({"en.json": '{"act": "Delete {title}", "b": "Yes"}', "pl.json": '{"act": "Usuń {name}"}'})
     assert "'act' is broken: placeholder {title} changed to {name}" in str(summary)

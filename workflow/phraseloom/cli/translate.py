@@ -83,7 +83,7 @@ def _translate_input(
                     click.echo(_explanation(best), err=True)
                 if listing:
                     entries = (
-                        Entry(done, " ".join(t.tokens), layout.named(t.features), t.score)
+                        Entry(done, _BREAK.sub(" ", " ".join(t.tokens)), layout.named(t.features), t.score)
                         for t in translations
                     )
                     listing.write("".join(format_entry(entry, aliases) for entry in entries).encode())

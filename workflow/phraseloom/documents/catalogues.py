@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from phraseloom.documents.jobs import WRITABLE, Job, has_content
-from phraseloom.documents.targets import WHOLE_FILE, Finding, Outcome, Target
+from phraseloom.documents.targets import Finding, Outcome, Target
 from phraseloom.errors import UserError
 from phraseloom.formats import record
 from phraseloom.formats.base import Request
 from phraseloom.formats.document import FUZZY, Document, Entry
 from phraseloom.formats.keyed import KeyedDocument
-from phraseloom.formats.record import Fact, Text, read_facts
+from phraseloom.formats.record import WHOLE_FILE, Fact, Text, read_facts
 from phraseloom.formats.review import BROKEN, DRAFT, FINISHED, MISSING, STALE, Review, texts_of
 
 _WORST_FIRST = (BROKEN, STALE, MISSING, DRAFT, FINISHED)

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from phraseloom.documents.jobs import Job, has_content
-from phraseloom.documents.targets import WHOLE_FILE, Finding, Outcome, Target
+from phraseloom.documents.targets import Finding, Outcome, Target
 from phraseloom.formats import record, review
 from phraseloom.formats.base import Request
 from phraseloom.formats.document import Entry
-from phraseloom.formats.record import Text, Verdict, read_facts
+from phraseloom.formats.prose import on_one_line
+from phraseloom.formats.record import WHOLE_FILE, Text, Verdict, read_facts
 from phraseloom.progress import log
 
 
@@ -63,11 +64,17 @@ class Page(Target):
         return 1
 
     def outcome(self) -> Outcome:
+        """Plain text can be read as a corpus, so its drafts are also recorded line by line."""
         if self.verdict and not self.is_wanted:
             is_stranger = self.is_copy and not (self.facts or self.copy)
             content = None if self.copy == self.found[self.job.output] else self.copy
-            return Outcome(content, set() if is_stranger else {self.verdict.fact})
+            known = read_facts(self.job.home) if self.copy else self.facts
+            is_accepted = self.verdict.fact.kind == record.ACCEPTED
+            lines = {fact for fact in known if fact.key != WHOLE_FILE and not is_accepted}
+            return Outcome(content, set() if is_stranger else {self.verdict.fact, *lines})
         content = self.document.content()
-        return Outcome(
-            content, {self.record(set()).fact(Text(WHOLE_FILE, self.source, content), record.DRAFT)}
-        )
+        texts = [Text(WHOLE_FILE, self.source, content)]
+        if self.job.module == "prose":
+            drafts = self.document.drafts.items()
+            texts += (Text("", one.segments[0].text, on_one_line(draft.texts[0])) for one, draft in drafts)
+        return Outcome(content, {self.record(set()).fact(text, record.DRAFT) for text in texts})

@@ -14,6 +14,8 @@ from phraseloom.documents.saving import save
 from phraseloom.documents.targets import Finding, Target
 from phraseloom.errors import UserError
 from phraseloom.formats.base import NoPairs, Request
+from phraseloom.formats.endings import KEYED, PROSE
+from phraseloom.formats.record import read_facts
 from phraseloom.formats.review import BROKEN, MISSING, STALE
 from phraseloom.formats.settings import ReadSettings
 from phraseloom.formats.tables import headed_languages
@@ -32,54 +34,60 @@ class Status:
     problems: list[Finding] = field(default_factory=list)  # those that are stale, missing or broken
 
 
-def _stated(found: Input, code: str, request: Request) -> set[str] | None:
-    """The languages that a file with both sides is for; None if the format has one language."""
+def _languages(found: Input, code: str, request: Request) -> set[str]:
+    """The languages that a file is for, by its content, its record or the `code` in its path; else ""."""
     module = module_of(found.path, request)
-    reader = import_module(f"phraseloom.formats.{module}")
+    reader, stated = import_module(f"phraseloom.formats.{module}"), set()
     if module in TABLES:
         with suppress(UserError):
-            return {
+            stated = {
                 one for head in reader.heads(found.path, request) for one in headed_languages(head, request)
-            } or {code}
-        return set()
-    if found.path.suffix.lower() == ".pot":
-        return set()
-    return (
-        {one or code for one in reader.stated_languages(found.path, request)}
-        if hasattr(reader, "stated_languages")
-        else None
-    )
+            }
+    elif hasattr(reader, "stated_languages"):
+        stated = reader.stated_languages(found.path, request)
+    else:
+        return {code}
+    stated = {one for one in stated if one and closeness(request.source, one) < 2}
+    return stated or ({code} if code else {fact.text.language for fact in read_facts(found.path)} or {""})
+
+
+def _by_language(
+    inputs: list[Input], source: str, target: str | None, settings: ReadSettings
+) -> dict[str, list[Input]]:
+    """Each language's files, and then the sources. A language with no page of its own needs none."""
+    layout, request = Layout([source]), Request(source, target or source, settings)
+    own: dict[str, list[Input]] = defaultdict(list)
+    sources = []
+    for found in inputs:
+        ending = found.path.suffix.lower()
+        with suppress(NoPairs):
+            languages = _languages(found, layout.name(found.path, found.folder).code, request)
+            has_one_language = ending in PROSE or module_of(found.path, request) in KEYED.values()
+            for language in languages if ending != ".pot" else ():
+                if has_one_language and (not language or closeness(source, language) > 1):
+                    sources.append(found)
+                elif target and (not language or closeness(target, language)):
+                    own[target].append(found)
+                elif language and not target and closeness(source, language) < 2:
+                    own[standard_tag(language) if is_language(language) else language].append(found)
+    for files in own.values() if own or not target else [own[target]]:
+        has_pages = any(found.path.suffix.lower() in PROSE for found in files)
+        files += (found for found in sources if has_pages or found.path.suffix.lower() not in PROSE)
+    return own
 
 
 def _targets(
     paths: Paths, source: str, target: str | None, settings: ReadSettings | None
 ) -> Iterator[tuple[str, list[Target]]]:
     """The files of `target`, or else of each language that the paths have a file for."""
-    inputs, layout = find_inputs(paths), Layout([source])
-    request = Request(source, target or source, settings or ReadSettings())
-    own: dict[str, list[Input]] = defaultdict(list)
-    shared = []
-    for found in inputs:
-        code = layout.name(found.path, found.folder).code
-        with suppress(NoPairs):
-            stated = _stated(found, code, request)
-            if stated is None and (not code or closeness(source, code) > 1):
-                shared.append(found)
-            for language in {code} if stated is None else stated:
-                if language and closeness(source, language) < 2:
-                    own[standard_tag(language) if is_language(language) else language].append(found)
-    if target:
-        own = {target: [found for language in own if closeness(target, language) for found in own[language]]}
-    has_any = False
-    for language, files in sorted(own.items()):
-        asked = Request(source, language, request.settings)
-        targets, _ = open_targets(list(dict.fromkeys([*files, *shared])), None, asked)
-        if not any(one.is_there for one in targets if one.job.is_prose):  # this language has no pages
-            targets = [one for one in targets if not one.job.is_prose]
-        is_begun = any(one.is_translated(entry) for one in targets for entry in one.document.entries)
-        if targets and (
-            target or is_begun or (is_language(language) and any(one.is_there for one in targets))
-        ):
+    inputs, settings, has_any = find_inputs(paths), settings or ReadSettings(), False
+    for language, files in sorted(_by_language(inputs, source, target, settings).items()):
+        targets, _ = open_targets(files, None, Request(source, language, settings))
+        # Beside en.json, all.json only looks like a language's file.
+        is_real = any(one.is_translated(entry) for one in targets for entry in one.document.entries) or (
+            is_language(language) and any(one.is_there for one in targets)
+        )
+        if targets and (target or is_real):
             find_guesses(targets)
             has_any = True
             yield language, targets

@@ -11,8 +11,6 @@ from phraseloom.formats.base import Request
 from phraseloom.formats.document import Document, Entry
 from phraseloom.formats.record import Fact, Record, read_facts, record_path
 
-WHOLE_FILE = "/"  # the key of a fact about all of a file's bytes
-
 
 class Finding(NamedTuple):
     """The state of one entry: finished, draft, stale, missing or broken."""

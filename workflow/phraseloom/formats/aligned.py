@@ -6,9 +6,27 @@ from pathlib import Path
 
 from phraseloom.errors import UserError
 from phraseloom.formats.base import Request, Unit
+from phraseloom.formats.record import WHOLE_FILE, Record, Text, read_facts
+from phraseloom.formats.review import STALE, finished_rows
 
 
 def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
+    """A file that `translate` has made or seen, such as notes.de.txt, has a record."""
+    facts = read_facts(files[0]) | read_facts(files[1])
+    if not facts:
+        return _units(files, request)
+    whole = Text(WHOLE_FILE, files[0].read_bytes(), files[1].read_bytes())
+    if Record(facts, request.source, request.target).judge([whole])[0].is_stale:
+        request.skipped[f"{STALE} file"] += 1
+        return iter(())
+    units = (
+        unit._replace(source=unit.source.strip(), targets=tuple(map(str.strip, unit.targets)))
+        for unit in _units(files, request)
+    )
+    return finished_rows(((unit, False) for unit in units), facts, request)
+
+
+def _units(files: Sequence[Path], request: Request) -> Iterator[Unit]:
     rows = zip_longest(*map(request.lines, files))
     for number, row in enumerate(rows, 1):
         if None in row:

@@ -15,6 +15,7 @@ from phraseloom.formats.columns import HEAD, Row, filled_rows, find_header, tabl
 from phraseloom.formats.document import Edit, TextFile
 from phraseloom.formats.endings import extension
 from phraseloom.formats.quoting import QUOTED, is_mostly_quoted, is_quoted, loose_rows
+from phraseloom.formats.record import read_facts
 from phraseloom.formats.review import finished_rows
 from phraseloom.formats.tables import TableDocument, open_table
 from phraseloom.text.lines import MAX_LINE
@@ -28,7 +29,7 @@ _WORDFAST_CODE = re.compile(r"&t[A-Z\d]{1,3};|&'([0-9A-F]{2});")  # a tag, or a 
 
 def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
     (path,) = files
-    return finished_rows(((unit, False) for unit in _units(path, request)), path, request)
+    return finished_rows(((unit, False) for unit in _units(path, request)), read_facts(path), request)
 
 
 def _units(path: Path, request: Request) -> Iterator[Unit]:
@@ -158,8 +159,6 @@ def _choose_delimiter(head: list[str], path: Path, request: Request) -> str:
 
 
 class Delimited(TableDocument):
-    caveat = "A table has no mark that keeps a draft from shipping."
-
     def __init__(self, path: Path, request: Request) -> None:
         self.file, self.language = TextFile(path, request), request.target
         rows, self.delimiter, self.quoting = _open(path, request)
@@ -172,6 +171,8 @@ class Delimited(TableDocument):
         filled = list(filled_rows(every))
         self.table = open_table(filled, request, path, self.delimiter) if filled else None
         super().__init__([self.table] if self.table else [], request)
+        if self.table and "fuzzy" not in self.table.layout.labels.positions:
+            self.caveat = "A table without a fuzzy column has no mark that keeps a draft from shipping."
 
     def _spelt(self, text: str, like: str) -> str:
         """`text` as a cell, quoted if it needs to be, or if the cell `like` is quoted with no need."""

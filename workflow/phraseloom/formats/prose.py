@@ -42,10 +42,14 @@ def has_words(text: str) -> bool:
     return any(map(str.isalpha, text))
 
 
+def on_one_line(text: str) -> str:
+    return " ".join(text.strip().splitlines())
+
+
 def _lines(text: str) -> Iterator[Passage]:
     for line in re.finditer(r"\S(?:[^\n]*\S)?", text):
         if has_words(line[0]):
-            yield Passage(*line.span(), Coded([line[0]], str))
+            yield Passage(*line.span(), Coded([line[0]], str), on_one_line)
 
 
 def load(path: Path, request: Request) -> Document:

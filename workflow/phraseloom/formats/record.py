@@ -19,6 +19,7 @@ from phraseloom.text.languages import closeness, standard_tag
 from phraseloom.text.lines import read_lines
 
 FORMAT_VERSION = 1
+WHOLE_FILE = "/"  # the key of a fact about all of a file's bytes
 ACCEPTED = "accepted"  # a person has approved it as it stands
 HUMAN = "human"
 COPIED = "copied"  # a person's text that `-o` took from the input, which may get a newer one

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from phraseloom.formats.base import Request, Unit
 from phraseloom.formats.document import FUZZY, Document, Entry, entry_units
-from phraseloom.formats.record import ACCEPTED, Fact, Record, Text, Verdict, read_facts
+from phraseloom.formats.record import ACCEPTED, Fact, Record, Text, Verdict
 
 FINISHED, DRAFT, STALE, MISSING, BROKEN = "finished", "draft", "stale", "missing", "broken"
 
@@ -71,9 +71,8 @@ def _state(verdict: Verdict, is_noted: bool) -> str:
     return STALE if verdict.is_stale else DRAFT if is_draft else FINISHED
 
 
-def finished_rows(rows: Iterable[tuple[Unit, bool]], path: Path, request: Request) -> Iterator[Unit]:
+def finished_rows(rows: Iterable[tuple[Unit, bool]], facts: set[Fact], request: Request) -> Iterator[Unit]:
     """The units of a table that are neither drafts nor stale. Each comes with whether it has our note."""
-    facts = read_facts(path)
     states: Iterable[tuple[Unit, Sequence[str]]] = ((unit, [DRAFT] * noted) for unit, noted in rows)
     if facts:  # then the table has been in memory before
         rows = list(rows)

@@ -24,6 +24,7 @@ from phraseloom.formats.cellnotes import Notes
 from phraseloom.formats.columns import HEAD, Row, filled_rows, find_header, table_layout, table_units
 from phraseloom.formats.document import FUZZY, LOCKED
 from phraseloom.formats.ooxml import Package
+from phraseloom.formats.record import read_facts
 from phraseloom.formats.review import finished_rows
 from phraseloom.formats.tables import Table, TableDocument, open_table, source_header
 from phraseloom.formats.worksheet import MAX_ROW, Worksheet, ask_for_calculation, reference
@@ -107,7 +108,7 @@ def _damage_named(path: Path) -> Iterator[None]:
 
 def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
     (path,) = files
-    return finished_rows(_units(path, request), path, request)
+    return finished_rows(_units(path, request), read_facts(path), request)
 
 
 def _units(path: Path, request: Request) -> Iterator[tuple[Unit, bool]]:
