@@ -33,6 +33,7 @@ STRANGERS = {
     "guide.fr.md": "Aide\n",
     "aide.html": '<html lang="fr"><p>Aide</p></html>',
     "hilfe.md": "Das ist die Hilfe, und sie ist kurz.\n",
+    "tulong.md": "Buksan ang pinto ng bahay. " * 15,
     "help.md": "Это справка.\n",
     "dates.csv": "1;2,3\n",
     "quotes.csv": 'a,"b\nc,d\n',
@@ -63,6 +64,12 @@ def test_strangers_are_passed_over_and_counted(run, output):
     assert len(run.summary.passed_over) == len(STRANGERS)
     for name, content in files.items():
         assert Path("in", name).read_bytes() == (content.encode() if isinstance(content, str) else content)
+
+
+def test_a_catalogue_of_bare_labels_needs_no_function_words(run):
+    labels = "".join(f'<string name="k{n}">Country Name</string>' for n in range(50))
+    run({"values/countries.xml": f"<resources>{labels}</resources>"})
+    assert run.summary.filled == 50
 
 
 def test_training_passes_over_tables_that_cannot_be_read(run):

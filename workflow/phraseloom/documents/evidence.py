@@ -12,8 +12,9 @@ from phraseloom.formats.base import NoPairs
 from phraseloom.formats.document import Document
 from phraseloom.formats.endings import PROSE
 from phraseloom.formats.names import Named
+from phraseloom.formats.record import Record, read_facts
 from phraseloom.formats.tables import TableDocument
-from phraseloom.text.identify import is_foreign, shows_language
+from phraseloom.text.identify import is_foreign, lacks_function_words, shows_language
 from phraseloom.text.languages import closeness
 
 _BUILD_FILE = re.compile(
@@ -79,6 +80,8 @@ class Evidence:
     def _doubt_of_target(self, folder: Path, job: Job) -> str:
         """For a file with both languages."""
         code, source, target = job.name.code, self.request.source, self.request.target
+        if Record(read_facts(job.source), source, target).facts:
+            return ""
         is_named, in_place = self.planner.is_target(code), self.planner.output is None
         document = self._load(job, job.module not in TABLES and (is_named or not code))
         table = document if isinstance(document, TableDocument) else None
@@ -107,7 +110,9 @@ class Evidence:
         if job.home.exists():
             return ""
         is_plain = job.module == "prose"
-        if is_plain and not (_is_wording(texts) and shows_language(texts, language)):
+        if lacks_function_words(texts, language) or (
+            is_plain and not (_is_wording(texts) and shows_language(texts, language))
+        ):
             return f"does not seem to be running text in {language}"
         if _ABOUT_THE_PROJECT.match(job.source.name) and (is_plain or folder in self._with_catalogues):
             return "is about the project, and no page of it"

@@ -39,7 +39,12 @@ def is_foreign(texts: Sequence[str], language: str) -> bool:
         letters = regex.findall(r"(\p{Latin})|\p{L}", "".join(words.elements()))
         if 3 * letters.count("") > len(letters):
             return True
-    if total >= _ENOUGH_WORDS and len(listed) > 20 and own < total * _LEAST_SHARE / 3:
-        return True
     best = max(sum(words[word] for word in other.words - listed) for other in all_clues().values())
     return best > 2 * own and best >= max(2, total * _LEAST_SHARE)
+
+
+def lacks_function_words(texts: Sequence[str], language: str) -> bool:
+    """Whether running text is long enough to have some of those of `language`, and has next to none."""
+    words = _words(texts)
+    can_tell = words.total() >= _ENOUGH_WORDS and len(clues(language).words) > 20
+    return can_tell and _signs(words, language) < words.total() * _LEAST_SHARE / 3
