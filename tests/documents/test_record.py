@@ -322,10 +322,11 @@ def test_a_damaged_or_newer_record_is_refused(fill):
                 use()
 
 
-def test_a_record_of_version_1_opens(run):
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_record_of_version_1_opens(run, end):
     """The digests are the first 16 digits of `printf Yes | sha256sum`."""
-    record = '# phraseloom record 1\n"a" en:85a39ab345d672ff pl:dae91306c776f85d draft\n'
-    run({"en.json": '{"a": "Yes"}', "pl.json": '{"a": "Tak"}', ".pl.json.phraseloom": record}, dry_run=True)
+    record = '# phraseloom record 1\n"a" en:85a39ab345d672ff pl:dae91306c776f85d draft\n'.replace("\n", end)
+    run({"en.json": '{"a": "Yes"}', "pl.json": '{"a": "Tak "}', ".pl.json.phraseloom": record}, dry_run=True)
     assert counts() == {"draft": 1}
 
 

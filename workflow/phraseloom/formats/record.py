@@ -16,7 +16,7 @@ from typing import NamedTuple
 from phraseloom.errors import UserError
 from phraseloom.files import check_version
 from phraseloom.text.languages import closeness, standard_tag
-from phraseloom.text.lines import read_lines
+from phraseloom.text.lines import read_chunks
 
 FORMAT_VERSION = 1
 WHOLE_FILE = "/"  # the key of a fact about all of a file's bytes
@@ -75,7 +75,8 @@ def record_path(path: Path) -> Path:
 def read_facts(path: Path) -> set[Fact]:
     """The facts in the record of the file `path`; none if it has no record."""
     record, facts = record_path(path), set()
-    for number, line in enumerate(map(str.strip, read_lines(record)) if record.is_file() else (), 1):
+    lines = "".join(read_chunks(record)).splitlines() if record.is_file() else []
+    for number, line in enumerate(map(str.strip, lines), 1):
         if version := re.match(r"# phraseloom record (\d{1,9})", line):
             check_version(record, int(version[1]), FORMAT_VERSION)
         elif (found := _FACT.fullmatch(line)) and found[6] in _KINDS:
@@ -98,9 +99,9 @@ def record_content(facts: Iterable[Fact]) -> bytes:
 
 
 def digest(text: str | bytes) -> str:
-    """Git and editors change line ends and Unicode's normal form, and neither is an edit."""
+    """Tools change line ends, outer spaces and Unicode's normal form, and none of that is an edit."""
     data = unicodedata.normalize("NFC", text).encode(errors="replace") if isinstance(text, str) else text
-    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]
+    return hashlib.sha256(data.replace(b"\r\n", b"\n").strip(b" ")).hexdigest()[:16]
 
 
 class Record:
