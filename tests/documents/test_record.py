@@ -11,7 +11,9 @@ import polib
 import pytest
 
 from phraseloom import UserError, accept, read_pairs, status, translate_files
+from phraseloom.corpus.folder import Written
 from phraseloom.formats.sources import corpus_files
+from phraseloom.memory.matches import Memory
 
 SOURCES = {"kept": "Keep it", "open": "Open it", "shut": "Shut it"}
 
@@ -282,6 +284,30 @@ def test_the_guesses_of_msgmerge_are_drafted_afresh(run, fill, evidence):
     edit("DELETE THIS PAGE", "Opublikuj")  # still fuzzy, and a copy of another's, but typed by a person
     assert fill().filled == 0
     subprocess.run(["msgfmt", "-o", "x.mo", "in/pl.po"], check=True)
+
+
+def test_a_guess_is_drafted_afresh_in_every_output(run):
+    guess = '#, fuzzy\n#| msgid "Publish"\nmsgid "Delete"\nmsgstr "Opublikuj"\n\nmsgid "Yes"\nmsgstr ""\n'
+    first = run({"pl.po": guess})
+    assert 'msgstr "DELETE"' in first["pl.po"] and run({}) == first
+    Path("out/pl.po").write_text(edited := first["pl.po"].replace("YES", "Tak"))
+    assert run({}) == {"pl.po": edited}
+
+
+def test_a_guess_is_known_by_the_memory(shouter, run):
+    run({"pl.po": '#, fuzzy\nmsgid "Delete"\nmsgstr "Opublikuj"\n'}, dry_run=True)
+    translator = shouter("pl", str.upper)
+    translator.system.memory = Memory(None)
+    assert translate_files(translator, "in", "before").filled == 0
+    translator.system.memory.learn([Written("Publish", "Opublikuj")], save=False)
+    assert translate_files(translator, "in", "after").filled == 1
+
+
+def test_a_draft_that_is_copied_back_without_its_record_does_not_return(run):
+    run({"en.json": '{"a": "Open"}'})
+    shutil.copy("out/pl.json", "in")
+    for _ in range(2):
+        assert run({"en.json": '{"a": "Shut"}'}) == {"pl.json": '{"a": "SHUT"}'}
 
 
 @pytest.mark.parametrize("same_entry", [False, True])

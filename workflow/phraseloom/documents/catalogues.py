@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from phraseloom.documents import outputs
 from phraseloom.documents.jobs import WRITABLE, Job, has_content
 from phraseloom.documents.targets import Finding, Outcome, Target
 from phraseloom.errors import UserError
@@ -18,15 +19,6 @@ from phraseloom.formats.review import BROKEN, DRAFT, FINISHED, MISSING, STALE, R
 _WORST_FIRST = (BROKEN, STALE, MISSING, DRAFT, FINISHED)
 
 
-def _places(review: Review) -> dict[tuple[str, str], list[tuple[Entry, int]]]:
-    """The segments by key and source."""
-    places: dict[tuple[str, str], list[tuple[Entry, int]]] = {}
-    for entry in review.document.entries:
-        for at, segment in enumerate(entry.segments):
-            places.setdefault((entry.keys[at], segment.text), []).append((entry, at))
-    return places
-
-
 class Catalogue(Target):
     """Starts from the output if a person may have worked on it, and otherwise from the project's file."""
 
@@ -35,14 +27,18 @@ class Catalogue(Target):
         self.overwrite = overwrite
         self.added: set[Fact] = set()
         self.guesses: set[Entry] = set()
-        known = self.facts | read_facts(job.home)
-        self.review = self.home = self._review(job.home if has_content(job.home) else None, known)
+        self.review = self.home = self._review(job.home if has_content(job.home) else None)
         if self.is_copy and self.is_there and (job.is_keyed or not overwrite):
             self._meet_output()
         self.document = self.review.document
 
-    def _review(self, path: Path | None, facts: set[Fact]) -> Review:
+    def _review(self, path: Path | None) -> Review:
+        """The output's record also knows those of its texts that stand in the input."""
         document = self.job.load(path, self.request)
+        texts = {record.digest(text) for entry in document.entries for text in entry.translations}
+        facts = {fact for fact in self.facts if fact.text.hash in texts} | (
+            read_facts(path) if path else set()
+        )
         if isinstance(document, KeyedDocument):
             ours = {(fact.key, fact.text.hash): fact.kind for fact in facts if fact.is_ours}
 
@@ -57,69 +53,33 @@ class Catalogue(Target):
         """That the output is a copy of the input with our drafts, and nothing else."""
         return self.record(set()).fact(Text(WHOLE_FILE, "", content), record.COPIED)
 
-    def _refusal(self, why: str) -> UserError:
-        return UserError(
-            f"{why}, and its content would be lost. Name another output, or if you have finished with this "
-            "one, delete it. To go on with it, fill it with --in-place.",
-            self.job.output,
-        )
-
     def _meet_output(self) -> None:
-        """Choose between the output that is there and the input, so that neither's translations are lost."""
-        job, content = self.job, self.found[self.job.output] or b""
+        job, content, name = self.job, self.found[self.job.output] or b"", self.job.source.name
         if not job.is_keyed and content == job.home.read_bytes():
             return
         try:
-            output = self._review(job.output, self.facts)
+            output = self._review(job.output)
         except UserError as error:
-            raise self._refusal(f"is no translation of {job.source.name} ({error.message[:-1]})") from None
-        here, there = _places(output), _places(self.home)
-        pairs = [
-            pair
-            for place in here.keys() & there.keys()
-            for pair in zip(here[place], there[place], strict=False)
-        ]
-        newer = [(own, other) for own, other in pairs if self._is_newer(output, own, other)]
-        if isinstance(output.document, KeyedDocument) and isinstance(self.home.document, KeyedDocument):
-            keyed = output.document
-            if not self.facts and keyed.theirs and not keyed.theirs.keys() & keyed.source.resources.keys():
-                raise self._refusal(f"has none of the keys of {job.source.name}")
-            for (entry, at), (other, other_at) in newer:
-                keyed.adopt(entry, at, self.home.document)
-                self.added.add(self.home.verdicts[other][other_at].fact._replace(kind=record.COPIED))
-            self.added |= {
-                v.fact for own in self.home.verdicts.values() for v in own.values() if v.fact.is_ours
-            }
-            self.review = output
+            raise outputs.refusal(job.output, f"is no translation of {name} ({error.message[:-1]})") from None
+        if isinstance(keyed := output.document, KeyedDocument):
+            if not self.facts and keyed.theirs and keyed.theirs.keys().isdisjoint(keyed.source.resources):
+                raise outputs.refusal(job.output, f"has none of the keys of {name}")
+            self.added = outputs.adopt_newer(output, self.home)
+        elif self._whole(content) in self.facts and outputs.can_be_remade(output, self.home):
             return
-        theirs = {
-            (entry, at) for entry, own in output.verdicts.items() for at in own if not own[at].fact.is_ours
-        }
-        emptied = any(own in theirs and not entry.translations[at].strip() for own, (entry, at) in pairs)
-        if self._whole(content) in self.facts and not emptied and (pairs or not theirs):
-            return
-        if newer or {place: len(found) for place, found in here.items()} != {
-            place: len(found) for place, found in there.items()
-        }:
-            raise self._refusal(f"has been worked on, but {job.source.name} has entries that differ from it")
+        elif not outputs.is_up_to_date(output, self.home):
+            raise outputs.refusal(
+                job.output, f"has been worked on, but {name} has entries that differ from it"
+            )
         self.review = output
 
-    def _is_newer(self, output: Review, own: tuple[Entry, int], other: tuple[Entry, int]) -> bool:
-        """Whether the input has a person's text where the output has none, our draft or an older copy."""
-        (entry, at), (home, home_at) = own, other
-        present, offered = output.verdicts[entry].get(at), self.home.verdicts[home].get(home_at)
-        if not offered or offered.fact.is_ours or entry.is_misfit or home.is_misfit:
-            return False
-        if self.job.is_keyed and self.home.is_draft(home, home_at):
-            return False
-        if present and present.fact.text == offered.fact.text:
-            return offered.fact.kind == record.ACCEPTED and (present.fact.is_ours or present.is_stale)
-        return not present or present.fact.is_ours or present.fact.kind == record.COPIED
-
     def _adopted(self, entry: Entry) -> set[int]:
-        return (
-            set(self.document.adopted.get(entry, ())) if isinstance(self.document, KeyedDocument) else set()
-        )
+        adopted = self.document.adopted if isinstance(self.document, KeyedDocument) else {}
+        return set(adopted.get(entry, ()))
+
+    def _settled(self, entry: Entry) -> set[int]:
+        """The positions whose text stays, or comes from the input."""
+        return (self.review.verdicts[entry].keys() - self._outdated(entry)) | self._adopted(entry)
 
     def _outdated(self, entry: Entry) -> set[int]:
         return {at for at, one in self.review.verdicts[entry].items() if one.fact.is_ours and one.is_stale}
@@ -131,16 +91,11 @@ class Catalogue(Target):
     def wanted(self, entry: Entry) -> list[int]:
         if entry.is_misfit:
             return []
-        if self.overwrite or entry in self.guesses:
-            return [at for at in self._needed(entry) if at not in self._adopted(entry)]
-        kept = self.review.verdicts[entry].keys() - self._outdated(entry) | self._adopted(entry)
+        kept = self._adopted(entry) if self.overwrite or entry in self.guesses else self._settled(entry)
         return [at for at in self._needed(entry) if at not in kept]
 
     def is_translated(self, entry: Entry) -> bool:
-        is_open = entry.status in ("", FUZZY) and entry not in self.guesses
-        return is_open and bool(
-            self.review.verdicts[entry].keys() - self._outdated(entry) | self._adopted(entry)
-        )
+        return entry.status in ("", FUZZY) and entry not in self.guesses and bool(self._settled(entry))
 
     def give_up(self, entry: Entry) -> None:
         """Our draft for an earlier source must not stay in its place."""
@@ -149,24 +104,19 @@ class Catalogue(Target):
 
     def _finding(self, entry: Entry) -> Finding | None:
         draft = self.document.drafts.get(entry)
-        left = [
-            at
-            for at in self._needed(entry)
-            if at not in {*(draft.texts if draft else ()), *self._adopted(entry)}
-        ]
-        if not left:
+        new = self._adopted(entry).union(draft.texts if draft else ())
+        places = {self.review.state(entry, at): at for at in self._needed(entry) if at not in new}
+        if not places:
             return None
-        state, at = min(
-            ((self.review.state(entry, at), at) for at in left), key=lambda one: _WORST_FIRST.index(one[0])
-        )
-        reason = {
-            STALE: "its source has changed",
-            BROKEN: state == BROKEN and self.review.fault(entry, at),
-        }.get(state)
+        state = min(places, key=_WORST_FIRST.index)
         if entry in self.guesses:
             state, reason = STALE, "msgmerge took it from another message"
+        elif state == BROKEN:
+            reason = self.review.fault(entry, places[state])
+        else:
+            reason = "its source has changed" if state == STALE else ""
         named = self.job.is_keyed and entry.segments[0].context
-        return Finding(state, self.job.output, named or entry.segments[0].text, reason or "")
+        return Finding(state, self.job.output, named or entry.segments[0].text, reason)
 
     def findings(self) -> Iterator[Finding]:
         return filter(None, map(self._finding, self.document.entries))
@@ -182,13 +132,13 @@ class Catalogue(Target):
             else:
                 is_faulty = any(self.review.fault(entry, at) for at in verdicts)
                 is_fit = not (is_faulty or self._outdated(entry) or entry in self.guesses)
-            if is_fit and (
-                entry.is_marked or any(self.review.state(entry, at) != FINISHED for at in verdicts)
-            ):
-                self.added |= {
+            is_finished = all(self.review.state(entry, at) == FINISHED for at in verdicts)
+            if is_fit and (entry.is_marked or not is_finished):
+                self.added.update(
                     self.review.record.fact(one, record.ACCEPTED) for one in texts_of(entry).values()
-                }
-                self.document.accepted |= {entry} if entry.is_marked else set()
+                )
+                if entry.is_marked:
+                    self.document.accepted.add(entry)
                 count += 1
         return count
 
@@ -201,28 +151,37 @@ class Catalogue(Target):
             (path := Path(folder, f"translated{ending}")).write_bytes(content)
             return job.load(path, replace(self.request, settings=settings))
 
+    def _facts_of(self, entry: Entry, saved: Entry) -> Iterator[Fact]:
+        draft, texts = self.document.drafts.get(entry), texts_of(saved)
+        drafted = draft.texts.keys() if draft else set()
+        for at in drafted & texts.keys():
+            yield self.review.record.fact(texts[at], record.MARKED if saved.is_marked else record.DRAFT)
+        # Recording a guess, or a noted text of unknown origin, would make a person's text of it.
+        is_doubtful = entry.is_marked and (self.document.marks_by_note or entry in self.guesses)
+        for at, (fact, is_known, _) in self.review.verdicts[entry].items():
+            if at not in drafted | self._adopted(entry) and (is_known or not is_doubtful):
+                yield fact._replace(kind=record.COPIED) if self._is_fresh and not fact.is_ours else fact
+
+    @property
+    def _is_fresh(self) -> bool:
+        """Whether the output is being made from the input."""
+        return self.is_copy and self.review is self.home
+
     def outcome(self) -> Outcome:
-        document, is_fresh = self.document, self.review is self.home and self.is_copy
+        document = self.document
         is_changed = document.drafts or document.accepted or any(map(self._adopted, document.entries))
-        content = document.content() if is_changed or is_fresh or not self.is_there else None
+        content = document.content() if is_changed or self._is_fresh or not self.is_there else None
         saved = document if content is None else self._reread(content)
-        facts = set(self.added)
-        for entry, reread in zip(document.entries, saved.entries, strict=True):
-            texts, kind = texts_of(reread), record.MARKED if reread.is_marked else record.DRAFT
-            drafted = document.drafts[entry].texts if entry in document.drafts else {}
-            facts |= {self.review.record.fact(texts[at], kind) for at in drafted if at in texts}
-            for at, (fact, is_known, _) in self.review.verdicts[entry].items():
-                # A mark on a text that the record lacks may be that of a draft, so nothing is known of it.
-                is_unclear = (
-                    not is_known and entry.is_marked and (document.marks_by_note or entry in self.guesses)
-                )
-                if not (is_unclear or at in drafted or at in self._adopted(entry)):
-                    facts.add(fact._replace(kind=record.COPIED) if is_fresh and not fact.is_ours else fact)
         accepted = {(fact.key, fact.text) for fact in self.added if fact.kind == record.ACCEPTED}
-        facts = {fact for fact in facts if fact in self.added or (fact.key, fact.text) not in accepted}
+        facts = self.added | {
+            fact
+            for entries in zip(document.entries, saved.entries, strict=True)
+            for fact in self._facts_of(*entries)
+            if (fact.key, fact.text) not in accepted
+        }
         spare, language = document.keys_without_entry(), self.review.record.target
         unused = self.facts - self.review.record.used
         facts |= {fact for fact in unused if fact.key in spare or fact.text.language != language}
-        if is_fresh and content and not self.job.is_keyed:
+        if self._is_fresh and content and not self.job.is_keyed:
             facts.add(self._whole(content))
         return Outcome(None if content == self.found[self.job.output] else content, facts)

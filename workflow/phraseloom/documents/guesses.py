@@ -37,7 +37,7 @@ def find_guesses(targets: Sequence[Target], memory: Memory | None = None) -> Non
     for target, catalog, suspects in catalogs:
         doubtful = set(suspects)
         standing = {tuple(entry.translations) for entry in catalog.entries if entry not in doubtful}
-        recorded = {fact.text.hash for fact in target.facts}
+        recorded = {fact.text.hash for fact in target.review.record.facts}
         for entry in suspects:
             text, sources = entry.translations[0], remembered[entry.translations[0]]
             is_copy = tuple(entry.translations) in standing

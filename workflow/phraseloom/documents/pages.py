@@ -33,8 +33,10 @@ class Page(Target):
             self.is_wanted = not self.verdict
 
     def _judge(self, path: Path) -> Verdict:
+        """The output's record also knows the project's page, if that is a copy."""
         text = Text(WHOLE_FILE, self.source, path.read_bytes())
-        return self.record(read_facts(path) or self.facts).judge([text])[0]
+        copies = {fact for fact in self.facts if fact.text.hash == record.digest(text.translation)}
+        return self.record(read_facts(path) | copies).judge([text])[0]
 
     def wanted(self, entry: Entry) -> list[int]:
         return [0] if self.is_wanted else []
