@@ -294,6 +294,11 @@ def test_a_guess_is_drafted_afresh_in_every_output(run):
     assert run({}) == {"pl.po": edited}
 
 
+def test_a_guess_is_known_by_its_placeholders(run):
+    out = run({"pl.po": '#, fuzzy\nmsgid "Key %s"\nmsgstr "Tajny klucz"\n'})["pl.po"]
+    assert out.startswith('# was: "Tajny klucz"\n') and out.endswith('msgstr "KEY %s"\n')
+
+
 def test_a_guess_is_known_by_the_memory(shouter, run):
     run({"pl.po": '#, fuzzy\nmsgid "Delete"\nmsgstr "Opublikuj"\n'}, dry_run=True)
     translator = shouter("pl", str.upper)
