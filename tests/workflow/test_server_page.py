@@ -29,6 +29,8 @@ def test_translate_and_correct_by_keyboard_on_a_narrow_window(browser, serve, ba
     alternative.press("Enter")
     expect(target).to_have_value(alternative.inner_text())
 
+    source.fill(f"The black dog {SCRIPT}")
+    expect(target).to_have_value(f"Le chien noir {SCRIPT}")
     correction = f"الكلب الأسود {SCRIPT} {'ه' * 80}"
     target.fill(correction)
     page.keyboard.press("Control+Enter")
@@ -42,9 +44,13 @@ def test_translate_and_correct_by_keyboard_on_a_narrow_window(browser, serve, ba
     assert all(address.startswith(url) for address in fetched)
     assert not problems
 
+    target.fill(f"Le chien noir {SCRIPT} <script>")
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("status")).to_contain_text("tag <script> added")
+
     page.get_by_label("Key").fill("wrong")
     expect(page.get_by_role("status")).to_have_text("Invalid API key")
-    expect(source).to_have_value("The black dog sees a wombat.")
+    expect(source).to_have_value(f"The black dog {SCRIPT}")
 
 
 def test_a_form_on_another_page_teaches_nothing(browser, serve, baseline):
