@@ -13,7 +13,7 @@ from phraseloom.formats import record
 from phraseloom.formats.base import Request
 from phraseloom.formats.document import FUZZY, Document, Entry
 from phraseloom.formats.keyed import KeyedDocument
-from phraseloom.formats.record import WHOLE_FILE, Fact, Text, read_facts
+from phraseloom.formats.record import WHOLE_FILE, Fact, Text
 from phraseloom.formats.review import BROKEN, DRAFT, FINISHED, MISSING, STALE, Review, texts_of
 
 _WORST_FIRST = (BROKEN, STALE, MISSING, DRAFT, FINISHED)
@@ -26,19 +26,15 @@ class Catalogue(Target):
         super().__init__(job, request)
         self.overwrite = overwrite
         self.added: set[Fact] = set()
-        self.guesses: set[Entry] = set()
         self.review = self.home = self._review(job.home if has_content(job.home) else None)
         if self.is_copy and self.is_there and (job.is_keyed or not overwrite):
             self._meet_output()
         self.document = self.review.document
 
     def _review(self, path: Path | None) -> Review:
-        """The output's record also knows those of its texts that stand in the input."""
         document = self.job.load(path, self.request)
-        texts = {record.digest(text) for entry in document.entries for text in entry.translations}
-        facts = {fact for fact in self.facts if fact.text.hash in texts} | (
-            read_facts(path) if path else set()
-        )
+        texts = (text for entry in document.entries for text in entry.translations)
+        facts = self.facts_about(path, texts) if path else set()
         if isinstance(document, KeyedDocument):
             ours = {(fact.key, fact.text.hash): fact.kind for fact in facts if fact.is_ours}
 
@@ -91,11 +87,15 @@ class Catalogue(Target):
     def wanted(self, entry: Entry) -> list[int]:
         if entry.is_misfit:
             return []
-        kept = self._adopted(entry) if self.overwrite or entry in self.guesses else self._settled(entry)
+        kept = (
+            self._adopted(entry) if self.overwrite or entry in self.document.guesses else self._settled(entry)
+        )
         return [at for at in self._needed(entry) if at not in kept]
 
     def is_translated(self, entry: Entry) -> bool:
-        return entry.status in ("", FUZZY) and entry not in self.guesses and bool(self._settled(entry))
+        return (
+            entry.status in ("", FUZZY) and entry not in self.document.guesses and bool(self._settled(entry))
+        )
 
     def give_up(self, entry: Entry) -> None:
         """Our draft for an earlier source must not stay in its place."""
@@ -109,7 +109,7 @@ class Catalogue(Target):
         if not places:
             return None
         state = min(places, key=_WORST_FIRST.index)
-        if entry in self.guesses:
+        if entry in self.document.guesses:
             state, reason = STALE, "msgmerge took it from another message"
         elif state == BROKEN:
             reason = self.review.fault(entry, places[state])
@@ -131,7 +131,7 @@ class Catalogue(Target):
                 is_fit = is_chosen(names - {""})
             else:
                 is_faulty = any(self.review.fault(entry, at) for at in verdicts)
-                is_fit = not (is_faulty or self._outdated(entry) or entry in self.guesses)
+                is_fit = not (is_faulty or self._outdated(entry) or entry in self.document.guesses)
             is_finished = all(self.review.state(entry, at) == FINISHED for at in verdicts)
             if is_fit and (entry.is_marked or not is_finished):
                 self.added.update(
@@ -157,7 +157,7 @@ class Catalogue(Target):
         for at in drafted & texts.keys():
             yield self.review.record.fact(texts[at], record.MARKED if saved.is_marked else record.DRAFT)
         # Recording a guess, or a noted text of unknown origin, would make a person's text of it.
-        is_doubtful = entry.is_marked and (self.document.marks_by_note or entry in self.guesses)
+        is_doubtful = entry.is_marked and (self.document.marks_by_note or entry in self.document.guesses)
         for at, (fact, is_known, _) in self.review.verdicts[entry].items():
             if at not in drafted | self._adopted(entry) and (is_known or not is_doubtful):
                 yield fact._replace(kind=record.COPIED) if self._is_fresh and not fact.is_ours else fact

@@ -14,7 +14,7 @@ from phraseloom.systems.translator import Translation
 from phraseloom.text.segment import Segment
 
 Translate = Callable[[Iterable[Segment]], Iterator[Translation]]
-_MOST_LISTED = 20  # of the stale entries, and of the files passed over
+_MOST_LISTED = 20  # of the stale entries
 
 
 def _listed(lines: Sequence[object], most: int | None = _MOST_LISTED) -> list[str]:

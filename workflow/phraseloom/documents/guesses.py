@@ -46,5 +46,4 @@ def find_guesses(targets: Sequence[Target], memory: Memory | None = None) -> Non
             is_unfit = any(target.review.fault(entry, at) for at in target.review.verdicts[entry])
             if is_copy or has_trace or is_remembered or is_unfit or digest(text) in recorded:
                 is_ours = all(verdict.fact.is_ours for verdict in target.review.verdicts[entry].values())
-                target.guesses.add(entry)
                 catalog.guesses[entry] = not (is_copy or is_ours)

@@ -27,16 +27,15 @@ class Page(Target):
             if not home.fact.is_ours:
                 self.copy = job.home.read_bytes()
                 self.verdict = home._replace(fact=home.fact._replace(kind=record.COPIED))
-        if self.verdict and self.verdict.fact.is_ours:
-            self.is_wanted = self.verdict.is_stale
-        else:
-            self.is_wanted = not self.verdict
+
+    @property
+    def is_wanted(self) -> bool:
+        """Whether there is no translation, or only our draft of an earlier source."""
+        return not self.verdict or (self.verdict.fact.is_ours and self.verdict.is_stale)
 
     def _judge(self, path: Path) -> Verdict:
-        """The output's record also knows the project's page, if that is a copy."""
         text = Text(WHOLE_FILE, self.source, path.read_bytes())
-        copies = {fact for fact in self.facts if fact.text.hash == record.digest(text.translation)}
-        return self.record(read_facts(path) | copies).judge([text])[0]
+        return self.record(self.facts_about(path, [text.translation])).judge([text])[0]
 
     def wanted(self, entry: Entry) -> list[int]:
         return [0] if self.is_wanted else []
@@ -62,7 +61,6 @@ class Page(Target):
             return 0
         text = Text(WHOLE_FILE, self.source, self.found[self.job.output] or b"")
         self.verdict = Verdict(self.record(set()).fact(text, record.ACCEPTED), True, False)
-        self.is_wanted = False
         return 1
 
     def outcome(self) -> Outcome:

@@ -34,9 +34,8 @@ class Status:
     problems: list[Finding] = field(default_factory=list)  # those that are stale, missing or broken
 
 
-def _languages(found: Input, code: str, request: Request) -> set[str]:
+def _languages(found: Input, module: str, code: str, request: Request) -> set[str]:
     """The languages that a file is for, by its content, its record or the `code` in its path; else ""."""
-    module = module_of(found.path, request)
     reader, stated = import_module(f"phraseloom.formats.{module}"), set()
     if module in TABLES:
         with suppress(UserError):
@@ -61,8 +60,9 @@ def _by_language(
     for found in inputs:
         ending = found.path.suffix.lower()
         with suppress(NoPairs):
-            languages = _languages(found, layout.name(found.path, found.folder).code, request)
-            has_one_language = ending in PROSE or module_of(found.path, request) in KEYED.values()
+            module = module_of(found.path, request)
+            languages = _languages(found, module, layout.name(found.path, found.folder).code, request)
+            has_one_language = ending in PROSE or module in KEYED.values()
             for language in languages if ending != ".pot" else ():
                 if has_one_language and (not language or closeness(source, language) > 1):
                     sources.append(found)

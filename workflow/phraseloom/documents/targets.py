@@ -1,7 +1,7 @@
 """One translated file: what it holds, what is still to be drafted, and what is to be saved."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from phraseloom.documents.jobs import Job, has_content
 from phraseloom.files import is_stream
 from phraseloom.formats.base import Request
 from phraseloom.formats.document import Document, Entry
-from phraseloom.formats.record import Fact, Record, read_facts, record_path
+from phraseloom.formats.record import Fact, Record, digest, read_facts, record_path
 
 
 class Finding(NamedTuple):
@@ -43,6 +43,13 @@ class Target(ABC):
         self.is_there = has_content(job.output) and not is_stream(job.output)
         self.is_copy = job.output.resolve() != job.home.resolve()  # as with `-o`
         self.facts = read_facts(job.output)
+
+    def facts_about(self, path: Path, texts: Iterable[str | bytes]) -> set[Fact]:
+        """The record of the output or of the input. The output's also knows the `texts` that are in both."""
+        if path == self.job.output or not self.is_copy:
+            return self.facts
+        digests = set(map(digest, texts))
+        return read_facts(path) | {fact for fact in self.facts if fact.text.hash in digests}
 
     def record(self, facts: set[Fact]) -> Record:
         return Record(facts, self.request.source, self.request.target)

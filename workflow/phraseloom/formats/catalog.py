@@ -114,7 +114,6 @@ class Catalog(Document):
         if request.direction("", language) != 1:
             raise request.not_for_target(path, language)
         self.is_labelled = bool(language)
-        self.guesses: dict[Entry, bool] = {}  # of msgmerge, with whether the text would be lost with it
         # A template may carry the plural forms of its source language.
         translated = any(message.text("msgstr[0]") for message in self.messages)
         self.declaration = self.header.get("Plural-Forms", "") if language or translated else ""

@@ -34,17 +34,23 @@ def read(files: Sequence[Path], request: Request) -> Iterator[Unit]:
 
 def _units(path: Path, request: Request) -> Iterator[Unit]:
     """A file that fails before its first pair, and has no header for the languages, may be anything."""
-    line, head = 0, []
+    line = 0
     try:
-        head = list(islice(request.lines(path), HEAD)) if path.is_file() else []
         rows, delimiter, _ = _open(path, request)
         for unit in table_units(_unguarded(rows, request), request, path, delimiter):
             line = unit.line
             yield unit
     except UserError as error:
-        if line or has_header(head, path, request):
+        if line or _is_headed(path, request):
             raise
         raise NoPairs(error.message, error.path, error.line) from None
+
+
+def _is_headed(path: Path, request: Request) -> bool:
+    try:
+        return path.is_file() and has_header(list(islice(request.lines(path), HEAD)), path, request)
+    except UserError:  # it is not even text
+        return False
 
 
 def _unguarded(rows: Iterable[Row], request: Request) -> Iterator[Row]:

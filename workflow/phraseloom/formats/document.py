@@ -93,6 +93,7 @@ class Document(ABC):
         self.entries = list(entries)
         self.drafts: dict[Entry, Draft] = {}
         self.accepted: set[Entry] = set()  # these keep their text and lose their mark
+        self.guesses: dict[Entry, bool] = {}  # of msgmerge, with whether the text would be lost with it
 
     def withdraw(self, entry: Entry, positions: Iterable[int]) -> None:
         """Leave the texts at `positions` untranslated again."""

@@ -53,7 +53,7 @@ class Review:
             return STALE
         return BROKEN if self.fault(entry, at) else DRAFT if self.is_draft(entry, at) else FINISHED
 
-    def units(self, path: Path, request: Request, direction: int = 1) -> Iterator[Unit]:
+    def units(self, path: Path, request: Request) -> Iterator[Unit]:
         """The finished translations, to learn from. The rest are counted."""
         for entry in self.document.entries:
             if entry.status not in ("", FUZZY):
@@ -63,7 +63,7 @@ class Review:
                 state = self.state(entry, at)
                 status = "" if state in (FINISHED, MISSING) else state
                 one = replace(entry, segments=[entry.segments[at]], translations=[translation], status=status)
-                yield from entry_units([one], path, request, direction)
+                yield from entry_units([one], path, request)
 
 
 def _state(verdict: Verdict, is_noted: bool) -> str:

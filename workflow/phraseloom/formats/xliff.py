@@ -298,8 +298,9 @@ class Xliff(Document):
 
     def _version_2(self, unit: Element, entries: list[Entry]) -> Iterator[Edit]:
         file, notes = self.file, unit.find("notes")
-        note = self._element(unit, "note", self._note(entries), ' category="phraseloom"')
-        if (edits := self._note_edits(unit, self._note(entries))) or not self._note(entries):
+        comment = self._note(entries)
+        note = self._element(unit, "note", comment, ' category="phraseloom"')
+        if (edits := self._note_edits(unit, comment)) or not comment:
             yield from edits
         elif notes is not None and len(notes):
             yield file.after(notes[-1], note)
