@@ -10,7 +10,9 @@ include: "rules/tune.smk"
 include: "rules/evaluate.smk"
 include: "rules/report.smk"
 include: "rules/shards.smk"
-include: "rules/cache.smk"
+
+
+drop_cached_benchmarks(workflow, this_run)
 
 
 rule all:

@@ -14,5 +14,5 @@ corpus:
 
 output: results
 preset: demo               # tiny | demo | cpu | gpu | paper
-systems: [baseline, rnn, best]   # best is the one to use, and rnn is the paper's; see docs/configuration.md
+systems: [baseline, rnn]   # rnn is the paper's system. Add best for the best translations, at three times the wait.
 seed: 1

@@ -1,6 +1,8 @@
 """What the workflow's scores leave out about `best`: its speed, `table_only`, and the attention model alone.
 
 python benchmarks/best.py RESULTS [--set NAME] [--against WORKFLOW_FOLDER ITS_RESULTS]
+
+It needs test sets of their own, as Multi30k has: the memory answers those that were held out of training.
 """
 
 import argparse
@@ -12,8 +14,11 @@ import sacrebleu
 from measure import PHRASELOOM, fastest, run
 
 from phraseloom.corpus.folder import read_set, set_names
+from phraseloom.decode.settings import DecodeSettings
 from phraseloom.evaluate.metrics import bleu_tokenizer
-from phraseloom.systems.build.lists import read_translations
+from phraseloom.neural.run.translate import own_translations
+from phraseloom.scorers import load_scorer
+from phraseloom.text.casing import restore_case
 from phraseloom.text.pipeline import TextPipeline
 
 
@@ -34,9 +39,18 @@ def main():
         tokenizer = bleu_tokenizer(pipeline.target, content.references[0], pipeline.tokenized)
         return sacrebleu.corpus_bleu(lines, content.references, tokenize=tokenizer, force=True).score
 
-    own = iter(read_translations(options.results / "work/translations/attention.parquet"))
+    def written(tokens, source):
+        if pipeline.truecasers:
+            tokens = restore_case(tokens, pipeline.tokenize(source, "source"), pipeline.truecasers)
+        return pipeline.join(tokens)
+
+    attention = load_scorer(options.results / "models/attention", options.threads)
     for name, content in sets.items():
-        lines = [pipeline.decode(" ".join(next(own)[:1]).split(), source) for source in content.source]
+        lists = own_translations(attention, content.source_tokens, DecodeSettings.own_size)
+        lines = [
+            written(" ".join(found[:1]).split(), source)
+            for found, source in zip(lists, content.source, strict=True)
+        ]
         print(f"The attention model alone, {name}: BLEU {bleu(lines, content):.2f}")
 
     trials = [

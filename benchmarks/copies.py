@@ -80,14 +80,10 @@ def copy_table(folder, output):
 def lookups(folder, options):
     if not (table := folder / "30.parquet").exists():
         copy_table(folder, table)
-    cost = run(f"{PHRASELOOM} add-columns 30.parquet --sieve -o published.parquet", folder)
-    rows = pq.read_metadata(table).num_rows
-    print(f"{rows:,} rows; published in {cost.cpu_seconds:.0f} CPU s, {cost.megabytes:.0f} MB")
-    for path in sorted(folder.glob("published.*")):
-        print(f"  {path.name}: {path.stat().st_size / 1e6:.0f} MB")
+    print(f"{pq.read_metadata(table).num_rows:,} rows")
     for phrase in "a black dog", "un chien noir", "guitare", "de", "un":
         for version, environment in versions(options.against):
-            cost = least_cpu(f"{PHRASELOOM} lookup published.parquet '{phrase}'", folder, environment, 2)
+            cost = least_cpu(f"{PHRASELOOM} lookup {table.name} '{phrase}'", folder, environment, 2)
             print(f"{phrase}, {version}: {cost.cpu_seconds:.2f} CPU s, {cost.megabytes:.0f} MB")
 
 

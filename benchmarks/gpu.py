@@ -1,6 +1,7 @@
 """Train and score every kind of network on CUDA, check each against the CPU, and time the paper's model.
 
     python benchmarks/gpu.py [--scorers NAME ...]
+    python benchmarks/gpu.py --cuda-graphs      # the same with CUDA graphs, to compare with the run above
     python benchmarks/gpu.py --device cpu       # the same steps at toy sizes, to try the script itself
 
 It needs only torch, numba, pyarrow and safetensors; phraseloom itself need not be installed. It makes up its
@@ -101,7 +102,7 @@ def gap(found: Any, expected: Any) -> float:
 
 
 def steps_a_second(curve: list[dict[str, float]]) -> float:
-    """From the first validation on, since most CUDA graphs are recorded before it."""
+    """From the first validation on, since libraries are set up and any CUDA graphs recorded before it."""
     first, last = curve[0] if len(curve) > 1 else {"step": 0, "seconds": 0}, curve[-1]
     return (last["step"] - first["step"]) / (last["seconds"] - first["seconds"])
 
@@ -113,6 +114,7 @@ class Trial:
     folder: Path
     device: str
     scale: Scale
+    cuda_graphs: bool
 
     def write_data(self) -> None:
         words, table = self.scale.words, self.scale.table
@@ -140,7 +142,8 @@ class Trial:
 
     def train(self, kind: str, data: Path, settings: NetworkSettings) -> list[dict[str, float]]:
         """Returns the learning curve."""
-        train(kind, data, self.model, settings, threads=min(torch.get_num_threads(), 4))
+        graphs = self.cuda_graphs and settings.device == self.device
+        train(kind, data, self.model, settings, threads=min(torch.get_num_threads(), 4), cuda_graphs=graphs)
         return json.loads((self.model / "curve.json").read_text())["points"]
 
     def score(self, pairs: pa.Table) -> tuple[float, float]:
@@ -195,7 +198,7 @@ class Trial:
 
 
 class Warnings(logging.Handler):
-    """Keeps phraseloom's warnings. A run that fell back, say from CUDA graphs, is no fair trial."""
+    """Keeps phraseloom's warnings. A run that fell back, say to smaller batches, is no fair trial."""
 
     def __init__(self) -> None:
         super().__init__(logging.WARNING)
@@ -226,7 +229,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--device", choices=SCALES, default="cuda")
     parser.add_argument("--scorers", nargs="+", choices=SCORERS, default=list(SCORERS), metavar="NAME")
+    parser.add_argument("--cuda-graphs", action="store_true", help="train by replaying CUDA graphs")
     options = parser.parse_args()
+    if options.cuda_graphs and options.device == "cpu":
+        parser.error("--cuda-graphs needs a GPU.")
     if options.device == "cuda" and not torch.cuda.is_available():
         sys.exit(f"torch {torch.__version__} finds no GPU. `--device cpu` tries the script without one.")
     faulthandler.dump_traceback_later(TIME_LIMIT, exit=True)  # works even while a CUDA call hangs
@@ -234,10 +240,11 @@ def main() -> None:
     keep_words_whole()
     hardware, started = choose_hardware(options.device), time.perf_counter()
     print(f"{hardware.name}, {'bfloat16' if hardware.bfloat16 else 'float32'}, torch {torch.__version__}")
+    print("Training replays CUDA graphs." if options.cuda_graphs else "Training is eager.")
     if not hardware.is_gpu:
         print("These are toy sizes, and the CPU is compared with itself: the figures mean nothing.")
     with tempfile.TemporaryDirectory() as folder:
-        trial = Trial(Path(folder), options.device, SCALES[options.device])
+        trial = Trial(Path(folder), options.device, SCALES[options.device], options.cuda_graphs)
         trial.write_data()
         peer = "cuDNN's GRU" if hardware.is_gpu else "torch's GRU"
         print_header("The paper's model, pairs a second", "phraseloom", peer, "Ratio")

@@ -22,8 +22,8 @@ from scipy.stats import spearmanr
 from phraseloom import Segment, Translator, read_pairs
 from phraseloom.corpus.folder import Written
 from phraseloom.corpus.memory import Store, write_memory
-from phraseloom.formats import read_units
 from phraseloom.formats.base import Request
+from phraseloom.formats.corpora.reading import read_units
 from phraseloom.memory.matches import Memory
 
 BANDS = {"95 and up": 0.95, "85 to 94": 0.85, "75 to 84": 0.75, "below 75": 0.0}

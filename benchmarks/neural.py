@@ -16,19 +16,22 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import dropout
 
-from phraseloom.neural.data.dataset import Dataset, Draws
-from phraseloom.neural.data.pairs import SIDES, pair_dataset, read_pair_table
-from phraseloom.neural.devices import DeviceExamples, Hardware, choose_hardware, torch_threads
+from phraseloom.neural.data.batches import on_device
+from phraseloom.neural.data.dataset import Dataset, Draws, take
+from phraseloom.neural.data.pairs import pair_dataset
+from phraseloom.neural.devices import Hardware, choose_hardware, torch_threads
 from phraseloom.neural.models.encoder_decoder import EncoderDecoder
 from phraseloom.neural.run.scoring import GPU_FACTOR, Runner
 from phraseloom.neural.sequences import END, PAD
 from phraseloom.neural.settings import DEVICES, RnnSettings
 from phraseloom.neural.train.gradients import threads_per_shard
 from phraseloom.neural.train.training import Trainer
+from phraseloom.phrases.table import SIDES
 from phraseloom.settings import build
 
 PRESETS = Path(__file__).parents[1] / "workflow/schemas/presets.yaml"
@@ -134,12 +137,12 @@ class Bench:
             model.parameters()
         )
         draws, steps = Draws(self.dataset, self.settings.batch, 1), itertools.count()
-        examples = DeviceExamples(self.dataset.train, self.hardware.device)
+        examples, device = self.dataset.train, self.hardware.device
 
         def step() -> None:
             optimiser.zero_grad()
             with self.hardware.precision():
-                loss = -model(examples.batch(draws.rows(next(steps)))).mean()
+                loss = -model(on_device(take(examples, draws.rows(next(steps))), device)).mean()
             loss.backward()
             nn.utils.clip_grad_norm_(model.parameters(), self.settings.clip_norm)
             optimiser.step()
@@ -161,10 +164,10 @@ class Bench:
         encoded = tuple(
             self.dataset.vocabularies[side].encode(text) for side, text in zip(SIDES, texts, strict=True)
         )
-        examples, rows = DeviceExamples(encoded, self.hardware.device), np.arange(len(texts[0]))
         batch = 8192 if self.hardware.is_gpu else 256
         with self.hardware.precision():
-            scores = [model(examples.batch(rows[at : at + batch])) for at in range(0, len(rows), batch)]
+            parts = (take(encoded, slice(at, at + batch)) for at in range(0, len(texts[0]), batch))
+            scores = [model(on_device(part, self.hardware.device)) for part in parts]
         return torch.cat(scores).cpu().numpy()
 
     def our_scoring(self, texts: list[pa.Array]) -> float:
@@ -225,7 +228,7 @@ def main() -> None:
     arguments = parser.parse_args()
 
     torch.set_num_threads(arguments.threads)
-    hardware, pairs = choose_hardware(arguments.device), read_pair_table(arguments.table)
+    hardware, pairs = choose_hardware(arguments.device), pq.read_table(arguments.table, columns=SIDES)
     precision = "bfloat16" if hardware.bfloat16 else "float32"
     print(f"{len(pairs):,} pairs; {hardware.name}, {precision}, {arguments.threads} threads")
 

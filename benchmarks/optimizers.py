@@ -12,9 +12,8 @@ from pathlib import Path
 import numpy as np
 
 from phraseloom.corpus.folder import DEV, read_set
-from phraseloom.decode.settings import DecodeSettings
 from phraseloom.ids.vocabulary import Text
-from phraseloom.systems.build.runs import parts_of
+from phraseloom.systems.store import System
 from phraseloom.tune.bleu import References, bleu
 from phraseloom.tune.loop import OPTIMIZERS, tune_decoder
 from phraseloom.tune.settings import TuneSettings
@@ -33,7 +32,7 @@ def counts(decoder, weights, source, references, threads):
 def cross_validate(decoder, dev, settings, seed, threads):
     """BLEU on the halves that were tuned on, and on the others."""
     halves = [half(dev, parity) for parity in (0, 1)]
-    weights = [tune_decoder(decoder, *own, seed, settings, threads).weights for own in halves]
+    weights = [tune_decoder(decoder, [text], own, seed, settings, threads).weights for text, own in halves]
     return [
         bleu(
             np.sum([counts(decoder, w, *own, threads) for w, own in zip(weights, order, strict=True)], axis=0)
@@ -50,7 +49,7 @@ def main():
     parser.add_argument("--threads", type=int, default=2)
     options = parser.parse_args()
     corpus, index = options.results / "corpus", options.results / "work" / "index" / options.decoder
-    _, decoder = parts_of(corpus, index, options.results / "language_model").decoder(DecodeSettings())
+    decoder = System.of_corpus(corpus, index, options.results / "language_model").models().decoder
     dev = read_set(corpus, DEV)
     print("| Optimiser | BLEU, tuned half | BLEU, other half | Seconds a run |\n| --- | --- | --- | --- |")
     for name in OPTIMIZERS:

@@ -24,12 +24,12 @@ SETTINGS = {"hidden": 8, "embedding": 8, "maxout": 8, "steps": 1, "min_epochs": 
 
 
 def without_device() -> None:
-    """Take out the device's work, by names that every release has."""
+    """Take out the device's work."""
     import torch
 
     devices, scoring, model = (
         importlib.import_module(f"phraseloom.neural.{name}")
-        for name in ("devices", "scoring", "encoder_decoder")
+        for name in ("devices", "run.scoring", "models.encoder_decoder")
     )
 
     @dataclasses.dataclass(frozen=True)
@@ -38,8 +38,7 @@ def without_device() -> None:
 
     scores = -20 * torch.rand(1 << 20, generator=torch.Generator().manual_seed(1))
     scoring.choose_hardware = lambda *_: AsGpu(torch.device("cpu"))
-    devices.DeviceExamples.cut = lambda _self, rows, _widths: (rows,)
-    for method in "score", "score_outlined":
+    for method in "score", "score_on_gpu", "score_outlined":  # the last is for --against
         setattr(model.EncoderDecoder, method, lambda _self, columns, *_: scores[: len(columns[0])])
 
 

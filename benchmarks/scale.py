@@ -23,9 +23,9 @@ import psutil
 import pyarrow.parquet as pq
 from measure import PHRASELOOM, Cost, fastest, run
 
+from phraseloom.align.block import align_text
 from phraseloom.align.settings import AlignSettings
-from phraseloom.align.stage import align_text
-from phraseloom.ids.vocabulary import read_parallel
+from phraseloom.ids.vocabulary import read_text
 
 LANGUAGES = "en", "fr"
 FREQUENT = 60  # so many source words are never changed
@@ -36,7 +36,7 @@ SHORT_TRAINING = json.dumps({"steps": 300, "min_epochs": 0, "hidden": 32, "embed
 
 def halves(data):
     """Each real pair as a beginning and an end. Each is two lists of words and the links that may vary."""
-    source, target = read_parallel(*(data / f"train.{language}.gz" for language in LANGUAGES))
+    source, target = (read_text(data / f"train.{language}.gz") for language in LANGUAGES)
     links = align_text(source, target, AlignSettings(), 2)
     rare = np.argsort(np.argsort(-np.bincount(source.words)))[source.words] >= FREQUENT
     for number in range(len(source)):

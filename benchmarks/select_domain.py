@@ -12,8 +12,8 @@ import numpy as np
 from phraseloom import read_pairs
 from phraseloom.corpus.folder import DEV, read_set
 from phraseloom.corpus.prepare import Corpus, PrepareSettings, prepare
-from phraseloom.ids.vocabulary import Text, read_parallel
-from phraseloom.lm.selection import most_in_domain
+from phraseloom.ids.vocabulary import Text, read_text
+from phraseloom.lm.selection import cross_entropy_difference
 from phraseloom.lm.settings import SelectSettings
 from phraseloom.text.pipeline import TextPipeline
 
@@ -28,7 +28,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "corpus"
         prepare(Corpus([docs, captions], dev, dev), "en", "fr", folder, PrepareSettings())
-        pools = read_parallel(folder / "train.source", folder / "train.target")
+        pools = [read_text(folder / f"train.{side}") for side in ("source", "target")]
         domain, pipeline = read_set(folder, DEV), TextPipeline.load(folder / "pipeline.json")
     known = {" ".join(pipeline.encode(pair.source, "source")) for pair in read_pairs(captions, "en", "fr")}
     inside = np.array([line in known for line in pools[0].lines()])
@@ -40,10 +40,10 @@ def main():
         + "|"
     )
     for method, sides in ("monolingual", 1), ("bilingual", 2):
+        judged = zip(pools[:sides], domains, strict=False)
+        scores = sum(cross_entropy_difference(*side, SelectSettings.order, seed=1) for side in judged)
         for keep in SelectSettings.keep, inside.mean():
-            kept = inside[
-                most_in_domain(pools[:sides], domains[:sides], SelectSettings(method, keep), seed=1)
-            ]
+            kept = inside[np.argsort(scores, kind="stable")[: round(keep * len(scores))]]
             print(f"| {method} | {keep:.1%} | {kept.mean():.2%} | {kept.sum() / inside.sum():.2%} |")
 
 

@@ -21,7 +21,7 @@ from phraseloom.glossary.plausibility import plausibility
 from phraseloom.glossary.settings import GlossarySettings
 from phraseloom.glossary.significance import significance
 from phraseloom.neural.data.sources import words_in
-from phraseloom.planning.config import resolve
+from phraseloom.planning.config.resolve import resolve
 from phraseloom.rescoring.proposal_columns import pair_keys
 from phraseloom.text.lines import read_lines
 
@@ -46,7 +46,8 @@ def build(data, folder, preset):
         )
     for name in "all", "right":
         run(f"{PHRASELOOM} extract {name}.en {name}.fr {name}.links -o {name}.parquet", folder)
-    settings = json.dumps(resolve({"preset": preset})["rnn"])
+    longer = {"steps": 1900} if preset == "demo" else {}  # as in configs/ablations.yaml
+    settings = json.dumps(resolve({"preset": preset, "rnn": longer})["rnn"])
     run(f"{PHRASELOOM} train rnn all.parquet --settings '{settings}' -o rnn", folder)
     run(f"{PHRASELOOM} rescore all.parquet rnn -o scored.parquet", folder)
 

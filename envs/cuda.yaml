@@ -4,16 +4,17 @@ channels:
   - conda-forge
 dependencies:
   - python >=3.11,<3.14
-  - pytorch >=2.5 cuda*
+  - pytorch >=2.6 cuda*
   - babel >=2.14
   - click >=8.2
   - python-duckdb >=1.5
   - fastapi >=0.115
   - jinja2 >=3.1
+  - jsonschema >=4.21
   - lxml >=5
   - markdown-it-py >=3
   - matplotlib-base >=3.8
-  - numba >=0.61
+  - numba >=0.68,<0.69
   - numpy >=2
   - openpyxl >=3.1
   - opentsne >=1.0
@@ -31,12 +32,12 @@ dependencies:
   - scipy >=1.13
   - sentencepiece >=0.2
   - snowballstemmer >=3
-  - transformers >=5
+  - transformers >=5,<5.28
   - uvicorn >=0.30
   - pip
   - pip:
       - chardet>=7.8
       - javaproperties>=0.8
       - pyicumessageformat>=1.0
-      - snakemake[reports]>=9.27,<10
+      - snakemake[reports]>=9.27,<9.28
       - subword-nmt>=0.3.8

@@ -5,10 +5,10 @@ import shlex
 
 from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.home import DEMO_MANIFEST, ENTER
-from phraseloom.planning.attach import attach
-from phraseloom.planning.paths import Unhashed
-from phraseloom.planning.plan import flags
-from phraseloom.planning.systems import BASELINE, TABLE_CHANGES
+from phraseloom.planning.snakemake.internals import attach, drop_cached_benchmarks
+from phraseloom.planning.plan.paths import Unhashed
+from phraseloom.planning.plan.plan import flags
+from phraseloom.planning.plan.systems import BASELINE, TABLE_CHANGES
 
 this_run = attach(workflow, config)
 plan = this_run.plan
@@ -24,13 +24,13 @@ ENVIRONMENT = "../envs/cpu.yaml"
 GPU_ENVIRONMENT = f"../envs/{this_run.accelerator}.yaml"
 LIGHT = 1000  # megabytes, for a job that streams
 SHARD = "--shard {wildcards.shard}" if paths.sharded else ""
-CACHING = workflow.workflow_settings.cache is not None
+CACHING = this_run.caches
 PREPARE = (
     "phraseloom prepare --source {params.source:q} --target {params.target:q} --corpus {params.corpus:q}"
     " --settings {params.settings:q} --seed {params.seed}"
 )
 
-if any(method.name == "CONDA" for method in workflow.deployment_settings.deployment_method):
+if this_run.uses_conda:
     # The environments hold the libraries. The package stays this one.
     script = shlex.quote(str(ENTER)).replace("{", "{{").replace("}", "}}")
     shell.prefix('set -euo pipefail; phraseloom() {{ python SCRIPT "$@"; }}; '.replace("SCRIPT", script))

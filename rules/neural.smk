@@ -3,14 +3,14 @@ rule train:
     input:
         data=lambda wildcards: plan.training_data(wildcards.scorer),
         corpus=[] if inputs.table_only else CORPUS,
-        table=lambda wildcards: plan.drill_table(wildcards.scorer),
+        table=lambda wildcards: plan.training_table(wildcards.scorer),
     output:
         directory(str(results.model("{scorer}"))),
     wildcard_constraints:
         scorer=r"(?!pretrained$)[\w-]+" if plan.pretrained.used else r"[\w-]+",
     params:
         arguments=lambda wildcards: plan.training_parameter(wildcards.scorer),
-        revision=lambda wildcards: plan.networks[wildcards.scorer].revision,
+        revision=lambda wildcards: plan.networks[wildcards.scorer].scorer.revision,
     log:
         paths.log("train.{scorer}"),
     benchmark:
@@ -140,7 +140,7 @@ rule translate_sets:
         paths.path("work/translations/{scorer}.parquet"),
     params:
         size=plan.config["decode"]["own_size"],
-        revision=2,
+        revision=3,
     log:
         paths.log("translate_sets.{scorer}"),
     benchmark:

@@ -118,7 +118,7 @@ rule phrase_table:
     conda:
         ENVIRONMENT
     shell:
-        logged("phraseloom add-columns {input:q} --sieve -o {output:q}")
+        logged("phraseloom add-columns {input:q} -o {output:q}")
 
 
 rule prune:

@@ -30,7 +30,7 @@ if plan.pretrained.used:
         output:
             plan.pretrained.advice,
         params:
-            revision=1,
+            revision=2,
         log:
             paths.log("advise_sets"),
         benchmark:

@@ -32,7 +32,7 @@ rule tune:
         search=plan.search_settings(BASELINE),
         settings=plan.settings("tune", without=["runs", "reranking"]),
         pretrained=pretrained_flags,
-        revision=5,
+        revision=6,
     log:
         paths.log("tune.{decoder}.{seed}"),
     benchmark:
@@ -65,7 +65,7 @@ rule decode:
         search=lambda wildcards: plan.search_settings(wildcards.decoder),
         own=lambda wildcards, input: flags("--own", input.own),
         pretrained=pretrained_flags,
-        revision=3,
+        revision=4,
     log:
         paths.log(paths.job("decode.{decoder}.{size}-best.{seed}")),
     benchmark:

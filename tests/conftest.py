@@ -93,17 +93,16 @@ def build_system():
     from phraseloom.align.settings import AlignSettings
     from phraseloom.corpus.prepare import Corpus, PrepareSettings, prepare
     from phraseloom.decode.indexing import index_table
-    from phraseloom.decode.settings import DecodeSettings
     from phraseloom.lm.settings import LanguageModelSettings
     from phraseloom.phrases.settings import ExtractSettings
     from phraseloom.results import ResultsFolder
     from phraseloom.systems.build import runs
     from phraseloom.systems.build.assemble import assemble
-    from phraseloom.systems.store import Description
+    from phraseloom.systems.store import System
     from phraseloom.tune.settings import TuneSettings
 
     def build(folder, target="fr", settings=None, **corpus):
-        results, search, tuning = ResultsFolder(folder), DecodeSettings(), TuneSettings(rounds=1)
+        results, tuning = ResultsFolder(folder), TuneSettings(rounds=1)
         prepare(Corpus(**corpus), "en", target, results.corpus, settings or PrepareSettings())
         text = results.corpus / "train.source", results.corpus / "train.target"
         links, index, run, lists = (results.work / name for name in ("links", "index", "run", "lists"))
@@ -111,10 +110,9 @@ def build_system():
         extract(*text, links, results.table, ExtractSettings())
         language_model(text[1:], results.language_model, LanguageModelSettings(), mapped=True)
         index_table(results.table, index)
-        parts = runs.parts_of(results.corpus, index, results.language_model)
-        runs.tune(results.corpus, parts, run, search, tuning)
-        runs.decode_sets(results.corpus, parts, run, lists, search, 1)
-        untuned = Description(parts, results.table, search, {})
+        untuned = System.of_corpus(results.corpus, index, results.language_model, table=results.table)
+        runs.tune(results.corpus, untuned, run, tuning)
+        runs.decode_sets(results.corpus, untuned, run, lists, 1)
         assemble(results.corpus, untuned, [run], [lists], [], results.system("baseline"), tuning)
         return results.path
 

@@ -5,13 +5,13 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 import phraseloom
-from phraseloom import moved
 
 PACKAGE = Path(phraseloom.__file__).parent
 ORDER = [
     *("text", "ids", "formats", "corpus", "align", "lm", "phrases", "decode", "tune", "evaluate"),
     *("glossary", "memory", "neural", "pretrained", "scorers", "analysis", "moses", "rescoring"),
-    *("systems", "documents", "server", "planning", "report", "cli", "__main__"),
+    *("translate", "systems", "translator", "teaching", "documents", "server", "planning", "report"),
+    *("cli", "__main__", "enter"),
 ]
 FILES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): path
@@ -21,11 +21,15 @@ FILES = {
 
 
 def imports(module):
-    """Those inside functions and for type checking count too."""
+    """Those inside functions and for type checking count too, and so do modules named in a string."""
     for node in ast.walk(ast.parse(FILES[module].read_bytes())):
         if isinstance(node, ast.ImportFrom) and node.module.startswith("phraseloom."):
             home = node.module.removeprefix("phraseloom.")
             yield from (f"{home}.{one.name}" if f"{home}.{one.name}" in FILES else home for one in node.names)
+        elif isinstance(node, ast.Call):  # such as `import_module("phraseloom.cli")`, or a `Scorer`
+            names = (str(one.value) for one in node.args if isinstance(one, ast.Constant))
+            homes = (name.partition(":")[0] for name in names if name.startswith("phraseloom."))
+            yield from FILES.keys() & {home.removeprefix("phraseloom.") for home in homes}
 
 
 def rank(module):
@@ -38,12 +42,36 @@ def test_imports_point_one_way():
     assert not [(one, other) for one in FILES for other in imports(one) if rank(other) > rank(one)]
 
 
+def test_the_groups_of_formats_import_one_way():
+    """The single modules of `formats`, such as `document`, come before every group."""
+    groups = ["xml", "tables", "excel", "bilingual", "keyed", "prose", "corpora"]
+
+    def level(module):
+        package, name, *_ = [*module.split("."), ""]
+        return (
+            groups.index(name)
+            if package == "formats" and name and (PACKAGE / package / name).is_dir()
+            else -1
+        )
+
+    formats = [module for module in FILES if module.startswith("formats")]
+    assert not [(one, other) for one in formats for other in imports(one) if level(other) > level(one)]
+
+
+def test_only_the_registries_import_by_a_computed_name():
+    """`test_no_circle` cannot follow such an import."""
+    computing = {
+        module
+        for module, path in FILES.items()
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Call)
+        and ast.unparse(node.func).endswith(("import_module", "__import__"))
+        and not isinstance(node.args[0], ast.Constant)
+    }
+    assert len(computing) <= 1 and all(module.startswith("formats") for module in computing)
+
+
 def test_no_circle():
     assert set(TopologicalSorter({module: set(imports(module)) for module in FILES}).static_order()) == set(
         FILES
     )
-
-
-def test_the_table_of_moves_leads_from_old_names_to_present_ones():
-    assert not moved.MODULES.keys() & FILES.keys()
-    assert set(moved.MODULES.values()) <= FILES.keys()

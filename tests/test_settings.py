@@ -3,6 +3,8 @@
 import dataclasses
 import json
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +15,9 @@ from click.testing import CliRunner
 from phraseloom import UserError
 from phraseloom.cli import cli
 from phraseloom.lm.model import LanguageModel
-from phraseloom.planning.config import read_config, resolve
-from phraseloom.planning.plan import Plan
+from phraseloom.planning.config.read import read_config
+from phraseloom.planning.config.resolve import resolve
+from phraseloom.planning.plan.plan import Plan
 from phraseloom.planning.schema import SECTIONS
 from phraseloom.scorers import SCORERS
 from phraseloom.settings import build
@@ -38,7 +41,7 @@ def test_every_way_in_refuses_a_bad_value_alike(section):
         for value in bad_values(field.default):
             with pytest.raises(UserError) as in_library:
                 kind(**{field.name: value})
-            with pytest.raises(UserError, match=f"'{field.name}' cannot be"):
+            with pytest.raises(UserError, match=f"'{field.name}' cannot (be|hold)"):
                 build(kind, {field.name: value})
             if field is dataclasses.fields(kind)[0]:  # the slow way in
                 with pytest.raises(UserError) as in_config:
@@ -59,6 +62,17 @@ def test_bounds(section, values, message):
     for make in lambda: build(SECTIONS[section], values), lambda: resolve({section: values}):
         with pytest.raises(UserError, match=message):
             make()
+
+
+@pytest.mark.parametrize("section", SECTIONS)
+def test_the_defaults_keep_their_own_bounds(section):
+    defaults = dataclasses.asdict(SECTIONS[section]())
+    assert resolve({section: defaults})[section] == defaults
+
+
+def test_default_settings_do_not_import_the_validator():
+    code = "import sys, phraseloom.cli, phraseloom.lm.settings as s; s.SelectSettings(); print(*sys.modules)"
+    assert "jsonschema" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
 
 def test_numpys_numbers_are_numbers():

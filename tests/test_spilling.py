@@ -1,7 +1,6 @@
 """Each stage that spills to disk gives exactly what it gives in memory."""
 
 import random
-from importlib import import_module
 
 import numpy as np
 import pyarrow as pa
@@ -11,14 +10,13 @@ import pytest
 from phraseloom import extract, import_table, language_model, lookup
 from phraseloom.align.links import read_links
 from phraseloom.decode import indexing
-from phraseloom.ids.vocabulary import Text, read_parallel
+from phraseloom.ids.vocabulary import Text, read_text
 from phraseloom.lm import counting, selection
 from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.query import Automaton, advance
 from phraseloom.lm.settings import LanguageModelSettings, SelectSettings
 from phraseloom.phrases import extract as extraction
-from phraseloom.phrases import occurrences, sieve, sieving
-from phraseloom.phrases.common_targets import common_targets_path
+from phraseloom.phrases import occurrences
 from phraseloom.phrases.merge import gather_table
 from phraseloom.phrases.settings import ExtractSettings
 from phraseloom.shards import Shard
@@ -55,7 +53,7 @@ def test_extraction(folder, write_lines, monkeypatch, seed):
     # With a character that sorts before the space, even a small text takes the way by the disk.
     files = linked_text(folder, write_lines, seed, [word for word in WORDS if not seed or min(word) > " "])
     held = extraction.phrase_table(
-        *read_parallel(*files[:2]), read_links(files[2]), ExtractSettings.max_length
+        *map(read_text, files[:2]), read_links(files[2]), ExtractSettings.max_length
     )
     monkeypatch.setattr(occurrences, "BOXES_PER_RUN", 100)
     extract(*files, folder / "whole")
@@ -132,7 +130,7 @@ def test_selection_keeps_the_best_lines_of_all_blocks(tmp_path, write_lines, toy
     assert sum(line in wanted for line in (tmp_path / "kept").read_text().splitlines()) > 90
 
 
-def test_the_sieve_rules_out_groups_but_no_match(tmp_path):
+def test_lookup_finds_any_spelling_in_any_row_group(tmp_path):
     targets = [
         "l&apos; Été",
         "STRAẞE ￭-￭ 9",
@@ -146,40 +144,6 @@ def test_the_sieve_rules_out_groups_but_no_match(tmp_path):
     typed = ["L’été", "straße-9", "οδος", "istanbul", "电脑😀", "r&d", "42"]
     columns = {"source": list("abcdefghijklmn"), "target": targets, "p_target_given_source": [1.0] * 14}
     pq.write_table(pa.table(columns), path := tmp_path / "table.parquet", row_group_size=1)
-    sieving.write_sieve(path)
     assert [lookup(path, text, reverse=True)[0].translation for text in typed] == list("abcdefg")
-    assert sieve.possible_groups(path, 14, "target", "οδος") == [2]
-    assert sieve.possible_groups(path, 14, "source", "οδος") == []
     pq.write_table(pa.table(columns | {"target": targets[::-1]}), path, row_group_size=1)
     assert lookup(path, "οδος")[0].translation == "l"
-
-
-def test_common_targets_are_found_in_their_copy_as_in_the_table(tmp_path, monkeypatch):
-    rng, common = random.Random(0), ["un", "Un", "un ,", "l&apos; été", "7", "R &amp; D"]
-    rows = sorted((f"s{n:03}", rng.choice([*common, "rare " + "x" * n])) for n in range(300))
-    columns = dict(zip(("source", "target"), map(list, zip(*rows, strict=True)), strict=True))
-    columns |= {"p_source_given_target": [rng.choice([0.1, 0.2]) for _ in rows], "rnn": [-1.0] * 300}
-    pq.write_table(pa.table(columns), path := tmp_path / "table.parquet", row_group_size=10)
-    typed = ["UN", "un,", "l’été", "7", "8", "r&d", next(text for _, text in rows if "rare" in text)]
-
-    def answers():
-        return [lookup(path, text, reverse=True, limit=300) for text in typed]
-
-    scanned = answers()
-    assert [bool(matches) for matches in scanned] == [text != "8" for text in typed]
-    monkeypatch.setattr(sieving, "COPY_ROW_GROUP", 16)
-    sieving.write_common_targets(path)
-    copy = common_targets_path(path)
-    assert set(pq.ParquetFile(copy).read()["target"].to_pylist()) == set(common)
-    assert answers() == scanned
-    with monkeypatch.context() as patch:
-        patch.setattr(import_module("phraseloom.glossary.lookup"), "matching_rows", None)
-        assert lookup(path, "UN", reverse=True, limit=300) == scanned[0]
-    whole = copy.read_bytes()
-    copy.write_bytes(whole[:-100])
-    assert answers() == scanned
-    copy.write_bytes(whole)
-    pq.write_table(pa.table(columns | {"target": ["un"] * 300}), path)
-    assert len(answers()[0]) == 300
-    sieving.write_common_targets(path)  # now no target is common
-    assert len(answers()[0]) == 300

@@ -9,6 +9,8 @@ corpus:
   tokenized: true
 output: results/ablations
 preset: demo
+tune: {runs: 3}
+rnn: {steps: 1900}
 align: {model: fast_align}
 scorers:
   by_frequency: {type: rnn, sampling: frequency}

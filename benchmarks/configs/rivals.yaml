@@ -10,6 +10,7 @@ corpus:
   tokenized: true
 output: results/rivals
 preset: demo
+tune: {runs: 3}
 decode: {rerank_size: 100}
 rnn: &budget {seconds: 45, validation: 500, validate_every: 250}
 schwenk: *budget

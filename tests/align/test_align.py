@@ -10,7 +10,7 @@ from phraseloom.align.given import adopt_links
 from phraseloom.align.links import link_text
 from phraseloom.align.settings import AlignSettings
 from phraseloom.align.stage import align_files, symmetrize
-from phraseloom.ids.vocabulary import Text, read_parallel
+from phraseloom.ids.vocabulary import Text, read_text
 from phraseloom.text.lines import read_lines
 
 
@@ -40,7 +40,7 @@ def test_merging_a_worked_example(tmp_path, write_lines):
 
 @pytest.mark.parametrize("name", ["forward", "reverse"])
 def test_each_direction_agrees_with_fast_align(reference, name):
-    source, target = read_parallel(reference / "train.en.gz", reference / "train.fr.gz")
+    source, target = read_text(reference / "train.en.gz"), read_text(reference / "train.fr.gz")
     links = align_direction(source, target, number_cells(source, target), name == "reverse", AlignSettings())
     assert agreement(link_text(links).lines(), read_lines(reference / f"{name}.links.gz")) > 0.98
 

@@ -10,13 +10,13 @@ import pytest
 from phraseloom import UserError, align_files
 from phraseloom.align import sharing
 from phraseloom.align.block import align_text
+from phraseloom.align.counts import CountedPairs
 from phraseloom.align.gold import read_gold, score_links
 from phraseloom.align.links import link_text
 from phraseloom.align.settings import AlignSettings
 from phraseloom.align.stage import align_shard, count_shard, gather_links
-from phraseloom.align.tallies import Pairs
 from phraseloom.ids.blocks import even_bounds
-from phraseloom.ids.vocabulary import read_parallel
+from phraseloom.ids.vocabulary import read_text
 from phraseloom.shards import Shard
 
 
@@ -27,7 +27,7 @@ def test_a_block_is_told_the_sums_of_its_own_pairs(tmp_path):
         names = rng.sample(words, 5), rng.sample(words, 4)
         ends = rng.sample([(i, j) for i in range(5) for j in range(4)], 12)
         links = [rng.choice([1 / 64, 0.5, 3.25]) for _ in ends]
-        blocks.append(Pairs(names, tuple(np.array(ends).T)))
+        blocks.append(CountedPairs(names, tuple(np.array(ends).T)))
         counts.append(
             Counter({(names[0][i], names[1][j]): n for (i, j), n in zip(ends, links, strict=True) if n > 0.1})
         )
@@ -36,7 +36,7 @@ def test_a_block_is_told_the_sums_of_its_own_pairs(tmp_path):
     for number, pairs in enumerate(blocks):
         everywhere = sum(counts, Counter())
         for tally, expected in zip(
-            sums.learnt(number, "words", pairs), (everywhere, everywhere - counts[number]), strict=True
+            sums.summed(number, "words", pairs), (everywhere, everywhere - counts[number]), strict=True
         ):
             spelt = zip(*(np.take(names, ends) for names, ends in zip(*pairs, strict=True)), strict=True)
             assert tally.pairs.tolist() == [expected[pair] for pair in spelt]
@@ -48,7 +48,7 @@ def test_a_block_is_told_the_sums_of_its_own_pairs(tmp_path):
 @pytest.mark.parametrize("model", ["hmm", "fast_align"])
 def test_blocks_that_share_make_fewer_errors_than_blocks_alone(shared, tmp_path, model):
     *files, gold = (shared / f"data/hansards/test.{suffix}" for suffix in ("en", "fr", "links"))
-    settings, (source, target) = AlignSettings(model=model, block=0.04), read_parallel(*files)
+    settings, (source, target) = AlignSettings(model=model, block=0.04), map(read_text, files)
     parts = [np.arange(*ends) for ends in pairwise(even_bounds(source.lengths * target.lengths, 40_000))]
     lines = (link_text(align_text(source.take(part), target.take(part), settings)).lines() for part in parts)
     alone = score_links([line for some in lines for line in some], read_gold(gold, *files))

@@ -9,6 +9,7 @@ import pytest
 
 from phraseloom.decode import rows
 from phraseloom.decode.batch import gather
+from phraseloom.decode.features import Layout
 from phraseloom.decode.index import PhraseIndex
 from phraseloom.decode.indexing import build_index
 from phraseloom.decode.rows import Rows
@@ -52,7 +53,7 @@ def test_a_stored_index_gives_each_word_its_targets(tmp_path):
     }
     pairs = [{"source": s, "target": t, "p_target_given_source": 0.5} for s in table for t in table[s]]
     build_index(pa.Table.from_pylist(pairs)).save(tmp_path)
-    batch = gather(PhraseIndex.load(tmp_path), [], Text.from_lines(["f a d"]))
+    batch = gather(PhraseIndex.load(tmp_path), Layout.of(1), Text.from_lines(["f a d"]))
     targets = batch.targets.lines()
     found = [sorted(targets[slice(*batch.lists[n : n + 2])]) for n in batch.spans[:, 0]]
     assert found == [table[word] for word in "fad"]

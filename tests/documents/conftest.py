@@ -10,7 +10,8 @@ class Shouter(Translator):
     """Translates into capitals, leaving markup alone, and names the plural form. A "?" makes it unsure."""
 
     def __init__(self, target, change):
-        self.system = SimpleNamespace(pipeline=SimpleNamespace(source="en", target=target), memory=None)
+        models = SimpleNamespace(pipeline=SimpleNamespace(source="en", target=target), memory=None)
+        self.engine = SimpleNamespace(models=models)
         self.change, self.asked = change, []
         self.doubts = lambda text: "?" in text
 

@@ -10,10 +10,10 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
-from phraseloom.formats import markdown, webpage
 from phraseloom.formats.base import Request
 from phraseloom.formats.codes import Code, Coded
 from phraseloom.formats.document import Draft
+from phraseloom.formats.prose import markdown, webpage
 from phraseloom.server.fragments import Fragment
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -12,7 +12,8 @@ import pytest
 
 from phraseloom import UserError, accept, read_pairs, status, translate_files
 from phraseloom.corpus.folder import Written
-from phraseloom.formats.sources import corpus_files
+from phraseloom.formats.corpora.sources import corpus_files
+from phraseloom.formats.settings import ReadSettings
 from phraseloom.memory.matches import Memory
 
 SOURCES = {"kept": "Keep it", "open": "Open it", "shut": "Shut it"}
@@ -302,9 +303,9 @@ def test_a_guess_is_known_by_its_placeholders(run):
 def test_a_guess_is_known_by_the_memory(shouter, run):
     run({"pl.po": '#, fuzzy\nmsgid "Delete"\nmsgstr "Opublikuj"\n'}, dry_run=True)
     translator = shouter("pl", str.upper)
-    translator.system.memory = Memory(None)
+    translator.engine.models.memory = Memory(None)
     assert translate_files(translator, "in", "before").filled == 0
-    translator.system.memory.learn([Written("Publish", "Opublikuj")], save=False)
+    translator.engine.models.memory.learn([Written("Publish", "Opublikuj")], save=False)
     assert translate_files(translator, "in", "after").filled == 1
 
 
@@ -374,3 +375,49 @@ def test_a_stream_gets_no_record(shouter, run, capfd):
     run({"en.json": '{"a": "Yes"}'}, dry_run=True)
     summary = translate_files(shouter("pl", str.upper), "in/en.json", "/dev/stdout")
     assert (capfd.readouterr().out, summary.records) == ('{"a": "YES"}', [])
+
+
+def test_a_damaged_file_is_named_and_left_alone(fill, caplog):
+    damaged = "en,pl\nYellow,żółty\n".encode() + b"Caf\xe9,\n"
+    assert "read.encoding" in fill({"x.csv": damaged, "y.csv": "en,pl\nYes,Tak\n"}).passed_over[0]
+    assert status("in", "en")["pl"].finished == 1 and "read.encoding" in caplog.text
+    for reads in (lambda: status("in/x.csv", "en"), lambda: list(read_pairs("in", "en", "pl"))):
+        with pytest.raises(UserError, match=r"x\.csv, line 3: this is not valid utf-8.*read\.encoding"):
+            reads()
+    assert Path("in/x.csv").read_bytes() == damaged
+
+
+@pytest.mark.parametrize("setting", ["cp1250", None])
+def test_a_legacy_encoding_is_kept(fill, setting):
+    text = "en,pl\nClose,Zapisz zmiany przed zamknięciem tego okna lub zostaną usunięte na stałe\nYellow,{}\n"
+    fill({"x.csv": text.format("").encode("cp1250")}, settings=ReadSettings(encoding=setting))
+    assert Path("in/x.csv").read_bytes() == text.format("YELLOW").encode("cp1250")
+
+
+@pytest.mark.parametrize("keys", [(), ["notes.pl.txt"]])
+def test_accepting_partly_edited_plain_text_finishes_its_other_lines(fill, keys):
+    fill({"notes.en.txt": "One\nTwo\n"})
+    edit("TWO", "Dwa")
+    assert learnt() == {"Two": "Dwa"}
+    assert accept("in", "en", keys=keys) == 1
+    assert learnt() == {"One": "ONE", "Two": "Dwa"}
+    assert accept("in", "en", keys=keys) == 0
+
+
+@pytest.mark.parametrize(
+    ("heading", "unfinished", "finished"), [("fuzzy", True, "False"), ("state", "needs review", "translated")]
+)
+def test_accepting_updates_a_workbooks_own_column(fill, heading, unfinished, finished):
+    book = openpyxl.Workbook()
+    for row in ("en", "pl", heading), ("Yes", "Tak", unfinished), ("No", None, unfinished), ("Cat", "Kot"):
+        book.active.append(row)
+    book.save(stream := io.BytesIO())
+    fill({"x.xlsx": stream.getvalue()})
+    book = openpyxl.load_workbook("in/x.xlsx")
+    book.active["B3"] = "Nie"  # an edit does not finish a row that its column calls unfinished
+    book.save("in/x.xlsx")
+    assert (counts(), learnt()) == ({"finished": 1, "draft": 2}, {"Cat": "Kot"})
+    assert accept("in", "en") == 2
+    assert (counts(), learnt()) == ({"finished": 3}, {"Yes": "Tak", "No": "Nie", "Cat": "Kot"})
+    column = [cell.value for cell in openpyxl.load_workbook("in/x.xlsx").active["C"]]
+    assert column == [heading, finished, finished, None]

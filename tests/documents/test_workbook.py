@@ -13,9 +13,9 @@ import xlsxwriter
 from PIL import Image
 
 from phraseloom import UserError
-from phraseloom.formats import workbook
 from phraseloom.formats.base import Request
 from phraseloom.formats.document import FUZZY, LOCKED, Draft
+from phraseloom.formats.excel import workbook
 
 NOTE = "phraseloom: origin=table match=0"
 SHEET, LINKS = "xl/worksheets/sheet1.xml", "xl/worksheets/_rels/sheet1.xml.rels"
@@ -97,7 +97,7 @@ def load(tmp_path):
 def learnt(tmp_path):
     def learnt(data, source="en", target="de"):
         (tmp_path / "y.xlsx").write_bytes(data)
-        units = workbook.read([tmp_path / "y.xlsx"], Request(source, target))
+        units = workbook.read(tmp_path / "y.xlsx", Request(source, target))
         return {unit.source: unit.targets[0] for unit in units if unit.source and unit.targets[0]}
 
     return learnt

@@ -13,10 +13,10 @@ import pytest
 
 from phraseloom.errors import UserError
 from phraseloom.evaluate.metrics import bleu_tokenizer
-from phraseloom.formats import read_units
 from phraseloom.formats.base import Request
+from phraseloom.formats.corpora.reading import read_units
 from phraseloom.glossary.export import write_glossary
-from phraseloom.glossary.selection import Entry
+from phraseloom.glossary.selection import TermPair
 from phraseloom.glossary.terms import read_terms
 from phraseloom.text import lines
 
@@ -290,6 +290,6 @@ def test_a_cell_far_out_is_refused(read, row, column):
 def test_glossaries(tmp_path):
     (tmp_path / "x.csv").write_text("user\xa0group,équipe,a note\ndoor,porte,other\n")
     assert read_terms(tmp_path / "x.csv", "en", "fr") == [("user group", "équipe"), ("door", "porte")]
-    blank = dict.fromkeys(Entry.__dataclass_fields__)
-    write_glossary([Entry(**blank | {"source": "R&D", "target": "<R>"})], ("en", "fr"), tmp_path / "x.tbx")
+    blank = dict.fromkeys(TermPair.__dataclass_fields__)
+    write_glossary([TermPair(**blank | {"source": "R&D", "target": "<R>"})], ("en", "fr"), tmp_path / "x.tbx")
     assert read_terms(tmp_path / "x.tbx", "en", "fr") == [("R&D", "<R>")]

@@ -13,10 +13,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from phraseloom.errors import UserError
-from phraseloom.formats import read_pairs, read_units
 from phraseloom.formats.base import Request
+from phraseloom.formats.corpora.reading import read_pairs, read_units
+from phraseloom.formats.corpora.sources import corpus_files, monolingual_files
 from phraseloom.formats.settings import ReadSettings
-from phraseloom.formats.sources import corpus_files, monolingual_files
 
 PAIRS = [
     ("007", "007"),

@@ -8,13 +8,10 @@ import pytest
 from babel.messages import Catalog, mofile
 
 from phraseloom import UserError, read_pairs
-from phraseloom.formats.endings import FORMATS, KEYED
-from phraseloom.formats.sources import monolingual_files, prefix_of
+from phraseloom.formats.corpora.sources import monolingual_files, prefix_of
+from phraseloom.formats.registry import FORMATS
 
-ENDINGS = {ending[1:] for ending in (*FORMATS, *KEYED) if len(ending) <= 4} | {
-    "txt",
-    "sgm",
-    "ts",
+ENDINGS = {ending[1:] for one in FORMATS for ending in one.suffixes if len(ending) <= 4} | {
     "gz",
     "dev",
 }

@@ -13,7 +13,7 @@ from phraseloom.corpus.examples import write_examples
 from phraseloom.errors import UserError
 from phraseloom.glossary.export import export_glossary, write_glossary
 from phraseloom.glossary.lookup import lookup
-from phraseloom.glossary.selection import Entry
+from phraseloom.glossary.selection import TermPair
 from phraseloom.glossary.settings import GlossarySettings
 from phraseloom.glossary.significance import significance
 from phraseloom.glossary.terms import read_terms
@@ -173,7 +173,7 @@ def test_formulas_stay_text(tmp_path):
     pairs = [("=SUM(A1)", "+1"), ("-x", "@y"), ("'=", '"quoted" <&>'), ("007", "#N/A")]
     for kind in ("tsv", "xlsx", "tmx"):
         write_glossary(
-            [Entry(*pair, 1.0, 1.0, 2, -1.5) for pair in pairs], ("en", "fr"), tmp_path / f"g.{kind}"
+            [TermPair(*pair, 1.0, 1.0, 2, -1.5) for pair in pairs], ("en", "fr"), tmp_path / f"g.{kind}"
         )
         assert read_terms(tmp_path / f"g.{kind}", "en", "fr") == pairs
     assert "\n'=SUM(A1)\t'+1\t1.0\t1.0\t2\t-1.5\n" in (tmp_path / "g.tsv").read_text()

@@ -7,8 +7,8 @@ import pytest
 from phraseloom.errors import UserError
 from phraseloom.ids.vocabulary import Text, read_text
 from phraseloom.lm.model import LanguageModel
-from phraseloom.lm.selection import most_in_domain
-from phraseloom.lm.settings import LanguageModelSettings, SelectSettings
+from phraseloom.lm.selection import cross_entropy_difference
+from phraseloom.lm.settings import LanguageModelSettings
 from phraseloom.lm.stage import language_model
 from phraseloom.text.lines import read_lines
 
@@ -120,6 +120,5 @@ def test_selection_finds_the_domain(toy_pairs):
     wanted = [source for source, _ in toy_pairs(100, seed=1)]
     shuffled = [" ".join(random.Random(line).sample(line.split(), len(line.split()))) for line in wanted * 3]
     domain = Text.from_lines(source for source, _ in toy_pairs(100, seed=2))
-    kept = most_in_domain([Text.from_lines(wanted + shuffled)], [domain], SelectSettings(keep=0.25), seed=1)
-    assert len(kept) == 100
+    kept = cross_entropy_difference(Text.from_lines(wanted + shuffled), domain, 3, seed=1).argsort()[:100]
     assert (kept < 100).sum() >= 85  # chance would give 25

@@ -6,7 +6,7 @@ import torch
 from phraseloom.analysis import paper as analysis
 from phraseloom.analysis.gates import measure_units
 from phraseloom.files import read_record
-from phraseloom.neural.models.encoder_decoder import Encoder
+from phraseloom.neural.models.encoder_decoder import PhraseEncoder
 from phraseloom.neural.train.training import train
 from phraseloom.rescoring.rescore import rescore
 
@@ -20,7 +20,7 @@ def analysed(model, table, tmp_path):
 @torch.no_grad()
 def test_spans_of_units_built_to_forget_at_known_rates(small):
     """With no recurrent matrices, a word at distance `d` weighs `(1 - z) z^d` in the last state."""
-    encoder, z = Encoder(small(hidden=3), 20).eval(), torch.tensor([0.1, 0.5, 0.9])
+    encoder, z = PhraseEncoder(small(hidden=3), 20).eval(), torch.tensor([0.1, 0.5, 0.9])
     encoder.w.weight[:6], encoder.w.bias[:3], encoder.w.bias[3:6] = 0, 0, z.logit()
     words = torch.randint(2, 20, (2, 4000, 5), generator=torch.Generator().manual_seed(0))
     measures = measure_units(encoder, torch.nn.functional.pad(words[0], (0, 1)), words[1])

@@ -12,7 +12,7 @@ from click.testing import CliRunner
 
 from phraseloom.cli import cli
 from phraseloom.errors import UserError
-from phraseloom.formats.inputs import read_tabbed_pairs
+from phraseloom.formats.tables.inputs import read_tabbed_pairs
 from phraseloom.neural.api import PhraseModel
 from phraseloom.scorers import load_scorer
 from phraseloom.text.casing import Truecaser

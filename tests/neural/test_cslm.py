@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from phraseloom.errors import UserError
-from phraseloom.neural.models.cslm import ngram_dataset
+from phraseloom.neural.models.cslm import Cslm
 from phraseloom.neural.train.training import train
 from phraseloom.scorers import load_scorer
 
@@ -53,7 +53,7 @@ def test_each_distinct_ngram_is_scored_once(cslm):
 def test_copies_of_a_held_out_line_are_not_trained_on(small_cslm, tmp_path):
     path = tmp_path / "text"
     path.write_text("".join(f"w{number}\n" for number in range(40)) * 3)
-    dataset = ngram_dataset(path, small_cslm(), seed=1)
+    dataset = Cslm.read(path, small_cslm(), seed=1)
     train_words, valid_words = (set(part[1].flat()) - {0} for part in (dataset.train, dataset.valid))
     assert (len(train_words), len(valid_words), len(train_words | valid_words)) == (36, 4, 40)
 

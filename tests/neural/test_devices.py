@@ -1,7 +1,7 @@
 """The GPU path: on the CPU with stand-ins for what only CUDA has, and on a GPU if there is one."""
 
 import random
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
@@ -11,19 +11,20 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 
 from phraseloom.errors import UserError
 from phraseloom.neural.data.batches import padded, sent
-from phraseloom.neural.data.dataset import Portion, take
-from phraseloom.neural.data.pairs import SIDES
+from phraseloom.neural.data.dataset import take
 from phraseloom.neural.data.vocabulary import Vocabulary
 from phraseloom.neural.devices import Hardware, choose_hardware
 from phraseloom.neural.layers import Dropout
-from phraseloom.neural.models.encoder_decoder import Encoder, EncoderDecoder
+from phraseloom.neural.models.encoder_decoder import EncoderDecoder, PhraseEncoder
 from phraseloom.neural.models.prefixes import prefixes_of
 from phraseloom.neural.network import Network
 from phraseloom.neural.run.scoring import Runner
 from phraseloom.neural.sequences import END
-from phraseloom.neural.train import gradients as gradients_module
-from phraseloom.neural.train.gradients import GraphedGradients, ShardedGradients, recorded_width
+from phraseloom.neural.train import cuda_graphs
+from phraseloom.neural.train.cuda_graphs import GraphedGradients, recorded_width
+from phraseloom.neural.train.gradients import GpuGradients, ShardedGradients
 from phraseloom.neural.train.training import Trainer, train
+from phraseloom.phrases.table import SIDES
 from phraseloom.scorers import SCORERS, load_scorer
 
 
@@ -50,8 +51,8 @@ def prepared(request, table, target_text, small, small_cslm, tiny):
     return network, dataset.train
 
 
-def outcome(gradients, rows):
-    loss = gradients(rows)
+def outcome(gradients, examples, rows=ROWS):
+    loss = gradients(take(examples, rows))
     return [
         loss.cpu(),
         *(parameter.grad.to("cpu", copy=True) for parameter in gradients.network.parameters()),
@@ -112,39 +113,55 @@ def gpu_branches(monkeypatch):
     return lambda: monkeypatch.setattr(torch.Tensor, "is_cpu", False, raising=False)
 
 
-@pytest.mark.parametrize(("record", "memory"), [(replaying, 99), (refusing, 99), (replaying, 20)])
-def test_replay_fallback_and_halving_all_give_the_cpus_gradients(prepared, record, memory, gpu_branches):
+@pytest.fixture
+def record_with(monkeypatch):
+    return lambda record: monkeypatch.setattr(cuda_graphs, "cuda_recorder", lambda: record)
+
+
+@pytest.mark.parametrize(("kind", "memory"), [(GpuGradients, 99), (GpuGradients, 20), (GraphedGradients, 99)])
+def test_eager_halved_and_replayed_passes_give_the_cpus_gradients(
+    prepared, kind, memory, gpu_branches, record_with
+):
     network, examples = prepared
     if memory < len(ROWS) and type(network).score is not Network.score:
         pytest.skip("its objective compares the examples of a pass, so halving changes it")
-    shards = [examples, take(examples, slice(1, None))]
-    expected = [outcome(ShardedGradients(network, shard, CPU, 1), ROWS) for shard in shards]
+    expected = [outcome(ShardedGradients(network, CPU, 1), examples, rows) for rows in (ROWS, ROWS + 1)]
     limit_memory(network, memory)
     gpu_branches()
-    gradients = GraphedGradients(network, examples, CPU, record)
-    torch.testing.assert_close(outcome(gradients, ROWS), expected[0], atol=1e-5, rtol=1e-4)
-    gradients.examples = shards[1]
-    torch.testing.assert_close(outcome(gradients, ROWS), expected[1], atol=1e-5, rtol=1e-4)
-    assert bool(gradients.recordings) == (record is replaying)
-    assert gradients.part == (13 if memory == 20 else 64)
+    record_with(replaying)
+    gradients = kind(network, CPU)
+    found = [outcome(gradients, examples, rows) for rows in (ROWS, ROWS + 1)]
+    torch.testing.assert_close(found, expected, atol=1e-5, rtol=1e-4)
+    assert (gradients.part == 13) == (memory == 20)
 
 
-def test_every_shape_is_recorded_once_whatever_the_shard(table, small, monkeypatch, gpu_branches):
+@pytest.fixture
+def trainer(table, small, gpu_branches):
     gpu_branches()
-    settings, recorded = small(dropout=0, batch=32), []
+    settings = small(dropout=0, batch=32)
     dataset = EncoderDecoder.read(table, settings, 1)
-    dataset = replace(dataset, further=[lambda: Portion(take(dataset.train, slice(None, None, -1)), None)])
-    monkeypatch.setattr(
-        gradients_module, "record_cuda_graph", lambda work, family: recorded.append(family) or work
+    network = EncoderDecoder(settings, dataset.vocabularies)
+    return lambda hardware=None, **options: Trainer(
+        network, dataset, hardware or AsGpu(CPU.device), 1, 1, **options
     )
-    trainer = Trainer(EncoderDecoder(settings, dataset.vocabularies), dataset, AsGpu(CPU.device), 1, 1)
-    for step in 0, int(trainer.draws.turns.sum()) - 1:  # one in each shard
-        trainer.step(step)
-    assert len(recorded) == 1
-    for _ in range(2):
-        for size in range(1, 21):
-            trainer.gradients(np.arange(size))
-    assert len(recorded) == 21 and all(family is recorded[0] for family in recorded)
+
+
+def test_graphs_are_off_unless_asked_for_and_never_fall_back(trainer, record_with):
+    record_with(refusing)
+    assert trainer().step(0)[0].isfinite()
+    with pytest.raises(UserError, match=r"could not record .*capturing.*--cuda-graphs"):
+        trainer(cuda_graphs=True).step(0)
+    with pytest.raises(UserError, match="need a GPU"):
+        trainer(CPU, cuda_graphs=True)
+
+
+def test_every_shape_is_recorded_once(trainer, record_with):
+    recorded = []
+    record_with(lambda work: recorded.append(work) or work)
+    graphed = trainer(cuda_graphs=True)
+    for size in [*range(1, 21)] * 2:
+        graphed.gradients(take(graphed.dataset.train, np.arange(size)))
+    assert len(recorded) == 20
     assert [recorded_width(width) for width in (3, 8, 9, 32, 33, 64, 65, 129)] == [
         3,
         8,
@@ -173,7 +190,7 @@ def test_the_recorded_pass_never_looks_at_its_data(prepared, monkeypatch):
 @pytest.mark.parametrize("fixed_shapes", [False, True])
 def test_dropout_has_one_mask_for_each_word_type(small, fixed_shapes):
     torch.manual_seed(0)
-    encoder, source = Encoder(small(dropout=0.5), 9), torch.tensor([[5, 7, 5, END]] * 2)
+    encoder, source = PhraseEncoder(small(dropout=0.5), 9), torch.tensor([[5, 7, 5, END]] * 2)
     c, summary = encoder(source, fixed_shapes)
     torch.testing.assert_close(c[summary[0]], c[summary[1]])
     assert not torch.allclose(c[0], encoder.eval()(source, fixed_shapes)[0][0])
@@ -198,11 +215,11 @@ def test_a_gpus_way_of_rescoring_gives_the_same_scores_and_never_waits(small, se
     with torch.no_grad():
         expected = network(held, fixed_shapes=True)
     np.testing.assert_allclose(Runner(network, AsGpu(CPU.device), 1)(examples), expected, atol=1e-4)
-    outline = network.outline(tuple(matrix.numpy() for matrix in held))
-    assert network.to(META).score_outlined(sent(held, META), outline).shape == (len(pairs),)
+    trie_sizes = network.trie_sizes(tuple(matrix.numpy() for matrix in held))
+    assert network.to(META).score_on_gpu(sent(held, META), trie_sizes).shape == (len(pairs),)
     if seed % 2:  # sorted rows share all that they can
         states = {(source, *target.split()[:end]) for source, target in pairs for end in range(5)}
-        assert sum(outline.target_levels) == len(states)
+        assert sum(trie_sizes.target_levels) == len(states)
 
 
 def test_scoring_halves_its_batch_until_it_fits(prepared):
@@ -216,13 +233,15 @@ def test_scoring_halves_its_batch_until_it_fits(prepared):
         Runner(network, CPU, 1)(examples)
 
 
-def test_bfloat16_stays_close_to_float32(prepared):
+def test_bfloat16_stays_close_to_float32(prepared, record_with):
+    record_with(replaying)
     network, examples = prepared
     mixed = Hardware(CPU.device, bfloat16=True)
-    exact = outcome(ShardedGradients(network, examples, CPU, 1), ROWS)
+    exact = outcome(ShardedGradients(network, CPU, 1), examples)
     for rough in (
-        outcome(ShardedGradients(network, examples, mixed, 1), ROWS),
-        outcome(GraphedGradients(network, examples, mixed, replaying), ROWS),
+        outcome(ShardedGradients(network, mixed, 1), examples),
+        outcome(GpuGradients(network, mixed), examples),
+        outcome(GraphedGradients(network, mixed), examples),
     ):
         assert rough[0].item() == pytest.approx(exact[0].item(), rel=0.01)
         one, other = (torch.cat([part.flatten() for part in parts[1:]]) for parts in (exact, rough))
@@ -236,14 +255,14 @@ def test_falling_back_to_the_cpu_is_announced(monkeypatch, caplog):
 
 
 @needs_cuda
-def test_a_cuda_graph_gives_the_cpus_gradients(prepared):
+@pytest.mark.parametrize("kind", [GpuGradients, GraphedGradients])
+def test_a_gpu_gives_the_cpus_gradients(prepared, kind):
     network, examples = prepared
-    expected = [outcome(ShardedGradients(network, examples, CPU, 1), rows) for rows in (ROWS, ROWS + 1)]
-    gradients = GraphedGradients(network.cuda(), examples, Hardware(torch.device("cuda")))
+    expected = [outcome(ShardedGradients(network, CPU, 1), examples, rows) for rows in (ROWS, ROWS + 1)]
+    gradients = kind(network.cuda(), Hardware(torch.device("cuda")))
     torch.testing.assert_close(
-        [outcome(gradients, rows) for rows in (ROWS, ROWS + 1)], expected, atol=1e-4, rtol=1e-3
+        [outcome(gradients, examples, rows) for rows in (ROWS, ROWS + 1)], expected, atol=1e-4, rtol=1e-3
     )
-    assert gradients.recordings
 
 
 @needs_cuda

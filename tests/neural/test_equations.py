@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
+from phraseloom.neural.data.batches import on_device
 from phraseloom.neural.data.vocabulary import Vocabulary
-from phraseloom.neural.devices import DeviceExamples
 from phraseloom.neural.layers import Dropout, dropout_seed
 from phraseloom.neural.models.encoder_decoder import EncoderDecoder
 from phraseloom.neural.models.prefixes import shared_prefixes
@@ -95,7 +95,7 @@ def build(small):
         settings = small(hidden=7, embedding=5, maxout=4, **changes)
         network = randomised(EncoderDecoder(settings, {"source": vocabulary, "target": vocabulary}))
         examples = tuple(vocabulary.encode(side) for side in zip(*PAIRS, strict=True))
-        return network, DeviceExamples(examples, torch.device("cpu")).batch(np.arange(len(PAIRS)))
+        return network, on_device(examples, torch.device("cpu"))
 
     return network_and_batch
 

@@ -61,7 +61,7 @@ def test_pruning_loses_nothing_that_a_plain_narrow_beam_finds(untrained, width):
         state, total = network.decoder.first(c), 0
         for previous, word in itertools.pairwise([0, *(WORDS.index(word) + 2 for word in words)]):
             state, features = network.decoder.step(
-                state, torch.tensor([previous]), network.decoder.summary_terms(c)
+                state, torch.tensor([previous]), network.decoder.project_summary(c)
             )
             total += network.decoder.softmax.distribution(features)[0, word].item()
         return -total

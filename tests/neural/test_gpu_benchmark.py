@@ -16,7 +16,7 @@ BENCHMARKS = HOME / "benchmarks"
 # phraseloom's dependencies, other than the script's four and what those bring.
 ABSENT = """babel chardet click duckdb fastapi javaproperties lxml markdown_it matplotlib openpyxl
 openTSNE pandas polib pyicumessageformat rapidfuzz regex rich sacrebleu scipy snakemake snowballstemmer
-subword_nmt yaml"""
+subword_nmt yaml jsonschema"""
 
 
 @pytest.fixture

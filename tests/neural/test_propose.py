@@ -7,7 +7,7 @@ from phraseloom.errors import UserError
 from phraseloom.neural.run.generation import best_targets
 from phraseloom.neural.settings import ProposalSettings
 from phraseloom.phrases.table import SCORE_COLUMNS
-from phraseloom.rescoring.proposal_columns import complete
+from phraseloom.rescoring.proposal_columns import complete, constants_of
 from phraseloom.rescoring.propose import propose
 from phraseloom.rescoring.rescore import rescore
 from phraseloom.scorers import load_scorer
@@ -59,7 +59,8 @@ def test_columns_of_a_new_pair_by_hand(scored):
     new = pa.table(
         {"source": ["cat", "black cat"], "target": ["chat chat", "chat zèbre noir"], "rnn": [-1.0, -3.0]}
     )
-    one, two = complete(new, pq.read_table(scored), "rnn").to_pylist()
+    table = pq.read_table(scored)
+    one, two = complete(new, table, "rnn", constants_of([table])).to_pylist()
     word = 30 / 32
     assert [one[name] for name in SCORE_COLUMNS] == pytest.approx(
         [0.5 / (one["target_count"] + 1), word, 0.5 / 33, word**2]

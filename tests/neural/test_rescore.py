@@ -1,5 +1,6 @@
 import gzip
 import random
+import re
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -67,10 +68,14 @@ def test_moses_lines_gain_a_probability_and_keep_every_other_byte(model, tmp_pat
             assert np.log(float(added)) == pytest.approx(scorer.score([source], [target])[0], abs=1e-4)
 
 
-def test_the_kernel_reads_any_line_as_the_plain_parser_does(tmp_path):
+def test_the_kernel_reads_any_line_as_a_pattern_does(tmp_path):
     generator, path = random.Random(1), tmp_path / "table"
     phrases = ["a", " é b ", "", "|", "\t", "\ufeffa", "| |"]
     scores = ["1", " 1.", " .5", "\t-2e-3", " +1E5", " ", " ", ".", "e", "-", "\r", "\v", "|", "x"]
+    phrase, number = rb"((?:(?!\|\|\|).)*)\|\|\|", rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+    sound = re.compile(
+        rb"(%s%s[ \t]*%s)((?:[ \t\r\n]\s*)?(?:\|\|\|.*)?)" % (phrase, phrase, number), re.DOTALL
+    )
     accepted = 0
     for _ in range(1500):
         fields = [
@@ -82,20 +87,15 @@ def test_the_kernel_reads_any_line_as_the_plain_parser_does(tmp_path):
             "|||".join(fields[: generator.choice([2, 3, 3, 4, 4])]) + generator.choice(["", "\n"])
         ).encode()
         path.write_bytes(b"a ||| b ||| 1\n \n" + line)
-        try:
-            plain = moses_lines.parse_moses_line(line, path, 3)
-        except UserError:
-            plain = None
-        if not plain or plain.scores != 1:
+        if not (plain := sound.fullmatch(line)):
             with pytest.raises(UserError, match="line 3"):
                 list(moses_lines.moses_blocks(path))
             continue
         (block,) = moses_lines.moses_blocks(path)
         pair = block.sources[1].as_py(), block.targets[1].as_py()
-        assert pair == (plain.source.replace("\t", " "), plain.target.replace("\t", " "))
-        assert block.with_scores(np.array([1, 0.123456789])).endswith(
-            plain.before + b" 0.123457" + plain.after
-        )
+        before, source, target, after = plain.groups()
+        assert pair == (source.decode("utf-8-sig").replace("\t", " "), target.decode().replace("\t", " "))
+        assert block.with_scores(np.array([1, 0.123456789])).endswith(before + b" 0.123457" + after)
         accepted += 1
     assert accepted > 50
 

@@ -136,7 +136,7 @@ def test_the_documented_plug_in_works(table, tmp_path):
 from pathlib import Path
 from phraseloom import PhraseModel
 from phraseloom.neural.train.training import train
-from phraseloom.planning.plan import Plan
+from phraseloom.planning.plan.plan import Plan
 
 plan = Plan(dict(corpus=dict(train="builtin:demo"), preset="tiny", systems=["mean"], mean=dict(steps=60)))
 assert plan.phrase_scorers == ["mean"]

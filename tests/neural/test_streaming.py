@@ -12,7 +12,7 @@ import safetensors.numpy
 from phraseloom.analysis import paper as analysis
 from phraseloom.neural.data.dataset import Stream
 from phraseloom.neural.data.pairs import pair_dataset
-from phraseloom.neural.data.portions import sharded
+from phraseloom.neural.data.sharding import sharded
 from phraseloom.neural.train.training import Trainer, train
 from phraseloom.phrases import table as tables
 from phraseloom.rescoring import propose

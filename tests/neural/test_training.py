@@ -82,7 +82,7 @@ def test_sampling_by_frequency_follows_the_counts(rows, table, small):
         sample.count(1) / list(counts.values()).count(1)
     )
     assert ratio == pytest.approx(9, rel=0.15)
-    assert SCORERS["rnn"].trains_on(small(sampling="frequency")) == "table"
+    assert small(sampling="frequency").trains_on() == "table"
 
 
 def test_the_seed_decides_the_weights_and_the_threads_do_not(table, small, tmp_path):

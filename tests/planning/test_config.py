@@ -4,10 +4,11 @@ import pytest
 
 from phraseloom.errors import UserError
 from phraseloom.home import HOME
-from phraseloom.planning.config import read_config, resolve
-from phraseloom.planning.plan import Plan
+from phraseloom.planning.config.read import located, read_config
+from phraseloom.planning.config.resolve import resolve
+from phraseloom.planning.plan.plan import Plan
 from phraseloom.planning.schema import PRESET_NAMES, SECTIONS, generated_files
-from phraseloom.settings import build
+from phraseloom.settings import ConfigError, build
 
 DEMO = {"corpus": {"train": "builtin:demo"}}
 
@@ -47,6 +48,16 @@ def test_the_experiments_configurations_are_valid(path):
         ({"seed": "one"}, "'seed' cannot be 'one'. Make it a whole number"),
         ({"target": False}, "Put it in quotes"),
         ({"preset": "gpus"}, "Did you mean 'gpu'"),
+        ({"corpus": {"train": ["a", 5]}}, "'corpus.train' cannot hold 5. Put it in quotes"),
+        ({"corpus": {"test": {"news": []}}}, "'corpus.test.news' cannot be \\[\\]. Fill it"),
+        ({"corpus": {"test": {2024: 5}}}, "'corpus.test' cannot hold 5"),
+        ({"output": "a\0"}, "Remove the null character"),
+        ({"systems": {"my own": []}}, "'systems' cannot hold 'my own'. Use only letters"),
+        ({"systems": [{"mine\n": []}]}, "Use only letters"),
+        ({"scorers": {1: {"type": "rnn"}}}, "'scorers' cannot hold 1. Put it in quotes"),
+        ({"scorers": {"big": {}}}, "'scorers.big' cannot be {}. Add the key 'type'"),
+        ({"scorers": {"big": {"type": "rn"}}}, "Did you mean 'rnn'"),
+        ({"lm": {3: 1}}, "unknown key 'lm.3'"),
         ({"corpus": {"train": "nowhere"}}, "'corpus.train': nowhere"),
         ({"corpus": {}}, "'corpus.train' is missing"),
         ({"given": {"links": "nowhere"}}, "'given.links': there is no file"),
@@ -63,6 +74,13 @@ def test_the_experiments_configurations_are_valid(path):
 def test_a_mistake_is_named(keys, message):
     with pytest.raises(UserError, match=message):
         Plan(DEMO | keys)
+
+
+def test_a_mistake_is_located(tmp_path, write_lines):
+    path = write_lines(tmp_path / "config.yaml", ["seed: 1", "lm:", "  prune: 0", "  order: many"])
+    with pytest.raises(ConfigError) as caught:
+        resolve(read_config(path))
+    assert "line 4: 'lm.order' cannot be 'many'" in str(located(caught.value, path))
 
 
 def test_systems_share_their_decoders():

@@ -1,7 +1,7 @@
 import pytest
 
 from phraseloom.errors import UserError
-from phraseloom.planning.locks import JOBS_LOCK, claim_output
+from phraseloom.planning.snakemake.locks import JOBS_LOCK, claim_output
 
 
 def test_a_folder_with_other_peoples_files_is_refused(tmp_path):

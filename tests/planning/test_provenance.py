@@ -2,8 +2,8 @@ import json
 import os
 import time
 
-from phraseloom.planning import provenance
-from phraseloom.planning.provenance import Digests, Provenance
+from phraseloom.planning.snakemake import provenance
+from phraseloom.planning.snakemake.provenance import Digests, Provenance
 
 
 def test_a_remembered_digest_gives_way_to_a_file_of_the_same_size_and_date(tmp_path, monkeypatch):

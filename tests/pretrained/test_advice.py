@@ -7,13 +7,11 @@ from dataclasses import replace
 import pytest
 
 from phraseloom import Translator
-from phraseloom.pretrained.options import FEATURES
 from phraseloom.pretrained.plain import Plain
-from phraseloom.systems import translator
-from phraseloom.systems.load import load_system
-from phraseloom.systems.rerank import PlainFeature
 from phraseloom.text.markup.style import Style
 from phraseloom.text.pipeline import TextPipeline
+from phraseloom.translate.engine import Tuning
+from phraseloom.translate.sentence_models import Pretrained
 
 PIPELINE = TextPipeline("en", "fr", style=Style())
 
@@ -35,18 +33,30 @@ def results(tmp_path_factory, toy_pairs, build_system):
     return build_system(path.parent / "results", train=str(path))
 
 
+def answering(answers, pipeline):
+    model = Pretrained(None, pipeline)
+    vars(model)["_model"] = Answers(answers)
+    return model
+
+
 @pytest.fixture
-def advised(results, monkeypatch):
-    def make(answers, **arguments):
-        system = load_system(results)
-        system = replace(
-            system, decoder=replace(system.decoder, extras=FEATURES), pretrained=Answers(answers)
+def advised(results):
+    def make(answers, role="phrase_proposer", **arguments):
+        translator = Translator(results, **arguments)
+        models = translator.engine.models
+        engine = replace(
+            translator.engine, models=replace(models, **{role: answering(answers, models.pipeline)})
         )
-        system = replace(system, weights=system.layout.first_weights())
-        monkeypatch.setattr(translator, "load_system", lambda *_: system)
-        return Translator(results, **arguments)
+        translator.engine = replace(engine, tuning=Tuning(engine.layout.named(engine.layout.first_weights())))
+        return translator
 
     return make
+
+
+def test_the_same_model_can_propose_whole_translations(advised):
+    answers = {"The otter sees X1.": ["La loutre regarde X1.", "La loutre regarde."]}
+    (found,) = advised(answers, role="proposer").nbest(["The otter sees %(who)s."], 1000)
+    assert [one.text for one in found if one.origin == "network"] == ["La loutre regarde %(who)s."]
 
 
 def test_a_word_that_the_table_lacks_comes_from_the_model(advised):
@@ -96,8 +106,7 @@ def test_the_memory_terms_and_corrections_win(advised):
 
 
 def test_the_scorer_gets_sentences_without_tokens_or_stand_ins():
-    feature = PlainFeature("pretrained", Answers(), PIPELINE)
-    assert feature(["open {x} ￭, {code} ￭."], ["ouvrir {code} (￭ {x} ￭)"]) == [
+    assert answering({}, PIPELINE).score(["open {x} ￭, {code} ￭."], ["ouvrir {code} (￭ {x} ￭)"]) == [
         ("Open X1, X2.", "Ouvrir X2 (X1)")
     ]
 

@@ -112,5 +112,5 @@ def test_a_name_is_recorded_with_its_commit(fetched, tiny_models, tmp_path, monk
 
 def test_without_transformers_the_message_names_the_extra(tmp_path, monkeypatch):
     monkeypatch.setattr(folder, "find_spec", lambda _: None)
-    with pytest.raises(UserError, match=r"pip install 'phraseloom\[pretrained\]'"):
+    with pytest.raises(UserError, match=r"pip install '\.\[pretrained\]'"):
         fetch("en", "fr", tmp_path / "copy", PretrainedSettings("some/model"))

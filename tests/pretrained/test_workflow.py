@@ -6,7 +6,7 @@ import yaml
 
 from phraseloom import Translator, pack
 from phraseloom.errors import UserError
-from phraseloom.planning.plan import Plan
+from phraseloom.planning.plan.plan import Plan
 
 DEMO = {"corpus": {"train": "builtin:demo"}}
 

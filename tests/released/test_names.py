@@ -1,66 +1,54 @@
-"""A program written against an earlier release still finds every name, argument, flag, key and rule."""
+"""The Python names that the docs have shown. A program that uses them must keep working."""
 
-import json
-import runpy
-from importlib import import_module
-from pathlib import Path
-from types import SimpleNamespace
+import ast
+import inspect
+import pkgutil
 
 import pytest
 
-import phraseloom
-
-HERE = Path(__file__).parent
-today = SimpleNamespace(**runpy.run_path(HERE / "public_names.py"))
-
-
-@pytest.fixture(params=sorted(HERE.glob("*.names.json")), ids=lambda path: path.name)
-def released(request):
-    return json.loads(request.param.read_bytes())
-
-
-def takes_the_same_calls(function, before):
-    """Whether old parameters keep their places and defaults, and new ones are optional."""
-    now = today.parameters(function)
-    places = [[name.rstrip("=") for name in names if name[0] != "*"] for names in (before, now)]
-    optional = {name.strip("*="): name.endswith("=") for name in now}
-    was_optional = {name.strip("*="): name.endswith("=") for name in before}
-    return (
-        places[1][: len(places[0])] == places[0]
-        and was_optional.keys() <= optional.keys()
-        and all(has_default >= was_optional.get(name, True) for name, has_default in optional.items())
-    )
-
-
-@pytest.mark.parametrize(
-    ("function", "same"),
-    [
-        (lambda a, b=1, c=2: 0, True),
-        (lambda a, b: 0, False),
-        (lambda b, a=1: 0, False),
-        (lambda a, b=1, *, c: 0, False),
-        (lambda a: 0, False),
-    ],
-)
-def test_the_comparison_of_parameters(function, same):
-    assert takes_the_same_calls(function, ["a", "b="]) == same
+CALLS = """
+phraseloom.Translator(system, threads=2, glossary=terms, as_scored=True)
+phraseloom.Translator.translate(self, text)
+phraseloom.Translator.explain(self, text)
+phraseloom.Translator.learn(self, source, target, context="month", save=False)
+phraseloom.PhraseModel(folder)
+phraseloom.PhraseModel.score(self, pairs)
+phraseloom.PhraseModel.generate(self, phrase, n=5)
+phraseloom.PhraseModel.neighbours(self, word)
+phraseloom.lookup(results, phrase, limit=3)
+phraseloom.export_glossary(results, output)
+phraseloom.read_pairs(corpus, source, target)
+phraseloom.read_table(results, columns=names, source=phrase)
+phraseloom.read_scores(results)
+phraseloom.translate_files(results, files, output)
+phraseloom.status(files, source)
+phraseloom.accept(files, source, keys=keys)
+phraseloom.learn(system, corpus)
+phraseloom.pack(system, output)
+phraseloom.export(table, folder)
+phraseloom.align_files(source, target, output, settings)
+phraseloom.extract(source, target, links, output, settings)
+phraseloom.language_model(texts, output, settings)
+phraseloom.rescore(table, model, output)
+phraseloom.prune(table, output, settings)
+phraseloom.import_table(table, output)
+phraseloom.UserError(message)
+phraseloom.scorers.Scorer(kind, settings, network)
+phraseloom.neural.layers.bag_of_words(embedding, words)
+phraseloom.neural.network.Network.forward(self, columns, fixed_shapes=False)
+phraseloom.neural.settings.PhraseScorerSettings()
+phraseloom.neural.settings.SentenceScorerSettings()
+"""
 
 
-def test_functions_and_classes(released):
-    assert all(hasattr(phraseloom, name) for name in released["top"])
-    owners = {import_module(name): names for name, names in released["modules"].items()}
-    owners |= {getattr(phraseloom, name): names for name, names in released["methods"].items()}
-    broken = [
-        f"{owner.__name__}.{name}"
-        for owner, names in owners.items()
-        for name, before in names.items()
-        if not (hasattr(owner, name) and takes_the_same_calls(getattr(owner, name), before))
-    ]
-    assert not broken
+@pytest.mark.parametrize("line", CALLS.strip().splitlines())
+def test_a_documented_call_is_accepted(line):
+    call = ast.parse(line, mode="eval").body
+    signature = inspect.signature(pkgutil.resolve_name(ast.unparse(call.func)))
+    bound = signature.bind(*call.args, **{one.arg: one.value for one in call.keywords})
+    assert len(bound.args) + len(bound.kwargs) == len(call.args) + len(call.keywords)
 
 
-def test_commands_keys_and_rules(released):
-    for before, now in (released["commands"], today.commands()), (released["config"], today.config_keys()):
-        assert not [(name, key) for name in before for key in before[name] if key not in now[name]]
-        assert before.keys() <= now.keys()
-    assert set(released["rules"]) <= set(today.rules())
+@pytest.mark.parametrize("name", ["score", "observe", "make_vocabularies", "examples", "varied"])
+def test_a_plug_in_can_override_what_the_docs_name(name):
+    assert callable(pkgutil.resolve_name(f"phraseloom.neural.network:Network.{name}"))

@@ -16,7 +16,8 @@ from phraseloom.decode.indexing import build_index
 from phraseloom.files import write_record
 from phraseloom.lm.model import LanguageModel
 from phraseloom.results import ResultsFolder
-from phraseloom.systems.store import Description, Parts
+from phraseloom.systems.store import System
+from phraseloom.translate.engine import Tuning
 
 ARCHIVE = Path(__file__).parents[1] / "released/version-2.tar.xz"
 
@@ -39,17 +40,19 @@ def packed(request, stored, tmp_path):
 @pytest.fixture
 def results(stored, tmp_path):
     """A results folder with two systems, of which the second is better on dev."""
-    folder, old = ResultsFolder(tmp_path / "results"), Description.load(stored / "old")
-    parts = Parts(folder.corpus / "pipeline.json", folder.work / "index/rnn", folder.language_model)
-    shutil.copytree(old.parts.index, parts.index)
-    shutil.copytree(old.parts.language_model, parts.language_model)
+    folder, old = ResultsFolder(tmp_path / "results"), System.load(stored / "old")
+    parts = System(folder.corpus / "pipeline.json", folder.work / "index/rnn", folder.language_model)
+    shutil.copytree(old.index, parts.index)
+    shutil.copytree(old.language_model, parts.language_model)
     shutil.copytree(stored / "old/models/rnn", folder.model("rnn"))
-    for source, destination in (old.parts.pipeline, parts.pipeline), (old.table, folder.table):
+    for source, destination in (old.pipeline, parts.pipeline), (old.table, folder.table):
         destination.parent.mkdir()
         shutil.copy(source, destination)
     for name, limit in ("first", 11), ("second", 22):
         settings = replace(old.settings, pop_limit=limit)
-        Description(parts, folder.table, settings, old.weights).save(folder.system(name))
+        replace(parts, table=folder.table, settings=settings, tuning=Tuning(old.tuning.weights)).save(
+            folder.system(name)
+        )
     rows = ["system set bleu", "first dev 9.5", "second dev 10.5", "first test 30", "second test 20"]
     folder.scores.write_text("\n".join(rows).replace(" ", "\t"))
     return folder
@@ -64,7 +67,7 @@ def edit(system, change):
 def test_a_results_folder_stands_for_its_best_system(results, tmp_path):
     pack(results.path, tmp_path / "best")
     for path in results.path, tmp_path / "best":
-        assert Translator(path).system.decoder.settings.pop_limit == 22
+        assert Translator(path).engine.models.decoder.settings.pop_limit == 22
     results.scores.unlink()
     with pytest.raises(UserError, match="systems/first, systems/second"):
         Translator(results.path)
@@ -96,10 +99,10 @@ def test_a_part_that_was_made_again_is_refused(results, tmp_path, write_lines, v
 def test_a_network_is_known_by_its_weights_and_not_by_how_long_it_took(stored, tmp_path):
     packed = shutil.copytree(stored / "new", tmp_path / "packed")
     (packed / "models/attention/curve.json").write_text("{}")
-    Description.load(packed)
+    System.load(packed)
     shutil.copy(packed / "models/attention_reverse/weights.safetensors", packed / "models/attention")
     with pytest.raises(UserError, match=r"attention/weights\.safetensors"):
-        Description.load(packed)
+        System.load(packed)
 
 
 def half_zeroed(array, half):

@@ -12,9 +12,9 @@ from pyicumessageformat import Parser
 from phraseloom import Segment, Translator, UserError
 from phraseloom.corpus.prepare import PrepareSettings
 from phraseloom.corpus.settings import TokenizeSettings
-from phraseloom.decode.batch import NETWORK
+from phraseloom.decode.batch import Origin
 from phraseloom.decode.hypotheses import Hypothesis, Step
-from phraseloom.systems.flags import Reviewer
+from phraseloom.translate.write.flags import Reviewer
 
 markup = SimpleNamespace(**runpy.run_path(Path(__file__).with_name("random_markup.py")))
 
@@ -215,10 +215,14 @@ def test_flags(french, source, flags):
 
 @pytest.mark.parametrize(("word", "flags"), [("zebra", ["unknown-word"]), ("dog", [])])
 def test_an_unknown_word_is_flagged_when_a_network_writes_its_translation(french, word, flags):
-    engine = french._engine
+    engine = french.engine
     (job,) = engine.read([Segment(f"Open the {word}")])
-    found = Hypothesis(["ouvrir", "le", "zèbre"], [Step(0, 2, 2, 0), Step(2, 2, 1, NETWORK)])
-    assert list(Reviewer(engine.pipeline, engine.dictionary)(job.tasks[0].source, found)) == flags
+    found = Hypothesis(
+        ["ouvrir", "le", "zèbre"], [Step(0, 2, 2, Origin.TABLE), Step(2, 2, 1, Origin.NETWORK)]
+    )
+    assert (
+        list(Reviewer(engine.models.pipeline, engine.models.dictionary)(job.tasks[0].source, found)) == flags
+    )
 
 
 def test_a_word_in_another_script_is_copied_whole(french):

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from phraseloom.formats import read_units
 from phraseloom.formats.base import Request
+from phraseloom.formats.corpora.reading import read_units
 from phraseloom.text.markup.compare import markup_difference, placeholder_difference
 
 MESSAGE = "{n, plural, one {a file} other {# files}} in {folder}"

@@ -7,8 +7,7 @@ import pytest
 
 from phraseloom.errors import UserError
 from phraseloom.text import lines
-from phraseloom.text.lines import read_lines
-from phraseloom.text.stream import arriving_lines
+from phraseloom.text.lines import arriving_lines, read_lines
 
 LINES = ["L’été à Noël", "", "Un cœur, 5 €"]
 TEXT = "\n".join(LINES) + "\n"
@@ -51,8 +50,20 @@ def test_characters_and_crlf_may_straddle_blocks(read, monkeypatch):
     assert read((TEXT * 9).replace("\n", "\r\n").encode()) == LINES * 9
 
 
-def test_first_accent_may_come_late(read):
-    assert read(b"plain\n" * 100_000 + "été".encode("cp1252"))[-1] == "été"
+def test_a_first_accent_that_comes_late_needs_the_setting(read):
+    content = b"plain\n" * 100_000 + "été".encode("cp1252")
+    with pytest.raises(UserError, match=r"line 100001: this is not valid utf-8.* read\.encoding"):
+        read(content)
+    assert read(content, "cp1252")[-1] == "été"
+
+
+def test_a_byte_order_mark_overrules_the_setting(read):
+    assert read(TEXT.encode("utf-8-sig"), "cp1252") == LINES
+
+
+def test_central_european_text_is_not_taken_for_western(read):
+    polish = "Zapisz zmiany przed zamknięciem tego okna, w przeciwnym razie zostaną usunięte na stałe."
+    assert read(f"{polish}\n".encode("cp1250")) == [polish]
 
 
 def test_other_scripts_are_guessed_and_the_setting_decides(read):
@@ -96,6 +107,8 @@ def test_a_pipe_is_answered_before_more_is_read():
     ("text", "encoding"),
     [
         ("café", "cp1252"),
+        ('<html><meta charset="windows-1250">żółć', "cp1250"),
+        ('<?xml version="1.0" encoding="UTF-16"?>été', "utf-8"),
         ("a\0b", "utf-8"),
         ('<?xml version="1.0" encoding="ISO-8859-2"?>żółć', "iso8859-2"),
         ('<?xml version="1.0" encoding="ISO-8859-1"?>l’été', "cp1252"),

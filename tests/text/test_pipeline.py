@@ -4,7 +4,7 @@ import unicodedata
 import pytest
 
 from phraseloom.errors import UserError
-from phraseloom.text.casing import CaseCounts
+from phraseloom.text.casing import CaseCounts, restore_case
 from phraseloom.text.lines import read_lines
 from phraseloom.text.pipeline import TextPipeline
 
@@ -100,14 +100,14 @@ def test_prose_is_not_protected():
     [("￭. a (￭", ". a ("), ("␣ a ␣ ␣ b ￭ c ￭", "a b c"), ("use 文 件 now", "use 文件 now"), ("￭ ￭￭", "")],
 )
 def test_stray_marks_are_ignored(tokens, text):
-    assert PLAIN.decode(tokens.split(), "x") == text
+    assert PLAIN.join(tokens.split()) == text
 
 
 def test_pretokenized_changes_nothing():
     pipeline = TextPipeline.pretokenized()
     tokens = pipeline.encode("The  e\u0301 a\u00a0b ￭. %s", "source")
     assert tokens == ["The", "e\u0301", "a\u00a0b", "￭.", "%s"]
-    assert pipeline.decode(tokens, "SHOUT") == " ".join(tokens)
+    assert pipeline.join(tokens) == " ".join(tokens)
     assert pipeline.protected("%s") is None
 
 
@@ -169,7 +169,8 @@ def test_truecasing(cased, line, expected):
     ],
 )
 def test_case_is_restored(cased, source, tokens, expected):
-    assert cased.decode(tokens.split(), source) == expected
+    restored = restore_case(tokens.split(), cased.tokenize(source, "source"), cased.truecasers)
+    assert cased.join(restored) == expected
 
 
 def test_bare_matches_typed_terms():
@@ -199,9 +200,8 @@ def test_damaged_pipeline(tmp_path):
 
 def test_long_runs_of_openers_and_of_combining_marks(cased):
     """Both once took quadratic time: minutes at these lengths."""
-    assert cased.decode(["!"] * 100_000 + ["voir", "￭."] * 300, "Save it.").endswith(
-        "! Voir. " + "Voir. " * 298 + "Voir."
-    )
+    restored = restore_case(["!"] * 100_000 + ["voir", "￭."] * 300, ["Save", "it", "￭."], cased.truecasers)
+    assert cased.join(restored).endswith("! Voir. " + "Voir. " * 298 + "Voir.")
     marks = "a" + "\u0301\u0316" * 150_000
     assert sorted(
         unicodedata.normalize("NFD", PLAIN.normalize(marks)[:1]) + PLAIN.normalize(marks)[1:]

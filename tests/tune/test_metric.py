@@ -9,7 +9,7 @@ from phraseloom.ids.vocabulary import Text
 from phraseloom.tune.chrf import chrf
 from phraseloom.tune.loop import OPTIMIZERS
 from phraseloom.tune.metric import quality, references_for
-from phraseloom.tune.pool import Pool, pool_bleu
+from phraseloom.tune.pool import Pool, pool_score
 from phraseloom.tune.settings import TuneSettings
 
 WORDS = ["a", "ab", "abab", "été", "文件", "Datei", "Dateien", "𝒳y"]
@@ -55,5 +55,5 @@ def test_each_optimizer_finds_the_feature_that_tells(optimizer, metric):
     features[4::5, 1] -= 9
     statistics = references_for([references], metric, False).statistics(Text.from_lines(hypotheses), lists)
     pool, first = Pool(lists, features, statistics), np.full(3, 0.2)
-    assert pool_bleu(pool, first) < 50
-    assert pool_bleu(pool, OPTIMIZERS[optimizer](pool, first, noise, TuneSettings(), 1)) > 95
+    assert pool_score(pool, first) < 50
+    assert pool_score(pool, OPTIMIZERS[optimizer](pool, first, noise, TuneSettings(), 1)) > 95

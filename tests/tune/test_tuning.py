@@ -11,7 +11,7 @@ from phraseloom.ids.vocabulary import Text
 from phraseloom.tune.bleu import References, bleu
 from phraseloom.tune.loop import OPTIMIZERS, tune_decoder
 from phraseloom.tune.mert import line_search, make_axis
-from phraseloom.tune.pool import Pool, merge, pool_bleu
+from phraseloom.tune.pool import Pool, merge, pool_score
 from phraseloom.tune.risk import risk
 from phraseloom.tune.settings import TuneSettings
 
@@ -50,8 +50,8 @@ def test_the_line_search_finds_the_best_of_all_intervals(seed):
     )
     steps = [crossings[0] - 1, *(crossings[1:] + crossings[:-1]) / 2, crossings[-1] + 1]
     step, value = line_search(pool, make_axis(pool, feature), scores)
-    assert value == pytest.approx(max(pool_bleu(pool, weights + each * direction) for each in steps))
-    assert pool_bleu(pool, weights + step * direction) == pytest.approx(value)
+    assert value == pytest.approx(max(pool_score(pool, weights + each * direction) for each in steps))
+    assert pool_score(pool, weights + step * direction) == pytest.approx(value)
 
 
 @pytest.mark.parametrize("name", OPTIMIZERS)
@@ -62,7 +62,7 @@ def test_an_optimizer_finds_the_feature_that_tells_quality(name):
     found = [
         OPTIMIZERS[name](pool, start, np.random.default_rng(1), TuneSettings(), threads) for threads in (1, 2)
     ]
-    assert pool_bleu(pool, found[0]) > pool_bleu(pool, truth) - 1 > pool_bleu(pool, start) + 10
+    assert pool_score(pool, found[0]) > pool_score(pool, truth) - 1 > pool_score(pool, start) + 10
     assert found[0].tolist() == found[1].tolist()
 
 
@@ -102,15 +102,15 @@ class Reranker:
         return source
 
     def decode(self, batch, weights, size, threads):
-        kept = np.arange(len(self.lines))[:, None], np.argsort(-(self.features @ weights))[:, :size]
+        kept = np.array(batch)[:, None], np.argsort(-(self.features[batch] @ weights))[:, :size]
         return SimpleNamespace(
-            lists=np.arange(len(self.lines) + 1) * kept[1].shape[1],
+            lists=np.arange(len(batch) + 1) * kept[1].shape[1],
             features=self.features[kept].reshape(-1, 3),
             text=Text.from_lines(self.lines[kept].ravel()),
         )
 
 
-def tuned(informative=True, **settings):
+def tuned(informative=True, parts=(range(40),), **settings):
     """Each sentence has ten hypotheses, with none to nine of its ten words right."""
     words = list("abcdefghij")
     lines = [[" ".join(words[:right] + ["x"] * (10 - right)) for right in range(10)]] * 40
@@ -119,21 +119,34 @@ def tuned(informative=True, **settings):
         features[..., 1], features[..., 2] = np.arange(10), np.random.default_rng(0).normal(0, 9, (40, 10))
     else:
         lines = [["a b c d x"] * 10] * 40
-    references = References([[" ".join(words)] * 40])
-    return tune_decoder(Reranker(lines, features), None, references, 1, TuneSettings(nbest=5, **settings))
+    references = References([[" ".join(words[: 10 - number % 2]) for number in range(40)]])
+    return tune_decoder(Reranker(lines, features), parts, references, 1, TuneSettings(nbest=5, **settings))
 
 
 def test_a_round_that_goes_bad_is_recovered_from(monkeypatch, caplog):
     monkeypatch.setitem(OPTIMIZERS, "mira", lambda pool, weights, *_: np.array([-0.02, 0.2]))
-    monkeypatch.setattr("phraseloom.tune.loop.pool_bleu", lambda *_: 100)  # the lists promise much
+    monkeypatch.setattr("phraseloom.tune.loop.pool_score", lambda *_: 100)  # the lists promise much
     history = tuned().history
     assert history[1] < 0.9 * history[0] and max(history) > 85
     assert "untuned" not in caplog.text
 
 
+def test_after_a_bad_round_only_half_of_a_step_is_taken(monkeypatch):
+    ends = {"mira": np.array([-0.02, 0.2]), "mert": np.array([1.0, 0.0])}
+    for name, end in ends.items():
+        monkeypatch.setitem(OPTIMIZERS, name, lambda *_, end=end: end)
+    monkeypatch.setattr("phraseloom.tune.loop.pool_score", lambda *_: 100)
+    assert tuned(rounds=2).weights.tolist() == [1, 0.75, 0.25]  # from the first weights, which are equal
+
+
+def test_decoding_the_dev_set_in_parts_changes_nothing():
+    whole, parted = tuned(), tuned(parts=[range(7), range(7, 30), range(30, 40)])
+    assert whole.history == parted.history and (whole.weights == parted.weights).all()
+
+
 def test_an_optimizer_that_finds_nothing_is_not_the_last_word(monkeypatch):
     monkeypatch.setitem(OPTIMIZERS, "mira", lambda pool, weights, *_: weights)
-    assert tuned().bleu > 85
+    assert tuned().score > 85
 
 
 def test_ending_on_the_first_weights_is_a_warning(caplog):

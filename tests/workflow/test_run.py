@@ -1,6 +1,7 @@
 import csv
 import re
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -93,6 +94,8 @@ def test_snakemakes_own_commands(copy, snakemake):
 def test_the_demo_is_planned_and_the_lint_is_clean(snakemake, tmp_path):
     plan = snakemake("--dry-run", "--config", "gpus=4", cwd=tmp_path)
     assert {"demo_corpus", "train", "report"} <= planned(plan)
+    drawn = set(re.findall(r">(\w+)</text>", (Path(__file__).parents[2] / "docs/dag.svg").read_text()))
+    assert drawn == planned(plan) - {"all"}  # the README's picture; docs/architecture.md has its command
     assert "gpu=4" in plan[plan.index("rule train:") :].split("\n\n")[0]
     assert "good condition" in snakemake("--lint", cwd=tmp_path)
 

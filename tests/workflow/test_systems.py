@@ -90,7 +90,9 @@ def test_a_glossary_overrides_the_table(results, tmp_path, write_lines, system):
 
 def test_best_is_packed_with_its_networks(results, tmp_path):
     library.pack(results / "systems/best", tmp_path / "packed")
-    assert Translator(tmp_path / "packed").system.proposer.model == tmp_path / "packed/models/attention"
+    assert (
+        Translator(tmp_path / "packed").engine.models.proposer.folder == tmp_path / "packed/models/attention"
+    )
     assert Translator(tmp_path / "packed", settings={"table_only": True}).translate("A bird") == "Un oiseau"
 
 
@@ -122,7 +124,7 @@ def test_an_exported_system_translates_alike(results, tmp_path, awkward):
     with gzip.open(tmp_path / "phrase-table.gz", "rt", encoding="utf-8") as table:
         assert {line.count("|||") for line in table} == {4}
     exported, translator = Translator(tmp_path / "moses.ini"), Translator(results / "systems/rnn")
-    pipeline = translator.system.pipeline
+    pipeline = translator.engine.models.pipeline
     for line in [
         "The green file opens a dog.",
         *(f"A cat sees the boy {word}" for word in awkward[:5] if "<" not in word),

@@ -6,14 +6,12 @@ The names below are imported on first use, so that the command line starts quick
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from phraseloom.moved import answer_to_old_names
-
 if TYPE_CHECKING:
     from phraseloom.align.stage import align_files
     from phraseloom.documents.status import accept, status
     from phraseloom.documents.translate import translate_files
     from phraseloom.errors import UserError
-    from phraseloom.formats import read_pairs
+    from phraseloom.formats.corpora.reading import read_pairs
     from phraseloom.glossary.export import export_glossary
     from phraseloom.glossary.lookup import lookup
     from phraseloom.lm.stage import language_model
@@ -25,17 +23,15 @@ if TYPE_CHECKING:
     from phraseloom.rescoring.rescore import rescore
     from phraseloom.systems.moses import export
     from phraseloom.systems.pack import pack
-    from phraseloom.systems.teaching import learn
-    from phraseloom.systems.translator import Translation, Translator
+    from phraseloom.teaching import learn
     from phraseloom.text.segment import Segment
-
-answer_to_old_names()
+    from phraseloom.translator import Translation, Translator
 
 __version__ = "0.1.0"
 _HOMES = {
     "PhraseModel": "neural.api",
-    "Translation": "systems.translator",
-    "Translator": "systems.translator",
+    "Translation": "translator",
+    "Translator": "translator",
     "UserError": "errors",
     "accept": "documents.status",
     "align_files": "align.stage",
@@ -44,12 +40,12 @@ _HOMES = {
     "extract": "phrases.extract",
     "import_table": "moses.tables",
     "language_model": "lm.stage",
-    "learn": "systems.teaching",
+    "learn": "teaching",
     "Segment": "text.segment",
     "lookup": "glossary.lookup",
     "prune": "phrases.prune",
     "pack": "systems.pack",
-    "read_pairs": "formats",
+    "read_pairs": "formats.corpora.reading",
     "read_scores": "report.frames",
     "read_table": "report.frames",
     "rescore": "rescoring.rescore",

@@ -1,7 +1,7 @@
 """How stages speak: messages through `logging`, and progress as an occasional line with an ETA.
 
 Lines rather than a redrawn bar, because jobs run side by side and are copied to their logs. When a run is on
-a terminal, its jobs also report to one board that draws the bars (`planning/board.py`).
+a terminal, its jobs also report to one display that draws the bars (`planning/snakemake/display.py`).
 """
 
 import contextlib
@@ -14,8 +14,8 @@ from itertools import pairwise
 
 log = logging.getLogger("phraseloom")
 
-BOARD = "PHRASELOOM_BOARD"  # the environment variable that names the board's pipe
-BOARD_INTERVAL = 0.2  # seconds
+DISPLAY_PIPE = "PHRASELOOM_DISPLAY_PIPE"  # the environment variable that names the display's pipe
+DISPLAY_INTERVAL = 0.2  # seconds
 _LONGEST_TEXT = 600  # characters. A write of over 4 KB to a pipe could be mixed with another job's.
 
 
@@ -25,9 +25,9 @@ def duration(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
 
 
-def tell_board(kind: str, text: str, share: float | None = None) -> None:
-    """Send the board a line of JSON, if there is one that listens. It knows a job by its `-o`."""
-    if not (pipe := os.environ.get(BOARD)):
+def tell_display(kind: str, text: str, share: float | None = None) -> None:
+    """Send the display a line of JSON, if there is one that listens. It knows a job by its `-o`."""
+    if not (pipe := os.environ.get(DISPLAY_PIPE)):
         return
     output = dict(pairwise(sys.argv)).get("-o", "")
     news = {"output": output, "kind": kind, "text": text[:_LONGEST_TEXT], "share": share}
@@ -38,12 +38,12 @@ def tell_board(kind: str, text: str, share: float | None = None) -> None:
         stream.write(f"{json.dumps(news, ensure_ascii=False)}\n".encode(errors="replace"))
 
 
-class BoardHandler(logging.Handler):
-    """Passes a job's messages on to the board."""
+class DisplayHandler(logging.Handler):
+    """Passes a job's messages on to the display."""
 
     def emit(self, record: logging.LogRecord) -> None:
         if not hasattr(record, "progress"):
-            tell_board("warning" if record.levelno >= logging.WARNING else "message", record.getMessage())
+            tell_display("warning" if record.levelno >= logging.WARNING else "message", record.getMessage())
 
 
 class Progress:
@@ -59,9 +59,9 @@ class Progress:
         now = time.monotonic()
         if self.done == self._first:
             return
-        if now - self._drew >= BOARD_INTERVAL:
+        if now - self._drew >= DISPLAY_INTERVAL:
             self._drew = now
-            tell_board("progress", self._line(now, note), self.done / self.total if self.total else None)
+            tell_display("progress", self._line(now, note), self.done / self.total if self.total else None)
         if now - self._spoke >= self.interval:
             self._spoke = now
             log.info("%s", self._line(now, note), extra={"progress": True})

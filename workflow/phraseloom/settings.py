@@ -1,18 +1,18 @@
 """Frozen settings objects: how their fields are declared and checked, and how plain data becomes one.
 
 A stage declares its settings once, as a dataclass of `setting` fields. The configuration's schema and its
-reference page are generated from those declarations. `remedy` judges every value, whether it comes from the
-configuration, from `--settings` or from a program.
+reference page are generated from those declarations. jsonschema judges every value by them, whether it
+comes from the configuration, from `--settings` or from a program.
 """
 
 import dataclasses
 import difflib
 import numbers
-import operator
 import reprlib
 import types
 import typing
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from phraseloom.errors import UserError
@@ -23,6 +23,7 @@ Schema = dict[str, Any]
 
 LARGEST = 10**15  # of a number with no maximum of its own, so that it is exact in any 64-bit type
 LARGEST_SEED = 2**32 - 1
+_NO_NULL = r"^[^\x00]*$"
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", str: "string", type(None): "null"}
 _TYPES: dict[str, tuple[Any, str]] = {
     "string": (str, "text"),
@@ -33,12 +34,24 @@ _TYPES: dict[str, tuple[Any, str]] = {
     "object": (Mapping, "a mapping of keys"),
     "null": (type(None), "empty"),
 }
-_BOUNDS = {
-    "minimum": (operator.ge, "at least"),
-    "exclusiveMinimum": (operator.gt, "above"),
-    "maximum": (operator.le, "at most"),
-    "exclusiveMaximum": (operator.lt, "below"),
+_REMEDIES = {  # by the keyword of JSON Schema that a value breaks
+    "minimum": "Make it at least {:,}.",
+    "exclusiveMinimum": "Make it above {:,}.",
+    "maximum": "Make it at most {:,}.",
+    "exclusiveMaximum": "Make it below {:,}.",
+    "minLength": "It must not be empty.",
+    "maxLength": "Its length must be at most {}.",
+    "minItems": "Fill it, or remove it.",
+    "required": "Add the key '{0[0]}'.",
 }
+
+
+class ConfigError(UserError):
+    """A mistake in the value of one key. `key` is its path, such as `["rnn", "hidden"]`."""
+
+    def __init__(self, message: str, *key: object) -> None:
+        super().__init__(message)
+        self.key = [str(part) for part in key]
 
 
 def setting(default: T, description: str, **constraints: Any) -> T:
@@ -65,54 +78,70 @@ def suggestion(word: str, known: Iterable[str], otherwise: str = "The choices ar
     return f"Did you mean '{close[0]}'?" if close else f"{otherwise} {', '.join(choices)}."
 
 
-def _is(value: Any, kind: str) -> bool:
+def _is_type(kind: str, _checker: Any, value: Any) -> bool:
+    """NumPy's numbers are numbers. NaN and `True` are not, and 3.0 is no integer."""
+    if kind == "number" and isinstance(value, numbers.Real) and value != value:
+        return False
     return isinstance(value, _TYPES[kind][0]) and isinstance(value, bool) == (kind == "boolean")
 
 
-def _out_of_bounds(schema: Schema, value: Any) -> str | None:
-    if _is(value, "number"):
-        # Each bound must hold, rather than not be broken, so NaN fails too.
-        for bounds in schema, {"minimum": -LARGEST, "maximum": schema.get("maximum", LARGEST)}:
-            for keyword, (holds, wording) in _BOUNDS.items():
-                if keyword in bounds and not holds(value, bounds[keyword]):
-                    return f"Make it {wording} {bounds[keyword]:,}."
-    elif isinstance(value, str):
-        if len(value) < schema.get("minLength", 0):
-            return "It must not be empty."
-        if len(value) > schema.get("maxLength", len(value)):
-            return f"Its length must be at most {schema['maxLength']}."
-        if "\0" in value:
-            return "Remove the null character."
-    return None
+@cache
+def _validator_class() -> Any:
+    from jsonschema import Draft202012Validator as Base
+    from jsonschema import TypeChecker, validators
+
+    def typed(validator: Any, kinds: Any, value: Any, schema: Schema) -> Iterator[Any]:
+        """The keyword `type`, with limits that hold for every setting."""
+        yield from Base.VALIDATORS["type"](validator, kinds, value, schema)
+        limits = {"minimum": schema.get("minimum", -LARGEST), "maximum": schema.get("maximum", LARGEST)}
+        yield from validator.descend(value, limits | {"pattern": _NO_NULL})
+
+    checker = TypeChecker().redefine_many({kind: partial(_is_type, kind) for kind in _TYPES})
+    return validators.extend(Base, {"type": typed}, type_checker=checker)
 
 
-def remedy(schema: Schema, value: Any) -> str | None:
-    """What to do about a value that does not suit its `schema`. None if it does."""
-    kinds = schema.get("type", [])
-    kinds = [kinds] if isinstance(kinds, str) else kinds
-    if kinds and not any(_is(value, kind) for kind in kinds):
+def _remedy(keyword: str, limit: Any, value: Any) -> str:
+    if keyword == "type":
+        kinds = [limit] if isinstance(limit, str) else limit
         if "string" in kinds and isinstance(value, bool | int | float):
             return "Put it in quotes."  # `target: no` is false in YAML
         return f"Make it {' or '.join(_TYPES[kind][1] for kind in kinds)}."
-    if "enum" in schema and value not in schema["enum"]:
-        return suggestion(reprlib.repr(value).strip("'"), schema["enum"], "Make it one of")
-    if _is(value, "array") and "items" in schema:
-        faults = ((item, remedy(schema["items"], item)) for item in value)
-        return next((f"It holds {reprlib.repr(item)}. {fault}" for item, fault in faults if fault), None)
-    return _out_of_bounds(schema, value)
+    if keyword == "enum":
+        return suggestion(reprlib.repr(value).strip("'"), limit, "Make it one of")
+    if keyword == "pattern":
+        return "Remove the null character." if limit == _NO_NULL else "Use only letters, digits, - and _."
+    return _REMEDIES.get(keyword, f"It must satisfy `{keyword}: {{}}`.").format(limit)
 
 
-def complaint(name: str, schema: Schema, value: Any) -> str | None:
-    """The whole message about a value that does not suit its `schema`."""
-    advice = remedy(schema, value)
-    return advice and f"'{name}' cannot be {reprlib.repr(value)}. {advice}"
+def validate(values: Mapping[str, Any], schema: Schema, *within: str) -> None:
+    """Raise a `ConfigError` for the first mistake in `values`, which stand under the keys `within`."""
+    for error in _validator_class()(schema).iter_errors(values):
+        key, value = [*within, *(part for part in error.path if not isinstance(part, int))], error.instance
+        if error.validator == "additionalProperties":
+            known = error.schema["properties"]
+            key.append(next(str(name) for name in value if name not in known))
+            raise ConfigError(f"unknown key '{'.'.join(key)}'. {suggestion(key[-1], known)}", *key)
+        is_part = isinstance(error.path[-1], int) or "propertyNames" in error.schema_path
+        problem = f"'{'.'.join(key)}' cannot {'hold' if is_part else 'be'} {reprlib.repr(value)}."
+        raise ConfigError(f"{problem} {_remedy(error.validator, error.validator_value, value)}", *key)
 
 
-def check(settings: Any) -> None:
-    """Refuse a settings object that breaks its own constraints."""
-    for field in dataclasses.fields(settings):
-        if message := complaint(field.name, field_schema(field), getattr(settings, field.name)):
-            raise UserError(f"the setting {message}")
+def _check(settings: Any) -> None:
+    """Refuse a settings object that breaks its own constraints.
+
+    Defaults are not checked, which spares most commands the import of jsonschema. Training also runs from a
+    bare checkout on a machine that lacks it.
+    """
+    fields = [
+        one for one in dataclasses.fields(settings) if repr(getattr(settings, one.name)) != repr(one.default)
+    ]
+    try:
+        if fields:
+            validate(vars(settings), {"properties": {field.name: field_schema(field) for field in fields}})
+    except ModuleNotFoundError:
+        log.info("jsonschema is not installed, so the settings' values go unchecked.")
+    except ConfigError as error:
+        raise UserError(f"the setting {error}") from None
 
 
 @dataclasses.dataclass(frozen=True)
@@ -120,7 +149,7 @@ class Checked:
     """Settings that enforce their constraints however they are made."""
 
     def __post_init__(self) -> None:
-        check(self)
+        _check(self)
 
     def idle(self) -> dict[str, str]:
         """The settings that have no effect given the others, each with the circumstance."""
@@ -153,5 +182,5 @@ def build(kind: type[T], values: Mapping[str, Any]) -> T:
         **{key: tuple(value) if isinstance(value, list) else value for key, value in values.items()}
     )
     if not isinstance(settings, Checked):
-        check(settings)
+        _check(settings)
     return settings

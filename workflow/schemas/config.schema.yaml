@@ -41,7 +41,8 @@ properties:
       - string
       - object
       propertyNames:
-        pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
+        type: string
+        pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)
       additionalProperties:
         type:
         - array
@@ -50,7 +51,8 @@ properties:
           type: string
           minLength: 1
     propertyNames:
-      pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
+      type: string
+      pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)
     additionalProperties:
       type:
       - array
@@ -81,7 +83,8 @@ properties:
           - auli
           - kalchbrenner
     propertyNames:
-      pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$
+      type: string
+      pattern: ^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)
   memory:
     type: boolean
     default: true
@@ -228,7 +231,7 @@ properties:
         - string
         - 'null'
         default: null
-        description: 'Encoding of files with no byte-order mark, such as cp1250. Null: UTF-8, or an announced guess.'
+        description: 'Encoding of files with no byte-order mark, such as cp1250. Null: as declared, or detected.'
       columns:
         type: array
         items:
@@ -556,12 +559,12 @@ properties:
       batch_symbols:
         type: integer
         default: 0
-        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        description: Lower `batch` so that a batch has about this many target symbols; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
         default: 1200000
-        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        description: More pairs or lines than this are split into shards on disk, which are read in turn.
         minimum: 100
       unit:
         type: string
@@ -739,12 +742,12 @@ properties:
       batch_symbols:
         type: integer
         default: 0
-        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        description: Lower `batch` so that a batch has about this many target symbols; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
         default: 100000
-        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        description: More pairs or lines than this are split into shards on disk, which are read in turn.
         minimum: 100
       order:
         type: integer
@@ -782,7 +785,7 @@ properties:
       min_count:
         type: integer
         default: 12
-        description: Subwords are not merged if they meet less often than this.
+        description: Merge only subwords that are adjacent at least this often.
         minimum: 1
       embedding:
         type: integer
@@ -905,12 +908,12 @@ properties:
       batch_symbols:
         type: integer
         default: 2400
-        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        description: Lower `batch` so that a batch has about this many target symbols; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
         default: 100000
-        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        description: More pairs or lines than this are split into shards on disk, which are read in turn.
         minimum: 100
       reverse:
         type: boolean
@@ -952,13 +955,13 @@ properties:
       drills:
         type: number
         default: 3.0
-        description: Most steps on the table's phrase pairs for each step on sentences.
+        description: Add up to this many steps on the table's phrase pairs for each step on sentences.
         minimum: 0
         maximum: 100
       drill_until:
         type: integer
         default: 2400
-        description: Drills make training no longer than this, or than `steps`.
+        description: Steps on phrase pairs are added only until training has this many steps in all, or `steps`.
         minimum: 0
   attention_reverse:
     type: object
@@ -972,7 +975,7 @@ properties:
       min_count:
         type: integer
         default: 12
-        description: Subwords are not merged if they meet less often than this.
+        description: Merge only subwords that are adjacent at least this often.
         minimum: 1
       embedding:
         type: integer
@@ -1095,12 +1098,12 @@ properties:
       batch_symbols:
         type: integer
         default: 2400
-        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        description: Lower `batch` so that a batch has about this many target symbols; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
         default: 100000
-        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        description: More pairs or lines than this are split into shards on disk, which are read in turn.
         minimum: 100
       reverse:
         type: boolean
@@ -1142,13 +1145,13 @@ properties:
       drills:
         type: number
         default: 3.0
-        description: Most steps on the table's phrase pairs for each step on sentences.
+        description: Add up to this many steps on the table's phrase pairs for each step on sentences.
         minimum: 0
         maximum: 100
       drill_until:
         type: integer
         default: 900
-        description: Drills make training no longer than this, or than `steps`.
+        description: Steps on phrase pairs are added only until training has this many steps in all, or `steps`.
         minimum: 0
   schwenk:
     type: object
@@ -1285,12 +1288,12 @@ properties:
       batch_symbols:
         type: integer
         default: 0
-        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        description: Lower `batch` so that a batch has about this many target symbols; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
         default: 1200000
-        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        description: More pairs or lines than this are split into shards on disk, which are read in turn.
         minimum: 100
       hidden:
         type: integer
@@ -1433,12 +1436,12 @@ properties:
       batch_symbols:
         type: integer
         default: 2400
-        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        description: Lower `batch` so that a batch has about this many target symbols; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
         default: 100000
-        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        description: More pairs or lines than this are split into shards on disk, which are read in turn.
         minimum: 100
       hidden:
         type: integer
@@ -1581,12 +1584,12 @@ properties:
       batch_symbols:
         type: integer
         default: 0
-        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        description: Lower `batch` so that a batch has about this many target symbols; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
         default: 1200000
-        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        description: More pairs or lines than this are split into shards on disk, which are read in turn.
         minimum: 100
       hidden:
         type: integer
@@ -1729,12 +1732,12 @@ properties:
       batch_symbols:
         type: integer
         default: 0
-        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        description: Lower `batch` so that a batch has about this many target symbols; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
         default: 1200000
-        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        description: More pairs or lines than this are split into shards on disk, which are read in turn.
         minimum: 100
       hidden:
         type: integer
@@ -1877,12 +1880,12 @@ properties:
       batch_symbols:
         type: integer
         default: 0
-        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        description: Lower `batch` so that a batch has about this many target symbols; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
         default: 1200000
-        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        description: More pairs or lines than this are split into shards on disk, which are read in turn.
         minimum: 100
       hidden:
         type: integer
@@ -2025,12 +2028,12 @@ properties:
       batch_symbols:
         type: integer
         default: 2400
-        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        description: Lower `batch` so that a batch has about this many target symbols; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
         default: 100000
-        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        description: More pairs or lines than this are split into shards on disk, which are read in turn.
         minimum: 100
       hidden:
         type: integer
@@ -2173,12 +2176,12 @@ properties:
       batch_symbols:
         type: integer
         default: 0
-        description: Lower `batch` until it predicts this many symbols on average; 0 is off.
+        description: Lower `batch` so that a batch has about this many target symbols; 0 is off.
         minimum: 0
       rows_in_memory:
         type: integer
         default: 1200000
-        description: More pairs or lines than this are dealt into shards on disk, and read in turn.
+        description: More pairs or lines than this are split into shards on disk, which are read in turn.
         minimum: 100
       hidden:
         type: integer

@@ -20,7 +20,8 @@ tiny:
                            batch: 32, shards: 1, steps: 150, min_epochs: 0, validate_every: 25}
 
 demo:
-  rnn: {hidden: 160, embedding: 96, maxout: 96, dropout: 0.1, learning_rate: 0.01, batch: 320, steps: 1900,
+  tune: {runs: 1}
+  rnn: {hidden: 160, embedding: 96, maxout: 96, dropout: 0.1, learning_rate: 0.01, batch: 320, steps: 1200,
         min_epochs: 0, validation: 2000, validate_every: 200}
   cslm: {embedding: 96, first_layer: 384, second_layer: 256, steps: 2500, min_epochs: 0, validate_every: 250}
   attention: {merges: 4000, batch_symbols: 1600, steps: 1200, min_epochs: 0, max_epochs: 16}

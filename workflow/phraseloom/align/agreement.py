@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseloom.align.cells import Cells
+from phraseloom.align.counts import Counted, LinkCounts, Shared
 from phraseloom.align.lexicon import FLOOR, Lexicon
 from phraseloom.align.links import Links
 from phraseloom.align.settings import AlignSettings
-from phraseloom.align.tallies import Counted, Shared, Tally
 from phraseloom.align.trellis import (
     REACH,
     TALLIES,
@@ -43,7 +43,7 @@ class _Task(NamedTuple):
     target_lengths: Ints
 
 
-class _Direction(NamedTuple):
+class _Posteriors(NamedTuple):
     """What one direction is given for a task, and overwrites with what it finds."""
 
     links: Floats  # each sentence's grid, a row for each predicted word
@@ -64,7 +64,7 @@ def _look_up(pairs: Ints, probabilities: Floats, forward: Floats, backward: Floa
 def _infer(
     task: _Task,
     probabilities: Floats,
-    directions: tuple[_Direction, ...],
+    directions: tuple[_Posteriors, ...],
     jumps: tuple[Jumps, Jumps],
     trellis: Trellis,
     grids: Floats,
@@ -86,10 +86,8 @@ def _infer(
                 model_one(weights, nulls, jumps[reverse].null_probability)
         for source in range(sources):
             for target in range(targets):
-                directions[0].links[cell], directions[1].links[cell] = (
-                    forward[target, source],
-                    backward[source, target],
-                )
+                directions[0].links[cell] = forward[target, source]
+                directions[1].links[cell] = backward[source, target]
                 cell += 1
         first_source, first_target = first_source + sources, first_target + targets
 
@@ -111,7 +109,7 @@ class _Aligner:
         self.nulls = [np.ones(len(text.vocabulary), np.float32) for text in self.predicted]
         first = make_jumps(0.3 * 0.6 ** np.abs(np.arange(-REACH, REACH + 1) - 1), 0.005, settings.unlinked)
         self.jumps = first, first
-        self.elsewhere: dict[str, Tally] = {}
+        self.elsewhere: dict[str, LinkCounts] = {}
         cuts = np.searchsorted(cells.offsets, np.arange(CELLS_PER_TASK, cells.offsets[-1], CELLS_PER_TASK))
         self.tasks = [slice(*ends) for ends in pairwise(np.unique([0, *cuts, len(source)]).tolist())]
 
@@ -119,16 +117,12 @@ class _Aligner:
         text = self.predicted[reverse]
         return text.words[text.offsets[part.start] : text.offsets[part.stop]]
 
-    def infer(self, part: slice, use_jumps: bool) -> tuple[_Task, tuple[_Direction, ...]]:
+    def infer(self, part: slice, use_jumps: bool) -> tuple[_Task, tuple[_Posteriors, ...]]:
         pairs = self.cells.pair[self.cells.offsets[part.start] : self.cells.offsets[part.stop]]
         task = _Task(pairs, self.lengths[0][part], self.lengths[1][part])
+        nulls = (self.nulls[reverse][self._words(reverse, part)] for reverse in range(2))
         directions = tuple(
-            _Direction(
-                np.empty(len(pairs), np.float32),
-                self.nulls[reverse][self._words(reverse, part)],
-                np.zeros(TALLIES),
-            )
-            for reverse in range(2)
+            _Posteriors(np.empty(len(pairs), np.float32), own, np.zeros(TALLIES)) for own in nulls
         )
         longest = int(max(task.source_lengths.max(), task.target_lengths.max()))
         grids = np.empty((2, longest, longest), np.float32)
@@ -139,11 +133,11 @@ class _Aligner:
 
     def start_from(self, shared: Shared) -> None:
         """Take the lexicon of all blocks. Each later pass replaces this block's part of its counts."""
-        learnt = {kind: shared(kind, pairs) for kind, pairs in self.lexicon.pairs.items()}
+        summed = {kind: shared(kind, pairs) for kind, pairs in self.lexicon.pairs.items()}
         self.lexicon.fit(
-            np.zeros(len(self.cells.source)), {kind: one.everywhere for kind, one in learnt.items()}
+            np.zeros(len(self.cells.source)), {kind: one.everywhere for kind, one in summed.items()}
         )
-        self.elsewhere = {kind: one.elsewhere for kind, one in learnt.items()}
+        self.elsewhere = {kind: one.elsewhere for kind, one in summed.items()}
 
     def train(self, passes: list[bool], threads: int) -> Floats:
         """Make the `passes`, each with jumps or without. Returns the last one's links of each word pair."""

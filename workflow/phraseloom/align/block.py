@@ -4,11 +4,11 @@ import numpy as np
 
 from phraseloom.align.agreement import align_jointly, count_jointly
 from phraseloom.align.cells import number_cells
+from phraseloom.align.counts import Counted, Shared
 from phraseloom.align.diagonal import align_direction, count_direction
 from phraseloom.align.links import Links, take_links
 from phraseloom.align.settings import AlignSettings
 from phraseloom.align.symmetrize import grow_diag_final_and
-from phraseloom.align.tallies import Counted, Shared
 from phraseloom.arrays import Ints
 from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import thread_map

@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseloom.align.cells import Cells
+from phraseloom.align.counts import Counted, CountedPairs, LinkCounts, Shared
 from phraseloom.align.links import Links
 from phraseloom.align.settings import AlignSettings
-from phraseloom.align.tallies import Counted, Pairs, Shared, Tally
 from phraseloom.arrays import Floats, Ints, offsets_of, owners, ranges, run_sums
 from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import inline, kernel
@@ -138,12 +138,17 @@ def _fit_tension(tension: float, distance: float, given: Text, predicted: Text, 
     return tension
 
 
-def _word_pairs(source: Text, target: Text, cells: Cells) -> Pairs:
-    return Pairs((source.vocabulary, target.vocabulary), (cells.source, cells.target))
+def _word_pairs(source: Text, target: Text, cells: Cells) -> CountedPairs:
+    return CountedPairs((source.vocabulary, target.vocabulary), (cells.source, cells.target))
 
 
 def _train(
-    source: Text, target: Text, cells: Cells, reverse: bool, settings: AlignSettings, elsewhere: Tally | None
+    source: Text,
+    target: Text,
+    cells: Cells,
+    reverse: bool,
+    settings: AlignSettings,
+    elsewhere: LinkCounts | None,
 ) -> tuple[Ints, Floats]:
     """From the last pass, each predicted word's likeliest link and the expected links of each word pair."""
     given, predicted = (target, source) if reverse else (source, target)

@@ -71,11 +71,9 @@ def score_links(lines: Iterable[str], gold: list[GoldLinks]) -> LinkScores:
     proposed = sure = possible = 0
     for number, (truth, line) in enumerate(zip(gold, lines, strict=False), 1):
         own = _parse(line, "links", number).possible
-        proposed, sure, possible = (
-            proposed + len(own),
-            sure + len(own & truth.sure),
-            possible + len(own & truth.possible),
-        )
+        proposed += len(own)
+        sure += len(own & truth.sure)
+        possible += len(own & truth.possible)
     wanted = sum(len(truth.sure) for truth in gold)
     return LinkScores(
         1 - (sure + possible) / (proposed + wanted), possible / max(proposed, 1), sure / wanted, len(gold)

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseloom.align.cells import Cells
+from phraseloom.align.counts import Counted, CountedPairs, LinkCounts
 from phraseloom.align.settings import AlignSettings
-from phraseloom.align.tallies import Counted, Pairs, Tally
 from phraseloom.arrays import Floats, Ints
 from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import kernel
@@ -75,8 +75,8 @@ class Lexicon:
         source_stems, target_stems = (ends.astype(np.int32) for ends in np.divmod(distinct, self.stems))
         self.stem_ends = source_stems, target_stems
         self.pairs = {
-            "words": Pairs((source.vocabulary, target.vocabulary), (cells.source, cells.target)),
-            "stems": Pairs((list(numbers), list(numbers)), self.stem_ends),
+            "words": CountedPairs((source.vocabulary, target.vocabulary), (cells.source, cells.target)),
+            "stems": CountedPairs((list(numbers), list(numbers)), self.stem_ends),
         }
         self.alike = np.flatnonzero(self.stem_ends[0] == self.stem_ends[1])
         self.probabilities = np.ones((len(codes), 2), np.float32)
@@ -86,7 +86,7 @@ class Lexicon:
         by_stem = np.bincount(self.stem_pair, counts)
         return {"words": (self.pairs["words"], counts), "stems": (self.pairs["stems"], by_stem)}
 
-    def fit(self, counts: Floats, more: Mapping[str, Tally] | None = None) -> None:
+    def fit(self, counts: Floats, more: Mapping[str, LinkCounts] | None = None) -> None:
         """Set the probabilities from the expected links of each word pair, and `more` from other text."""
         stem_pairs = np.bincount(self.stem_pair, counts).astype(float, copy=False)
         stem_pairs[self.alike] += ALIKE

@@ -7,7 +7,7 @@ import numpy as np
 
 from phraseloom.arrays import Ints, offsets_of, owners, ranges
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike, write_text
+from phraseloom.files import PathLike
 from phraseloom.ids.vocabulary import Text, read_text
 
 _LINK = re.compile(r"([0-9]{1,6})-([0-9]{1,6})")
@@ -71,5 +71,6 @@ def link_text(links: Links) -> Text:
     return Text(vocabulary, (np.cumsum(used) - 1)[codes], links.offsets)
 
 
-def write_links(links: Links, path: PathLike) -> None:
-    write_text(path, "".join(f"{line}\n" for line in link_text(links).lines()))
+def link_lines(links: Links) -> str:
+    """The content of a file of links."""
+    return "".join(f"{line}\n" for line in link_text(links).lines())

@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from phraseloom.align.tallies import Counted, Learnt, Pairs, Tally
+from phraseloom.align.counts import Counted, CountedPairs, LinkCounts, SharedCounts
 from phraseloom.arrays import Floats, Ints
 from phraseloom.errors import UserError
 from phraseloom.files import damaged
@@ -23,17 +23,15 @@ FEWEST_LINKS = 0.1  # a pair with fewer is not passed on, which leaves one in a 
 SCHEMA = pa.schema([("source", pa.string()), ("target", pa.string()), ("count", pa.int64())])
 
 
-def _rows(pairs: Pairs, counts: Floats) -> Iterator[tuple[list[pa.Array], Floats]]:
+def _rows(pairs: CountedPairs, counts: Floats) -> Iterator[tuple[list[pa.Array], Floats]]:
     names = [pa.array(side, pa.string()) for side in pairs.names]
     kept = np.flatnonzero(counts >= FEWEST_LINKS)
     yield [names[side].take(pairs.ends[side][kept]) for side in (0, 1)], counts[kept]
     for side in 0, 1:
         totals = np.bincount(pairs.ends[side][kept], counts[kept])
         used = np.flatnonzero(totals)
-        yield (
-            [names[n].take(used) if n == side else pa.nulls(len(used), pa.string()) for n in (0, 1)],
-            totals[used],
-        )
+        keys = [names[n].take(used) if n == side else pa.nulls(len(used), pa.string()) for n in (0, 1)]
+        yield keys, totals[used]
 
 
 def write_counts(counted: Counted, block: int, folder: Path) -> None:
@@ -43,10 +41,10 @@ def write_counts(counted: Counted, block: int, folder: Path) -> None:
                 writer.write_table(pa.table([*names, np.rint(links * UNITS).astype(np.int64)], schema=SCHEMA))
 
 
-class _Reader:
+class _CountsReader:
     """Picks a block's own pairs out of a file of any size, a batch of rows at a time."""
 
-    def __init__(self, pairs: Pairs) -> None:
+    def __init__(self, pairs: CountedPairs) -> None:
         self.names = [pa.array(side, pa.string()) for side in pairs.names]
         codes = self._codes(*pairs.ends)
         self.order = np.argsort(codes)
@@ -55,28 +53,28 @@ class _Reader:
     def _codes(self, source: Ints, target: Ints) -> Ints:
         return source.astype(np.int64) * len(self.names[1]) + target
 
-    def __call__(self, path: Path) -> Tally:
+    def __call__(self, path: Path) -> LinkCounts:
         source_totals, target_totals = (np.zeros(len(side)) for side in self.names)
-        tally = Tally(np.zeros(len(self.codes), np.float32), (source_totals, target_totals))
+        counts = LinkCounts(np.zeros(len(self.codes), np.float32), (source_totals, target_totals))
         try:
             with pq.ParquetFile(path) as file:
                 for group in range(file.num_row_groups):
-                    self._fill(tally, file.read_row_group(group, use_threads=False))
+                    self._fill(counts, file.read_row_group(group, use_threads=False))
         except pa.ArrowInvalid:
             raise damaged(path) from None
-        return tally
+        return counts
 
-    def _fill(self, tally: Tally, rows: pa.Table) -> None:
+    def _fill(self, counts: LinkCounts, rows: pa.Table) -> None:
         ends = [pc.index_in(rows.column(n), self.names[n]).fill_null(-1).to_numpy() for n in (0, 1)]
         links = rows["count"].to_numpy() / UNITS
         for side in 0, 1:
             is_total = (ends[side] >= 0) & rows.column(1 - side).is_null().to_numpy()
-            tally.totals[side][ends[side][is_total]] = links[is_total]
+            counts.totals[side][ends[side][is_total]] = links[is_total]
         known = np.flatnonzero((ends[0] >= 0) & (ends[1] >= 0))
         codes = self._codes(ends[0][known], ends[1][known])
         places = np.minimum(np.searchsorted(self.codes, codes), len(self.codes) - 1)
         found = self.codes[places] == codes
-        tally.pairs[self.order[places[found]]] = links[known[found]]
+        counts.pairs[self.order[places[found]]] = links[known[found]]
 
 
 class Sums:
@@ -95,12 +93,12 @@ class Sums:
                 for batch in batches(connection, query):
                     writer.write_batch(batch.cast(SCHEMA))
 
-    def learnt(self, block: int, kind: str, pairs: Pairs) -> Learnt:
+    def summed(self, block: int, kind: str, pairs: CountedPairs) -> SharedCounts:
         if (name := f"{block:06}.{kind}.parquet") not in self.files:
             raise UserError(
                 f"the counts lack the file {name}. Make them again with `phraseloom count-links`."
             )
-        read = _Reader(pairs)
+        read = _CountsReader(pairs)
         whole, own = read(self.scratch / f"{kind}.parquet"), read(self.files[name])
         totals = whole.totals[0] - own.totals[0], whole.totals[1] - own.totals[1]
-        return Learnt(whole, Tally(whole.pairs - own.pairs, totals))
+        return SharedCounts(whole, LinkCounts(whole.pairs - own.pairs, totals))

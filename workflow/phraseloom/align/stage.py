@@ -14,21 +14,27 @@ from pathlib import Path
 import numpy as np
 
 from phraseloom.align.block import align_text, count_text
+from phraseloom.align.counts import Shared
 from phraseloom.align.gold import LinkScores, read_gold, score_links
-from phraseloom.align.links import link_text, read_links, write_links
+from phraseloom.align.links import link_lines, read_links
 from phraseloom.align.settings import AlignSettings
 from phraseloom.align.symmetrize import grow_diag_final_and
-from phraseloom.align.tallies import Shared
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike, atomic, check_output, read_record, write_bytes, write_record
+from phraseloom.files import (
+    PathLike,
+    atomic,
+    check_output,
+    read_record,
+    write_bytes,
+    write_record,
+    write_text,
+)
 from phraseloom.ids.blocks import Blocks, even_bounds
 from phraseloom.ids.vocabulary import Text, check_line_counts
 from phraseloom.progress import log
 from phraseloom.settings import warn_of_idle
 from phraseloom.shards import WHOLE, Shard
 from phraseloom.spill import scratch_folder
-
-__all__ = ["align_files", "align_shard", "align_text", "count_shard", "gather_links", "symmetrize"]
 
 LONGEST_SENTENCE = 5_000
 
@@ -37,7 +43,7 @@ SHARD_FORMAT = "share of links", 1
 COUNTS_FORMAT = "share of link counts", 1
 
 
-class _Corpus:
+class _ParallelBlocks:
     """Parallel text in blocks, which depend on the text and the settings alone."""
 
     def __init__(self, source: PathLike, target: PathLike, settings: AlignSettings, threads: int) -> None:
@@ -66,7 +72,7 @@ class _Corpus:
             yield number, texts
 
     def count(self, folder: Path, shard: Shard) -> None:
-        """Store the counts of the shard's blocks. A single block has nobody to share them with."""
+        """Store the counts of the shard's blocks. A single block needs none."""
         numbers = list(filter(shard.takes, range(self.blocks)))
         write_record(folder / SHARD_FILE, *COUNTS_FORMAT, {"origin": self.origin, "blocks": numbers})
         if self.blocks > 1:
@@ -92,8 +98,7 @@ class _Corpus:
             )
 
     def _lines(self, texts: Sequence[Text], shared: Shared | None) -> bytes:
-        links = align_text(texts[0], texts[1], self.settings, self.threads, shared)
-        return "".join(f"{line}\n" for line in link_text(links).lines()).encode()
+        return link_lines(align_text(texts[0], texts[1], self.settings, self.threads, shared)).encode()
 
     def links(
         self, output: PathLike, shard: Shard, counts: Sequence[Path] = ()
@@ -111,7 +116,7 @@ class _Corpus:
                 self.count(scratch / "counts", WHOLE)
             sums = Sums(counts or [scratch / "counts"], scratch, self.settings.memory_mb)
             for number, texts in self._read("Aligning", shard):
-                yield number, self._lines(texts, partial(sums.learnt, number))
+                yield number, self._lines(texts, partial(sums.summed, number))
 
 
 def align_files(
@@ -130,7 +135,9 @@ def align_files(
     check_output(output, inputs=[source, target])
     first: list[str] = []
     with write_bytes(output) as stream:
-        for _, lines in _Corpus(source, target, settings or AlignSettings(), threads).links(output, WHOLE):
+        for _, lines in _ParallelBlocks(source, target, settings or AlignSettings(), threads).links(
+            output, WHOLE
+        ):
             stream.write(lines)
             first += lines.decode().split("\n", len(truth) - len(first))[:-1]
     return score_links(first, truth) if truth else None
@@ -139,9 +146,9 @@ def align_files(
 def count_shard(
     source: PathLike, target: PathLike, output: PathLike, settings: AlignSettings, threads: int, shard: Shard
 ) -> None:
-    """Write a folder with what the shard's blocks have to teach the others."""
+    """Write a folder with the expected links of the shard's blocks."""
     with atomic(output, COUNTS_FORMAT[0], [source, target]) as folder:
-        _Corpus(source, target, settings, threads).count(folder, shard)
+        _ParallelBlocks(source, target, settings, threads).count(folder, shard)
 
 
 def align_shard(
@@ -159,7 +166,7 @@ def align_shard(
     """
     with atomic(output, SHARD_FORMAT[0], [source, target, *counts]) as folder:
         write_record(folder / SHARD_FILE, *SHARD_FORMAT, {})
-        corpus = _Corpus(source, target, settings, threads)
+        corpus = _ParallelBlocks(source, target, settings, threads)
         for number, lines in corpus.links(output, shard, list(map(Path, counts))):
             (folder / f"{number:06}.links").write_bytes(lines)
 
@@ -177,4 +184,4 @@ def symmetrize(forward: PathLike, reverse: PathLike, output: PathLike) -> None:
     """Merge two link files, both written source first, by grow-diag-final-and."""
     first, second = read_links(forward), read_links(reverse)
     check_line_counts(forward, len(first.offsets) - 1, reverse, len(second.offsets) - 1)
-    write_links(grow_diag_final_and(first, second), output)
+    write_text(output, link_lines(grow_diag_final_and(first, second)))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from phraseloom.neural.models.encoder_decoder import Encoder
+from phraseloom.neural.models.encoder_decoder import PhraseEncoder
 from phraseloom.neural.models.units import Gates
 
 
@@ -19,7 +19,7 @@ class UnitMeasures(NamedTuple):
     gates: Gates | None  # each [H], the mean over symbols; None if the unit has no such gates
 
 
-def _read(encoder: Encoder, source: Tensor) -> tuple[Tensor, list[Gates]]:
+def _read(encoder: PhraseEncoder, source: Tensor) -> tuple[Tensor, list[Gates]]:
     """The last output [B, H] for `source` [B, L], and the gates at each step that has a state to gate."""
     state, gates = encoder.unit.start(torch.zeros(len(source), encoder.unit.size, device=source.device)), []
     for position, symbols in enumerate(source.unbind(dim=1)):
@@ -31,7 +31,7 @@ def _read(encoder: Encoder, source: Tensor) -> tuple[Tensor, list[Gates]]:
 
 
 @torch.inference_mode()
-def measure_units(encoder: Encoder, source: Tensor, replacements: Tensor) -> UnitMeasures:
+def measure_units(encoder: PhraseEncoder, source: Tensor, replacements: Tensor) -> UnitMeasures:
     """`source` [B, L + 1] holds phrases of L symbols and END; `replacements` [B, L] holds other symbols."""
     last, gates = _read(encoder, source)
     length = replacements.shape[1]

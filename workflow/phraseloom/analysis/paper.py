@@ -29,21 +29,21 @@ MOST_ROWS = 2_500_000
 SCATTER_POINTS, MAP_POINTS, GATE_PHRASES = 4000, 2000, 1000
 
 
-class Target(TypedDict):
+class ScoredTarget(TypedDict):
     target: str
     table: float | None  # the table's log p(target | source); None for a pair that it lacks
     network: float  # the network's
 
 
-class Example(TypedDict):
+class LongPhrase(TypedDict):
     """A long source phrase, for analyses 1 and 3. Lists are best first."""
 
     source: str
     group: Literal["frequent", "rare"]
     count: int
-    by_table: list[Target]
-    by_network: list[Target]  # the table's targets again, ranked by the network
-    generated: list[Target]  # by beam search, without the table
+    by_table: list[ScoredTarget]
+    by_network: list[ScoredTarget]  # the table's targets again, ranked by the network
+    generated: list[ScoredTarget]  # by beam search, without the table
 
 
 class Scatter(TypedDict):
@@ -85,7 +85,7 @@ class Analysis(TypedDict):
     name: str  # the network's column
     pairs: int
     long_words: int  # the fewest words in a long phrase: 4, unless the table has no such phrase
-    examples: list[Example]
+    examples: list[LongPhrase]
     scatter: Scatter
     source_words: Map
     target_words: Map
@@ -107,25 +107,26 @@ def _sample(size: int, most: int, random: np.random.Generator) -> Ints:
 
 def _example(
     scores: pa.Table, scorer: TrainedScorer, phrase: dict, group: Literal["frequent", "rare"]
-) -> Example:
+) -> LongPhrase:
     rows = scores.filter(pc.equal(scores["source"], phrase["source"])).drop_columns(["source"])
     in_table = dict(zip(rows["target"].to_pylist(), rows["table"].to_pylist(), strict=True))
     (found,) = best_targets(scorer, [phrase["source"]], BEAM, max_words=2 * phrase["words"] + 2)
-    return Example(
+    return LongPhrase(
         source=phrase["source"],
         group=group,
         count=phrase["count"],
         by_table=rows.sort_by([("table", "descending")])[:BEST].to_pylist(),
         by_network=rows.sort_by([("network", "descending")])[:BEST].to_pylist(),
         generated=[
-            Target(target=text, table=in_table.get(text), network=score) for text, score in found[:GENERATED]
+            ScoredTarget(target=text, table=in_table.get(text), network=score)
+            for text, score in found[:GENERATED]
         ],
     )
 
 
 def _examples(
     scores: pa.Table, long: pa.Table, scorer: TrainedScorer, random: np.random.Generator
-) -> list[Example]:
+) -> list[LongPhrase]:
     """The most frequent long phrases, and some of the rarest, preferring those with targets to rank."""
     rankable = long.filter(pc.greater_equal(long["targets"], BEST))
     phrases = rankable if len(rankable) >= 2 * EXAMPLES else long

@@ -11,8 +11,8 @@ import click
 from phraseloom import __version__
 from phraseloom.cli import learn, moses, neural, phrase_based, review, run, serve, systems, text, translate
 from phraseloom.errors import UserError
-from phraseloom.planning.locks import join_run
-from phraseloom.progress import BOARD, BoardHandler
+from phraseloom.planning.snakemake.locks import join_run
+from phraseloom.progress import DISPLAY_PIPE, DisplayHandler
 
 # The commands that users run by hand. The others are the workflow's stages.
 EVERYDAY = [
@@ -55,8 +55,8 @@ def main() -> None:
     handler = logging.StreamHandler()
     logger = logging.getLogger("phraseloom")
     logger.addHandler(handler)
-    if BOARD in os.environ:
-        logger.addHandler(BoardHandler())
+    if DISPLAY_PIPE in os.environ:
+        logger.addHandler(DisplayHandler())
     logger.setLevel(logging.INFO)
     logger.propagate = False
     for stream in (sys.stdout, sys.stderr):

@@ -20,6 +20,6 @@ def learn(system: Path, corpus: tuple[str, ...], settings: ReadSettings) -> None
     if a run has trained on it. A pair that changes a placeholder, a tag or a link target is refused, and the
     others are learnt.
     """
-    from phraseloom.systems.teaching import learn
+    from phraseloom.teaching import learn
 
     learn(system, corpus, settings)

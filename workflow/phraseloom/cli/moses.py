@@ -69,7 +69,7 @@ def import_lm(arpa: Path, output: Path) -> None:
 def import_links(links: Path, source: Path, target: Path, original: dict[str, Any], output: Path) -> None:
     """Keep the links of the pairs that survived cleaning."""
     from phraseloom.align.given import adopt_links
-    from phraseloom.formats import read_pairs
+    from phraseloom.formats.corpora.reading import read_pairs
 
     settings = build(ReadSettings, original.get("read", {}))
     pairs = read_pairs(original["train"], original["source"], original["target"], settings)

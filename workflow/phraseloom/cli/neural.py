@@ -41,18 +41,13 @@ count_option = click.option("-n", type=POSITIVE, default=10, show_default=True, 
 @click.argument("kind")
 @click.argument("data", type=EXISTING)
 @output_option
-@click.option(
-    "--settings",
-    default="{}",
-    metavar="JSON",
-    callback=json_object,
-    help="KIND's section of the configuration.",
-)
+@click.option("--settings", default="{}", metavar="JSON", callback=json_object, help="KIND's settings.")
 @seed_option
 @threads_option
 @click.option("--checkpoint", type=PATH, help="A folder to save progress in, and to resume from.")
 @click.option("--text", type=EXISTING, help="The corpus's text pipeline, to keep with the model.")
-@click.option("--table", type=EXISTING, help="The corpus's phrase table, for an attention model's drills.")
+@click.option("--table", type=EXISTING, help="The corpus's phrase table, for an attention model to train on.")
+@click.option("--cuda-graphs", is_flag=True, help="Replay each step as a CUDA graph. Experimental.")
 @click.option(
     "--processes", type=click.IntRange(min=0), default=1, help="Above 1: train under torchrun, on a GPU each."
 )
@@ -64,9 +59,9 @@ def train(kind: str, settings: dict[str, Any], processes: int, **arguments: Any)
     """
     built = build(find_scorer(kind).settings, settings)
     if processes > 1:
-        from phraseloom.neural.train.team import relaunch, team_size
+        from phraseloom.neural.train.distributed import relaunch, worker_count
 
-        if (processes := team_size(processes, built.device)) > 1:
+        if (processes := worker_count(processes, built.device)) > 1:
             relaunch(processes)
         arguments["threads"] = max(arguments["threads"] // processes, 1)
 
@@ -105,7 +100,7 @@ def score(model: Path, pairs: Path, **options: Any) -> None:
 
     PAIRS has a source phrase, a tab and a target phrase on each line; - is standard input.
     """
-    from phraseloom.formats.inputs import read_tabbed_pairs
+    from phraseloom.formats.tables.inputs import read_tabbed_pairs
 
     rows = read_tabbed_pairs(Path("/dev/stdin") if str(pairs) == "-" else pairs)
 
@@ -143,9 +138,8 @@ def generate(
     from phraseloom.neural.api import PhraseModel
 
     marks = {None: "", True: "\ttable", False: "\tnew"}
-    for found in PhraseModel(model, table=table, tokenized=tokenized, device=device).generate(
-        phrase, **search
-    ):
+    network = PhraseModel(model, table=table, tokenized=tokenized, device=device)
+    for found in network.generate(phrase, **search):
         print(f"{found.target}\t{found.score:.4f}{marks[found.in_table]}")
 
 
@@ -170,7 +164,7 @@ def vectors(model: Path, output: Path, of: str | None, phrases: Path | None, **o
     if phrases and of not in (None, "phrases"):
         raise click.UsageError(f"give either --phrases or --of {of}.")
 
-    from phraseloom.formats.inputs import read_phrases
+    from phraseloom.formats.tables.inputs import read_phrases
     from phraseloom.neural.api import PhraseModel
 
     network = PhraseModel(model, **options)
@@ -192,7 +186,7 @@ def vectors(model: Path, output: Path, of: str | None, phrases: Path | None, **o
 @device_option
 def neighbours(model: Path, text: str, n: int, side: Any, phrases: Path | None, **options: Any) -> None:
     """Print the words nearest to a word, or the phrases nearest to a source phrase, with their cosines."""
-    from phraseloom.formats.inputs import read_phrases
+    from phraseloom.formats.tables.inputs import read_phrases
     from phraseloom.neural.api import PhraseModel
 
     among = read_phrases(phrases) if phrases else None

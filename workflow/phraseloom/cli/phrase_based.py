@@ -198,14 +198,11 @@ def fill_table(table: Path, background: Path, output: Path) -> None:
 @click.argument("table", type=EXISTING)
 @click.argument("columns", type=EXISTING, nargs=-1)
 @output_option
-@click.option(
-    "--sieve", is_flag=True, help="If the table is large, also write the files that speed up `lookup`."
-)
-def add_columns(table: Path, columns: tuple[Path, ...], output: Path, sieve: bool) -> None:
+def add_columns(table: Path, columns: tuple[Path, ...], output: Path) -> None:
     """Join scorers' one-column files to a table."""
-    from phraseloom.phrases.publish import publish_table
+    from phraseloom.phrases.table import add_columns
 
-    publish_table(table, columns, output, sieve)
+    add_columns(table, columns, output)
 
 
 @click.command()

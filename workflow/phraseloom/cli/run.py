@@ -23,7 +23,7 @@ def run(config: Path, options: tuple[str, ...]) -> None:
 
     OPTIONS go to Snakemake: --cores 4, -n for a dry run, -R rescore, or the name of a rule.
     """
-    from phraseloom.planning.launch import run_workflow
+    from phraseloom.planning.snakemake.launch import run_workflow
 
     run_workflow(config, options)
 

@@ -1,6 +1,7 @@
 """The `serve` command."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -21,13 +22,11 @@ from phraseloom.cli.options import EXISTING, threads_option
 )
 @click.option("--glossary", type=EXISTING, multiple=True, help="Terms to follow; once for each system.")
 @threads_option
-def serve(
-    systems: tuple[Path, ...], host: str, port: int, key: str, glossary: tuple[Path, ...], threads: int
-) -> None:
+def serve(key: str, glossary: tuple[Path, ...], **arguments: Any) -> None:
     """Translate for Weblate and other LibreTranslate clients, and in a browser.
 
     Give one SYSTEM for each pair of languages. Corrections from the page or from /suggest are learnt.
     """
     from phraseloom.server.run import serve
 
-    serve(systems, host, port, key.strip(), glossary, threads)
+    serve(key=key.strip(), glossaries=glossary, **arguments)

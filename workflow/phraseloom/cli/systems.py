@@ -1,7 +1,7 @@
 """Commands that tune, assemble and evaluate systems."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -20,12 +20,23 @@ from phraseloom.pretrained.settings import PretrainedSettings
 from phraseloom.shards import WHOLE, Shard
 from phraseloom.tune.settings import TuneSettings
 
+if TYPE_CHECKING:
+    from phraseloom.systems.store import System
+
 corpus_argument = click.argument("corpus", type=EXISTING)
 index_argument = click.argument("index", type=EXISTING)
 language_model_argument = click.argument("language_model", type=EXISTING)
 search_option = settings_option(DecodeSettings, "--decode")
 pretrained_option = click.option("--pretrained", type=EXISTING, help="A folder from `fetch-pretrained`.")
 advice_option = click.option("--advice", type=EXISTING, help="That model's file from `advise-sets`.")
+
+
+def _untuned(arguments: dict[str, Any], **fields: Any) -> "System":
+    """Takes the system's models and settings out of a command's `arguments`."""
+    from phraseloom.systems.store import System
+
+    fields |= {name: arguments.pop(name) for name in ("index", "language_model", "pretrained")}
+    return System.of_corpus(arguments["corpus"], settings=arguments.pop("decode"), **fields)
 
 
 @click.command()
@@ -39,18 +50,11 @@ advice_option = click.option("--advice", type=EXISTING, help="That model's file 
 @advice_option
 @seed_option
 @threads_option
-def tune(
-    corpus: Path,
-    index: Path,
-    language_model: Path,
-    pretrained: Path | None,
-    decode: DecodeSettings,
-    **arguments: Any,
-) -> None:
+def tune(**arguments: Any) -> None:
     """Tune the decoder's weights on a prepared corpus's dev set."""
     from phraseloom.systems.build import runs
 
-    runs.tune(corpus, runs.parts_of(corpus, index, language_model, pretrained), search=decode, **arguments)
+    runs.tune(system=_untuned(arguments), **arguments)
 
 
 @click.command("decode-sets")
@@ -66,20 +70,11 @@ def tune(
 @advice_option
 @shard_option
 @threads_option
-def decode_sets(
-    corpus: Path,
-    index: Path,
-    language_model: Path,
-    decode: DecodeSettings,
-    shard: Shard | None,
-    pretrained: Path | None,
-    **arguments: Any,
-) -> None:
+def decode_sets(shard: Shard | None, **arguments: Any) -> None:
     """Decode the dev and test sets into n-best lists."""
     from phraseloom.systems.build import runs
 
-    parts = runs.parts_of(corpus, index, language_model, pretrained)
-    runs.decode_sets(corpus, parts, search=decode, shard=shard or WHOLE, **arguments)
+    runs.decode_sets(system=_untuned(arguments), shard=shard or WHOLE, **arguments)
 
 
 @click.command("translate-sets")
@@ -90,11 +85,12 @@ def decode_sets(
     "--size", type=click.IntRange(min=1), default=DecodeSettings.own_size, help="Width of the beam."
 )
 @threads_option
-def translate_sets(**arguments: Any) -> None:
+def translate_sets(corpus: Path, model: Path, output: Path, size: int, threads: int) -> None:
     """Translate the dev and test sets with an attention model alone."""
-    from phraseloom.systems.build import lists
+    from phraseloom.systems.build.proposals import write_proposals
+    from phraseloom.translate.sentence_models import TrainedNetwork
 
-    lists.translate_sets(**arguments)
+    write_proposals(corpus, TrainedNetwork(model, threads, size), output)
 
 
 @click.command("fetch-pretrained")
@@ -114,11 +110,16 @@ def fetch_pretrained(**arguments: Any) -> None:
 @click.argument("model", type=EXISTING)
 @output_option
 @threads_option
-def advise_sets(**arguments: Any) -> None:
+def advise_sets(corpus: Path, model: Path, output: Path, threads: int) -> None:
     """Translate the dev and test sets with a pretrained model alone."""
-    from phraseloom.systems.build import lists
+    from phraseloom.corpus.folder import CorpusFolder
+    from phraseloom.systems.build.proposals import write_proposals
+    from phraseloom.text.pipeline import TextPipeline
+    from phraseloom.translate.sentence_models import Pretrained
 
-    lists.advise_sets(**arguments)
+    write_proposals(
+        corpus, Pretrained(model, TextPipeline.load(CorpusFolder(corpus).pipeline), threads), output
+    )
 
 
 @click.command("score-lists")
@@ -154,27 +155,12 @@ def score_lists(**arguments: Any) -> None:
 @search_option
 @settings_option(TuneSettings)
 @threads_option
-def assemble(
-    corpus: Path,
-    index: Path,
-    language_model: Path,
-    table: Path,
-    rerankers: dict[str, list[str]],
-    proposer: Path | None,
-    pretrained: Path | None,
-    decode: DecodeSettings,
-    **arguments: Any,
-) -> None:
+def assemble(table: Path, rerankers: dict[str, list[str]], proposer: Path | None, **arguments: Any) -> None:
     """Make a system's folder from its tuning runs."""
     from phraseloom.systems.build import assemble as stage
-    from phraseloom.systems.build.runs import parts_of
-    from phraseloom.systems.store import Description
 
     models = {name: [Path(path) for path in paths] for name, paths in rerankers.items()}
-    untuned = Description(
-        parts_of(corpus, index, language_model, pretrained), table, decode, {}, models, proposer=proposer
-    )
-    stage.assemble(corpus, untuned, **arguments)
+    stage.assemble(untuned=_untuned(arguments, table=table, rerankers=models, proposer=proposer), **arguments)
 
 
 @click.command()

@@ -101,19 +101,12 @@ def background(**arguments: Any) -> None:
 @click.option("--encoding", help="Encoding of the files.  [default: detected]")
 @shard_option
 @output_option
-def tokenize(
-    pipeline: Path,
-    files: tuple[Path, ...],
-    side: str,
-    encoding: str | None,
-    shard: Shard | None,
-    output: Path,
-) -> None:
+def tokenize(pipeline: Path, **arguments: Any) -> None:
     """Turn text in one language into tokens, as the corpus with this PIPELINE (pipeline.json) was."""
     from phraseloom.corpus.prepare import tokenize_files
     from phraseloom.text.pipeline import TextPipeline
 
-    tokenize_files(TextPipeline.load(pipeline), files, side, output, encoding, shard)
+    tokenize_files(TextPipeline.load(pipeline), **arguments)
 
 
 @click.command("demo-corpus")
@@ -136,9 +129,7 @@ def demo_corpus(manifest: Path, cache: Path | None, output: Path) -> None:
 )
 @click.option("--force", is_flag=True, help="Replace that file if it exists.")
 @settings_option(ReadSettings)
-def init(
-    corpus: tuple[str, ...], source: str, target: str, output: Path, force: bool, settings: ReadSettings
-) -> None:
+def init(output: Path, force: bool, **arguments: Any) -> None:
     """Look at CORPUS, and write a short configuration for it.
 
     CORPUS is a translation memory, a spreadsheet or anything else that `phraseloom read` takes.
@@ -147,7 +138,7 @@ def init(
 
     if output.exists() and not force:
         raise UserError("already exists. Name another file with -o, or add --force to replace it.", output)
-    click.echo(write_config(corpus, source, target, output, settings), err=True)
+    click.echo(write_config(output=output, **arguments), err=True)
 
 
 @click.command()

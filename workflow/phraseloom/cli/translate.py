@@ -1,6 +1,5 @@
 """The `translate` command."""
 
-import json
 import re
 import sys
 from collections.abc import Sequence
@@ -12,17 +11,17 @@ import click
 
 from phraseloom.cli.options import EXISTING, PATH, json_object, settings_option, threads_option
 from phraseloom.formats.settings import ReadSettings
+from phraseloom.formats.tables.cells import json_line
 from phraseloom.progress import log
 
 if TYPE_CHECKING:
-    from phraseloom.systems.translator import Translation, Translator
+    from phraseloom.translator import Translation, Translator
 
 _CATALOGUE_SYNTAX = re.compile(
     r'\s*(msg(id|str|ctxt) +"|<\?xml |<(xliff|trans-unit|TS|resources|tmx)\b|<!DOCTYPE |"[^"]+": *"[^"]*",$)',
     re.IGNORECASE,
 )
 _BREAK = re.compile(r"[ \t]*+([\n\v\f\r\x1c-\x1e\x85\u2028\u2029]+)[ \t]*")
-_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}  # to some tools, though not to JSON
 
 
 def _explanation(translation: "Translation") -> str:
@@ -37,7 +36,7 @@ def _explanation(translation: "Translation") -> str:
 
 def _as_json(text: str, translation: "Translation") -> str:
     facts = {name: getattr(translation, name) for name in ("origin", "match", "confidence", "flags")}
-    return json.dumps({"text": text, **facts}, ensure_ascii=False).translate(_LINE_ENDS)
+    return json_line({"text": text, **facts})
 
 
 def _on_one_line(text: str, source: str) -> str:
@@ -66,10 +65,10 @@ def _translate_input(
 ) -> None:
     from phraseloom.documents.confidence import is_unsure
     from phraseloom.files import write_bytes
-    from phraseloom.moses.nbest import Entry, format_entry
-    from phraseloom.text.stream import arriving_lines
+    from phraseloom.moses.nbest import NBestEntry, format_entry
+    from phraseloom.text.lines import arriving_lines
 
-    layout, aliases = translator.system.layout, translator.system.aliases
+    layout, aliases = translator.engine.layout, translator.engine.aliases
     done, unsure, hinted = 0, 0, False
     with write_bytes(nbest_file) if nbest_file else nullcontext() as listing:
         for lines in arriving_lines(sys.stdin.buffer, encoding):  # type: ignore[arg-type]
@@ -78,12 +77,15 @@ def _translate_input(
                 best, text = translations[0], translations[0].text
                 if text.strip() and is_unsure(best.confidence, min_confidence):
                     text, unsure = "", unsure + 1
-                print(_as_json(text, best) if as_json else _on_one_line(text, line), flush=explain)
+                answer = _as_json(text, best) if as_json else _on_one_line(text, line) + "\n"
+                print(answer, end="", flush=explain)
                 if explain:
                     click.echo(_explanation(best), err=True)
                 if listing:
                     entries = (
-                        Entry(done, _BREAK.sub(" ", " ".join(t.tokens)), layout.named(t.features), t.score)
+                        NBestEntry(
+                            done, _BREAK.sub(" ", " ".join(t.tokens)), layout.named(t.features), t.score
+                        )
                         for t in translations
                     )
                     listing.write("".join(format_entry(entry, aliases) for entry in entries).encode())
@@ -139,7 +141,7 @@ def translate(
         raise click.UsageError("say where the translations go: give either -o OUT or --in-place.")
     if not paths and (output is not None or any(for_files.values())):
         raise click.UsageError("-o, --in-place, --overwrite, --dry-run, --source and --target need files.")
-    from phraseloom.systems.translator import Translator
+    from phraseloom.translator import Translator
 
     translator = Translator(system, threads, glossary, settings)
     if paths:

@@ -1,4 +1,4 @@
-"""The account of cleaning."""
+"""The report of cleaning: how many pairs were read, kept and dropped, and why."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import IO
 
 from phraseloom.files import damaged, read_record, write_record
-from phraseloom.formats import describe_counts
-from phraseloom.formats.cells import tsv_line
+from phraseloom.formats.base import describe_counts
+from phraseloom.formats.tables.cells import tsv_line
 
 
 @dataclass
-class Account:
+class CleaningReport:
     """What became of each pair."""
 
     rejects: IO[str]
@@ -38,7 +38,7 @@ class Account:
 
 
 def trained_corrections(path: Path) -> list[str]:
-    """The `corrections` of the account that is saved at `path`, if one is."""
+    """The `corrections` of the report that is saved at `path`, if one is."""
     digests = read_record(path, "cleaning", 1).get("corrections", []) if path.is_file() else []
     if not (isinstance(digests, list) and all(isinstance(one, str) for one in digests)):
         raise damaged(path)

@@ -3,17 +3,16 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from phraseloom.corpus.cleaning import judged
+from phraseloom.corpus.cleaning import judged, normalized_pairs, written_pairs
 from phraseloom.corpus.folder import CorpusFolder, all_segments
 from phraseloom.corpus.memory import key_of
-from phraseloom.corpus.pairs import sentence_pairs, written_pairs
 from phraseloom.corpus.settings import CleanSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, write_bytes
-from phraseloom.formats import describe_counts, read_units
-from phraseloom.formats.base import Request
+from phraseloom.formats.base import Request, describe_counts
+from phraseloom.formats.corpora.reading import read_units
+from phraseloom.formats.corpora.sources import Spec
 from phraseloom.formats.settings import ReadSettings
-from phraseloom.formats.sources import Spec
 from phraseloom.progress import Progress, log
 from phraseloom.text.pipeline import TextPipeline
 
@@ -27,18 +26,14 @@ def _usable_pairs(
     evaluated = {key_of(segment.text).casefold() for segment in all_segments(corpus)}
     for unit in read_units(background, Request(pipeline.source, pipeline.target, read, dropped)):
         progress.advance(note="pairs")
-        for pair in (one for whole in written_pairs(unit) for one in sentence_pairs(whole, pipeline)):
-            texts = pipeline.normalize(pair.source), pipeline.normalize(pair.target)
-            reason, source, target = judged(*texts, pipeline, clean, pair.form)
+        for pair in (one for whole in written_pairs(unit) for one in normalized_pairs(whole, pipeline)):
+            reason, *tokens = judged(pair, pipeline, clean)
             if not evaluated.isdisjoint(key_of(text).casefold() for text in (unit.source, pair.source)):
                 reason = EVALUATED
             if reason:
                 dropped[reason] += 1
-                continue
-            yield (
-                " ".join(pipeline.truecase(source.split(" "), "source")),
-                " ".join(pipeline.truecase(target.split(" "), "target")),
-            )
+            else:
+                yield pipeline.truecase_pair(*tokens)
 
 
 def prepare_background(

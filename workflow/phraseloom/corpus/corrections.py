@@ -10,7 +10,7 @@ from pathlib import Path
 from phraseloom.corpus.folder import Written
 from phraseloom.errors import UserError
 from phraseloom.progress import log
-from phraseloom.text.lines import Decoder
+from phraseloom.text.lines import encoding_of
 from phraseloom.text.markup import icu
 from phraseloom.text.markup.compare import markup_difference
 from phraseloom.text.segment import Segment
@@ -43,17 +43,17 @@ def accepted(pair: Written, language: str) -> Written:
 
 
 def digest(pair: Written) -> str:
-    """Stands for what training takes from a correction, without giving its text away."""
+    """A hash by which a system records that it was trained on the correction."""
     return sha256(json.dumps([pair.source, pair.target, pair.form]).encode()).hexdigest()[:16]
 
 
-def as_utf8(content: bytes, path: Path) -> tuple[bytes, str]:
+def as_utf8(content: bytes) -> tuple[bytes, str]:
     """`content` as UTF-8, and the encoding that an editor saved it in."""
-    decoder = Decoder(path, remedy="Save it as UTF-8.")
+    encoding, mark = encoding_of(content)
     try:
-        return "".join(decoder.texts([content])).encode(), decoder.encoding or "utf-8"
-    except UserError:  # a kill cut a character in half, which must harm only its own line
-        return content, "utf-8"
+        return content.removeprefix(mark).decode(encoding).encode(), encoding
+    except UnicodeError:  # a kill cut a character in half, which must harm only its own line
+        return content.removeprefix(mark), "utf-8"
 
 
 def append_corrections(path: Path, pairs: Iterable[Written]) -> None:
@@ -65,7 +65,7 @@ def append_corrections(path: Path, pairs: Iterable[Written]) -> None:
     with path.open("a+b") as stream:
         fcntl.flock(stream, fcntl.LOCK_EX)
         stream.seek(0)
-        content, encoding = as_utf8(stream.read(), path)
+        content, encoding = as_utf8(stream.read())
         lines = "".join(json.dumps(one, ensure_ascii=encoding != "utf-8") + "\n" for one in fields)
         ended = not content or content.endswith(b"\n")  # a kill or an editor may leave it open
         stream.write((lines if ended else "\n" + lines).encode(encoding))
@@ -78,7 +78,7 @@ def read_file(path: Path) -> bytes:
     try:
         with path.open("rb") as stream:
             fcntl.flock(stream, fcntl.LOCK_SH)
-            return as_utf8(stream.read(), path)[0]
+            return as_utf8(stream.read())[0]
     except FileNotFoundError:
         return b""
 

@@ -69,8 +69,3 @@ def set_names(corpus: PathLike) -> list[str]:
 def all_segments(corpus: PathLike) -> list[Segment]:
     """The sources of every set, one set after the other."""
     return [segment for name in set_names(corpus) for segment in read_set(corpus, name).segments()]
-
-
-def all_sources(corpus: PathLike) -> list[str]:
-    """The same as tokens."""
-    return [line for name in set_names(corpus) for line in read_set(corpus, name).source_tokens]

@@ -8,8 +8,8 @@ import numpy as np
 MIN_SOURCES = 20
 
 
-def lottery_number(source: str, seed: int) -> int:
-    """A random number that all copies of `source` share, wherever they stand in the corpus."""
+def source_hash(source: str, seed: int) -> int:
+    """A seeded hash that decides whether `source` is held out. All its copies share it."""
     return int.from_bytes(blake2b(f"{seed} {source.casefold()}".encode(), digest_size=8).digest())
 
 
@@ -18,12 +18,12 @@ def held_out_size(wanted: int, available: int) -> int:
     return min(wanted, max(available // 20, min(available // 10, 100)))
 
 
-def choose(numbers: Sequence[int], sizes: Mapping[str, int]) -> dict[int, str] | None:
-    """The set that each chosen lottery number goes to; None if the corpus is too small.
+def choose(hashes: Sequence[int], sizes: Mapping[str, int]) -> dict[int, str] | None:
+    """The set that each chosen `source_hash` goes to; None if the corpus is too small.
 
     Sources that occur once go first: holding out a repeated one takes all its copies from training.
     """
-    distinct, counts = np.unique(np.asarray(numbers, np.uint64), return_counts=True)
+    distinct, counts = np.unique(np.asarray(hashes, np.uint64), return_counts=True)
     if len(distinct) < MIN_SOURCES:
         return None
     order = distinct[np.argsort(counts > 1, kind="stable")]

@@ -17,7 +17,7 @@ from phraseloom.checksums import check_seal, seal
 from phraseloom.corpus.folder import Written
 from phraseloom.files import PathLike, read_record, write_record
 from phraseloom.ids.fuzzy import FuzzyIndex, build_fuzzy_index, candidates
-from phraseloom.ids.strings import Strings, pack
+from phraseloom.ids.strings import pack
 from phraseloom.progress import log
 from phraseloom.text.scripts import matchable, normalize
 
@@ -79,17 +79,15 @@ def write_memory(pairs: Iterable[Written], folder: Path) -> None:
 class Store:
     arrays: _Arrays
     index: FuzzyIndex
-    held_out: bool  # whether the pairs that were held out as dev and test are in sight
+    held_out: bool  # whether the pairs that were held out as dev and test can be found
 
     @classmethod
     def load(cls, path: PathLike, held_out: bool = True, thorough: bool = False) -> "Store":
         folder = Path(path)
         size = read_record(folder / FILE, KIND, FORMAT_VERSION).get("sources", -1)
         check_seal(folder, thorough)
-        arrays, index = (
-            _Arrays(*load_arrays(folder, _Arrays._fields)),
-            FuzzyIndex(*load_arrays(folder, FuzzyIndex._fields)),
-        )
+        arrays = _Arrays(*load_arrays(folder, _Arrays._fields))
+        index = FuzzyIndex(*load_arrays(folder, FuzzyIndex._fields))
         shapes = {
             "roles": is_array(arrays.roles, "u", size),
             "masses": is_array(index.masses, "f", size),
@@ -99,7 +97,7 @@ class Store:
         return cls(arrays, index, held_out)
 
     @cached_property
-    def _in_sight(self) -> Bytes:
+    def _visible(self) -> Bytes:
         return self.arrays.roles & np.uint8(TRAINED | HELD_OUT if self.held_out else TRAINED)
 
     @cached_property
@@ -111,7 +109,8 @@ class Store:
         return str(data[offsets[number] : offsets[number + 1]], "utf-8")
 
     def pairs(self, number: int) -> list[Stored]:
-        rows = json.loads(_string(Strings(self.arrays.pairs, self.arrays.pair_offsets), number))
+        start, end = self.arrays.pair_offsets[number : number + 2]
+        rows = json.loads(self.arrays.pairs[start:end].tobytes())
         found = (Stored(Written(source or self.key(number), *rest), times) for source, *rest, times in rows)
         return [one for one in found if self.held_out or not one.pair.held_out]
 
@@ -126,8 +125,4 @@ class Store:
 
     def near(self, keys: Sequence[str], size: int) -> list[list[int]]:
         """For each key, the numbers of some sources that may be close to it."""
-        return candidates(self.index, keys, self._in_sight, size)
-
-
-def _string(strings: Strings, number: int) -> bytes:
-    return strings.data[strings.offsets[number] : strings.offsets[number + 1]].tobytes()
+        return candidates(self.index, keys, self._visible, size)

@@ -8,23 +8,23 @@ from array import array
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from phraseloom.corpus import holdout
-from phraseloom.corpus.account import Account
-from phraseloom.corpus.cleaning import judged
+from phraseloom.corpus.account import CleaningReport
+from phraseloom.corpus.cleaning import judged, normalized, normalized_pairs, written_pairs
 from phraseloom.corpus.corrections import digest, parse_corrections, read_file
 from phraseloom.corpus.diagnosis import watch
 from phraseloom.corpus.folder import Written
-from phraseloom.corpus.pairs import sentence_pairs, written_pairs
 from phraseloom.corpus.settings import PrepareSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
-from phraseloom.formats import describe_counts, read_units
-from phraseloom.formats.base import Request, Unit
-from phraseloom.formats.sources import Spec
+from phraseloom.formats.base import Request, Unit, describe_counts
+from phraseloom.formats.corpora.reading import read_units
+from phraseloom.formats.corpora.sources import Spec
 from phraseloom.progress import Progress
 from phraseloom.shards import dealt_lines
 from phraseloom.text.casing import CaseCounts
@@ -59,15 +59,6 @@ def _next_judged(lines: Iterator[str], parts: Sequence[PathLike]) -> Sequence[st
     return fields
 
 
-def _normalized(text: str, pipeline: TextPipeline) -> str:
-    return pipeline.normalize(text.lstrip("\ufeff"))
-
-
-def normalized_pairs(pair: Written, pipeline: TextPipeline) -> Iterator[Written]:
-    for one in sentence_pairs(pair, pipeline):
-        yield one._replace(source=_normalized(one.source, pipeline), target=_normalized(one.target, pipeline))
-
-
 @dataclass
 class Preparation:
     """The state that the passes share."""
@@ -75,11 +66,11 @@ class Preparation:
     pipeline: TextPipeline
     settings: PrepareSettings
     seed: int
-    account: Account
+    account: CleaningReport
     scratch: IO[str]
     written: IO[str] | None  # every pair that was read, as JSON, for the memory
     sets: dict[str, Segments] = field(default_factory=dict)
-    numbers: "array[int]" = field(default_factory=lambda: array("Q"))  # each candidate's lottery number
+    hashes: "array[int]" = field(default_factory=lambda: array("Q"))  # each candidate's `source_hash`
     chosen: dict[int, str] = field(default_factory=dict)
 
     def _units(self, spec: Spec, skipped: Counter[str]) -> Iterator[Unit]:
@@ -92,7 +83,7 @@ class Preparation:
         units = list(self._units(spec, skipped))
         size, self.sets[name] = max(len(unit.targets) for unit in units), []
         for unit in units:
-            source, *references = (_normalized(text, self.pipeline) for text in (unit.source, *unit.targets))
+            source, *references = (normalized(text, self.pipeline) for text in (unit.source, *unit.targets))
             # A segment with fewer references repeats its first, which leaves BLEU and chrF as they are.
             references += references[:1] * (size - len(references))
             self.sets[name].append((Segment(source, unit.context, unit.form), tuple(references)))
@@ -112,10 +103,7 @@ class Preparation:
         self.scratch.write(
             "\t".join([file, str(line), pair.source, pair.target, *tokens, context, pair.form]) + "\n"
         )
-        self.numbers.append(holdout.lottery_number(pair.source, self.seed))
-
-    def _judged(self, pair: Written) -> Sequence[str]:
-        return judged(pair.source, pair.target, self.pipeline, self.settings.clean, pair.form)
+        self.hashes.append(holdout.source_hash(pair.source, self.seed))
 
     def clean(self, spec: Spec, parts: Sequence[PathLike] = ()) -> None:
         """Write to the scratch file the training pairs that pass the filters. `parts` hold their tokens."""
@@ -123,30 +111,31 @@ class Preparation:
             (source.text, text) for pairs in self.sets.values() for source, texts in pairs for text in texts
         }
         ready, progress = dealt_lines(parts), Progress("Reading", None)
+        judge = partial(judged, pipeline=self.pipeline, settings=self.settings.clean)
         for unit in self._units(spec, self.account.skipped):
             progress.advance(note="pairs")
             for whole in written_pairs(unit):
                 pairs = list(normalized_pairs(whole, self.pipeline))
                 for pair in pairs:
-                    reason, *tokens = _next_judged(ready, parts) if parts else self._judged(pair)
+                    reason, *tokens = _next_judged(ready, parts) if parts else judge(pair)
                     reason = reason or (_ALSO_EVALUATED if pair[:2] in evaluated else "")
                     self._take(pair, (reason, *tokens), unit.path, unit.line)
                 if self.written and whole.source.strip() and whole.target.strip():
                     self._remember(whole, pairs, evaluated)
 
     def _remember(self, whole: Written, pairs: list[Written], evaluated: Container[tuple[str, ...]]) -> None:
-        """Note a pair for the memory, with what decides whether it is held out."""
+        """Keep a pair for the translation memory, with the hashes that tell if it gets held out."""
         assert self.written
-        numbers = [holdout.lottery_number(pair.source, self.seed) for pair in pairs]
+        hashes = [holdout.source_hash(pair.source, self.seed) for pair in pairs]
         seen = (whole.source, whole.target) in evaluated or any(pair[:2] in evaluated for pair in pairs)
         for pair in [whole, *pairs] if len(pairs) > 1 else [whole]:
-            self.written.write(json.dumps([pair[:4], seen, numbers]) + "\n")
+            self.written.write(json.dumps([pair[:4], seen, hashes]) + "\n")
 
     def memory_pairs(self) -> Iterator[Written]:
         assert self.written
         self.written.seek(0)
-        for fields, seen, numbers in map(json.loads, self.written):
-            yield Written._make([*fields, seen or any(number in self.chosen for number in numbers)])
+        for fields, seen, hashes in map(json.loads, self.written):
+            yield Written._make([*fields, seen or any(number in self.chosen for number in hashes)])
 
     def add_corrections(self, path: Path) -> None:
         """Train on the latest correction of each source too, unless a set has that source."""
@@ -155,26 +144,27 @@ class Preparation:
             (pair.source, *pair[2:]): (line, pair) for line, pair in parse_corrections(read_file(path), path)
         }
         for line, whole in latest.values():
-            before = len(self.numbers)
+            before = len(self.hashes)
             for pair in normalized_pairs(whole, self.pipeline):
-                verdict = [_ALSO_EVALUATED] if pair.source.casefold() in sources else self._judged(pair)
-                self._take(pair, verdict, path, line)
-            if len(self.numbers) > before:
+                verdict = judged(pair, self.pipeline, self.settings.clean)
+                is_evaluated = pair.source.casefold() in sources
+                self._take(pair, [_ALSO_EVALUATED] if is_evaluated else verdict, path, line)
+            if len(self.hashes) > before:
                 self.account.corrections.append(digest(whole))
 
     def _candidates(self) -> Iterator[tuple[int, _Candidate]]:
         self.scratch.seek(0)
-        return zip(self.numbers, (_Candidate(*line[:-1].split("\t")) for line in self.scratch), strict=True)
+        return zip(self.hashes, (_Candidate(*line[:-1].split("\t")) for line in self.scratch), strict=True)
 
     def hold_out(self, sizes: Mapping[str, int], train: Path) -> None:
-        chosen = holdout.choose(self.numbers, sizes) if sizes else {}
-        if chosen is None or not self.numbers:
+        chosen = holdout.choose(self.hashes, sizes) if sizes else {}
+        if chosen is None or not self.hashes:
             dropped = f" (dropped: {describe_counts(self.account.dropped)})" if self.account.dropped else ""
             remedy = (
                 f"Holding out dev and test needs {holdout.MIN_SOURCES} distinct sources. " if sizes else ""
             )
             raise UserError(
-                f"the corpus is too small: {len(self.numbers)} of its {self.account.read} pairs are usable"
+                f"the corpus is too small: {len(self.hashes)} of its {self.account.read} pairs are usable"
                 f"{dropped}. {remedy}Add more text, or check the clean settings.",
                 train,
             )
@@ -182,7 +172,7 @@ class Preparation:
         self.sets.update({name: [] for name in sizes})
 
     def _sample(self, size: int) -> Iterator[_Candidate]:
-        taken = islice(self._candidates(), 0, None, len(self.numbers) // size + 1)
+        taken = islice(self._candidates(), 0, None, len(self.hashes) // size + 1)
         return (pair for number, pair in taken if number not in self.chosen)
 
     def learn_style(self) -> None:
@@ -204,7 +194,7 @@ class Preparation:
 
     def training_rows(self) -> Iterator[tuple[str, str, str, str]]:
         """The pairs to train on, as text and as truecased tokens. The chosen ones go to their sets."""
-        waiting, progress = dict(self.chosen), Progress("Writing", len(self.numbers))
+        waiting, progress = dict(self.chosen), Progress("Writing", len(self.hashes))
         for number, pair in self._candidates():
             progress.advance()
             if number in waiting:
@@ -215,13 +205,5 @@ class Preparation:
                 self.account.drop(_ALSO_EVALUATED, *pair[:4])
             else:
                 self.account.kept += 1
-                tokens = (
-                    self._recase(pair.source_tokens, "source"),
-                    self._recase(pair.target_tokens, "target"),
-                )
+                tokens = self.pipeline.truecase_pair(pair.source_tokens, pair.target_tokens)
                 yield pair.source, pair.target, *tokens
-
-    def _recase(self, tokens: str, side: str) -> str:
-        return (
-            " ".join(self.pipeline.truecase(tokens.split(" "), side)) if self.pipeline.truecasers else tokens
-        )

@@ -2,27 +2,25 @@
 
 import re
 import tempfile
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from phraseloom.corpus.account import Account
-from phraseloom.corpus.cleaning import judged
+from phraseloom.corpus.account import CleaningReport
+from phraseloom.corpus.cleaning import judged, normalized_pairs, written_pairs
 from phraseloom.corpus.examples import BATCH, write_examples
 from phraseloom.corpus.folder import CorpusFolder, EvaluationSet, write_set
 from phraseloom.corpus.memory import write_memory
-from phraseloom.corpus.pairs import written_pairs
-from phraseloom.corpus.passes import Preparation, Segments, normalized_pairs
+from phraseloom.corpus.passes import Preparation, Segments
 from phraseloom.corpus.settings import PrepareSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic, write_bytes
-from phraseloom.formats import read_units
 from phraseloom.formats.base import Request
-from phraseloom.formats.cells import tsv_line
-from phraseloom.formats.sources import Spec, corpus_files
+from phraseloom.formats.corpora.reading import read_units
+from phraseloom.formats.corpora.sources import Spec, corpus_files
+from phraseloom.formats.tables.cells import tsv_line
 from phraseloom.progress import Progress, log
 from phraseloom.shards import WHOLE, Shard
 from phraseloom.text.lines import read_lines
@@ -98,7 +96,7 @@ def prepare(
     seed: int = 1,
     parts: Sequence[PathLike] = (),
 ) -> None:
-    """Write the folder `output`: token text, sets, pipeline, examples and the account of cleaning.
+    """Write the folder `output`: token text, sets, pipeline, examples and the report of cleaning.
 
     `parts` are the files of `tokenize_shard`, if that has done the tokenising.
     """
@@ -121,7 +119,7 @@ def prepare(
         ):
             rejects.write(tsv_line(("reason", "file", "line", "source", "target")))
             work = Preparation(
-                pipeline, settings, seed, Account(rejects), scratch, written if remembers else None
+                pipeline, settings, seed, CleaningReport(rejects), scratch, written if remembers else None
             )
             for name, spec in given.items():
                 work.read_set(name, spec)
@@ -152,17 +150,13 @@ def tokenize_shard(
 ) -> None:
     """Tokenise and judge the training pairs that are dealt to `shard`: a line for each."""
     pipeline = _pipeline(corpus, source, target, settings)
-    units = (
-        read_units(corpus.train, Request(source, target, settings.read, Counter())) if corpus.train else ()
-    )
+    units = read_units(corpus.train, Request(source, target, settings.read)) if corpus.train else ()
     pairs = (
         pair for unit in units for whole in written_pairs(unit) for pair in normalized_pairs(whole, pipeline)
     )
     with atomic(output) as scratch, _create(scratch) as stream:
         for pair in islice(pairs, shard.number, None, shard.of):
-            stream.write(
-                "\t".join(judged(pair.source, pair.target, pipeline, settings.clean, pair.form)) + "\n"
-            )
+            stream.write("\t".join(judged(pair, pipeline, settings.clean)) + "\n")
 
 
 def tokenize_files(

@@ -1,19 +1,16 @@
 """The pairs of a corpus as JSON Lines, to check how it is read."""
 
-import json
 import shutil
 import tempfile
 from typing import IO, Any
 
 from phraseloom.corpus.diagnosis import watch
-from phraseloom.formats import describe_counts, read_units, tidy
-from phraseloom.formats.base import Request
+from phraseloom.formats.base import Request, describe_counts
+from phraseloom.formats.corpora.reading import read_units, tidy
+from phraseloom.formats.corpora.sources import Spec
 from phraseloom.formats.settings import ReadSettings
-from phraseloom.formats.sources import Spec
+from phraseloom.formats.tables.cells import json_line
 from phraseloom.progress import log
-
-# JSON allows these raw, but some tools would end the line there.
-_SEPARATORS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def print_pairs(corpus: Spec, source: str, target: str, settings: ReadSettings, output: IO[str]) -> None:
@@ -25,8 +22,7 @@ def print_pairs(corpus: Spec, source: str, target: str, settings: ReadSettings, 
             record: dict[str, Any] = {"source": tidy(unit.source), "target": tidy(unit.targets[0])}
             if len(unit.targets) > 1:
                 record["references"] = list(map(tidy, unit.targets))
-            line = json.dumps(record, ensure_ascii=False)
-            held.write((line if line.isprintable() else line.translate(_SEPARATORS)) + "\n")
+            held.write(json_line(record))
         held.seek(0)
         shutil.copyfileobj(held, output)
     if request.skipped:

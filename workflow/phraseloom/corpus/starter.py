@@ -11,10 +11,10 @@ from phraseloom.corpus.diagnosis import watch
 from phraseloom.corpus.holdout import MIN_SOURCES
 from phraseloom.errors import UserError
 from phraseloom.files import write_text
-from phraseloom.formats import describe_counts, read_units
-from phraseloom.formats.base import Request
+from phraseloom.formats.base import Request, describe_counts
+from phraseloom.formats.corpora.reading import read_units
+from phraseloom.formats.corpora.sources import prefix_of
 from phraseloom.formats.settings import ReadSettings
-from phraseloom.formats.sources import prefix_of
 from phraseloom.text.scripts import normalize
 
 _TEMPLATE = """\

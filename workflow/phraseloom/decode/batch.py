@@ -1,7 +1,8 @@
 """Everything that could translate a span of some sentences, before the weights are known."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -9,21 +10,30 @@ import numpy as np
 from phraseloom.arrays import Floats, Ints, offsets_of, owners, ranges
 from phraseloom.decode.chart import NONE
 from phraseloom.decode.features import (
-    COLUMNS_AT,
     PHRASES_AT,
-    PREVIOUS_AT,
+    REORDERING,
+    TRANSLATION,
     UNKNOWN_AT,
     UNKNOWN_VALUE,
     WORDS_AT,
+    Layout,
 )
 from phraseloom.decode.index import PhraseIndex, extend_hashes, hash_words
 from phraseloom.decode.protection import Marks, Protection, last_ordered, mark_words, signatures
 from phraseloom.ids.vocabulary import Text
 from phraseloom.text.escape import escape
 
-# In place of a table row.
-COPIED, FORCED, NETWORK = -1, -2, -3
-LEARNT, KEPT, GUESSED = -4, -5, -6  # from a correction, from a close match, and from another form of the word
+
+class Origin(IntEnum):
+    """Where an option comes from. `--explain` shows these names, and flags and confidence depend on them."""
+
+    TABLE = 0
+    COPIED = 1  # the source's own word, which the table lacks
+    GLOSSARY = 2  # a `Forced` span, or another form of its translation
+    NETWORK = 3
+    LEARNT = 4  # from a correction, or from a pair that was held out
+    MEMORY = 5  # kept from a close match
+    GUESSED = 6  # from another form of the source word
 
 
 class Forced(NamedTuple):
@@ -41,9 +51,11 @@ class Batch:
     spans: Ints  # [position, length - 1]: a list of choices, or NONE
     last_ordered: Ints  # by position; see `Sentence`
     lists: Ints  # offsets of the lists of choices
-    rows: Ints  # of each choice in the table, or one of the origins above
+    origins: Ints  # of each choice
+    rows: Ints  # of each choice in the table, or NONE
     targets: Text  # a phrase for each choice
     features: Floats  # [choice, feature]
+    layout: Layout
     zones: Mapping[int, Ints] = field(default_factory=dict)  # by sentence; see `Sentence`
 
 
@@ -84,17 +96,11 @@ def appended(text: Text, phrases: Sequence[Sequence[str]]) -> Text:
     return Text(list(numbers), np.concatenate([text.words, np.array(words, np.int32)]), offsets_of(lengths))
 
 
-def with_words(batch: Batch, words: Sequence[str]) -> Batch:
-    """`batch` with a last choice for each of a network's `words`, each in a list that no span has."""
-    features = np.zeros((len(words), batch.features.shape[1]), np.float32)
-    features[:, WORDS_AT], features[:, PHRASES_AT] = -1, 1
-    return replace(
-        batch,
-        lists=np.append(batch.lists, batch.lists[-1] + 1 + np.arange(len(words))),
-        rows=np.append(batch.rows, np.full(len(words), NETWORK)),
-        targets=appended(batch.targets, [[word] for word in words]),
-        features=np.vstack([batch.features, features]),
-    )
+def blank_features(lengths: Ints, layout: Layout) -> Floats:
+    """Features for phrases of these lengths, with their words and themselves counted, and no score yet."""
+    features = np.zeros((len(lengths), layout.width), np.float32)
+    features[:, WORDS_AT], features[:, PHRASES_AT] = -lengths, 1
+    return features
 
 
 def _force(spans: Ints, start: int, end: int, choices: int) -> None:
@@ -105,7 +111,7 @@ def _force(spans: Ints, start: int, end: int, choices: int) -> None:
 
 def gather(
     index: PhraseIndex,
-    columns: Sequence[str],
+    layout: Layout,
     source: Text,
     protection: Protection | None = None,
     forced: Sequence[Forced] = (),
@@ -121,6 +127,7 @@ def gather(
     firsts, counts = index.rows("first_rows").take(phrases), index.rows("row_counts").take(phrases)
     rows, row_phrase = ranges(firsts, counts), owners(offsets_of(counts))
     targets = _targets(index, firsts, counts)
+    columns = [name for name in layout.sizes if name in index.columns]
     stored = "reordering", "scores", *(f"column_{name}" for name in columns)
     values = np.column_stack([index.rows(name).runs(firsts, counts) for name in stored])
 
@@ -150,11 +157,13 @@ def gather(
     added = [*([source.vocabulary[word]] for word in copied.tolist()), *(term.target for term in forced)]
     targets = appended(targets, added)
 
-    features = np.zeros((len(targets), COLUMNS_AT + index.arrays.scores.shape[1] + len(columns)), np.float32)
-    features[:, WORDS_AT], features[:, PHRASES_AT] = -targets.lengths, 1
-    features[: len(rows), PREVIOUS_AT:] = values
+    features = blank_features(targets.lengths, layout)
+    features[: len(rows), layout.places(REORDERING, TRANSLATION, *columns)] = values
     features[len(rows) + np.flatnonzero(word_marks.hashes[copied] == 0), UNKNOWN_AT] = UNKNOWN_VALUE
-    rows = np.concatenate([rows, np.full(len(copied), COPIED), np.full(len(forced), FORCED)])
+    kinds = np.array([Origin.TABLE, Origin.COPIED, Origin.GLOSSARY], np.int8)
+    origins = np.repeat(kinds, [len(rows), len(copied), len(forced)])
+    rows = np.append(rows, np.full(len(added), NONE))
     lists = offsets_of(np.concatenate([sizes, np.ones(len(added), np.int64)]))
     marks.ordered[list(ordered)] = True
-    return Batch(source, spans, last_ordered(marks.ordered, source.offsets), lists, rows, targets, features)
+    in_order = last_ordered(marks.ordered, source.offsets)
+    return Batch(source, spans, in_order, lists, origins, rows, targets, features, layout)

@@ -44,7 +44,7 @@ class NBest:
         return Text(phrases.vocabulary, phrases.words, phrases.offsets[self.step_offsets])
 
 
-class _Searcher(threading.local):
+class _SentenceSearch(threading.local):
     """Searches sentences one after another, in memory that each thread keeps for itself."""
 
     def __init__(self, model: Automaton, rules: Rules) -> None:
@@ -76,17 +76,16 @@ class _Searcher(threading.local):
 class Decoder:
     index: PhraseIndex
     language_model: LanguageModel
-    columns: Sequence[str] = ()  # the phrase scorers in use
+    extras: Sequence[str] = ()  # features beside Moses's: columns of the index, or for the caller to fill in
     settings: DecodeSettings = DecodeSettings()  # noqa: RUF009 (frozen)
     protection: Protection | None = None
-    extras: Sequence[str] = ()  # further features of an option, which the caller adds to a prepared batch
 
-    @property
+    @cached_property
     def layout(self) -> Layout:
-        return Layout.of(self.index.arrays.scores.shape[1], [*self.columns, *self.extras])
+        return Layout.of(self.index.arrays.scores.shape[1], self.extras)
 
     def prepare(self, source: Text, forced: Sequence[Forced] = (), ordered: Sequence[int] = ()) -> Batch:
-        return gather(self.index, self.columns, source, self.protection, forced, ordered)
+        return gather(self.index, self.layout, source, self.protection, forced, ordered)
 
     def decode(self, batch: Batch, weights: Floats, size: int = 1, threads: int = 1) -> NBest:
         """The `size` best translations of each sentence. They depend on neither batch nor threads."""
@@ -100,7 +99,7 @@ class Decoder:
         rules = Rules(
             weights[LM_AT], weights[DISTORTION_AT], settings.distortion_limit, settings.pop_limit, beam
         )
-        searcher = _Searcher(self.language_model.automaton, rules)
+        searcher = _SentenceSearch(self.language_model.automaton, rules)
         bounds = [slice(*ends) for ends in pairwise(batch.source.offsets.tolist())]
 
         def task(first: int) -> list[Derivations]:

@@ -1,4 +1,4 @@
-"""Finding the phrases behind a translation that the decoder did not make.
+"""Forced decoding: finding the phrases behind a translation that the decoder did not make.
 
 The translation is read left to right, by options that match it or by single words that nothing explains.
 A cell holds the best few ways to read so many target words while covering so many source words.

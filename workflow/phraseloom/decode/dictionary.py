@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from phraseloom.decode.features import FORWARD, score_names
 from phraseloom.decode.index import PhraseIndex, hash_phrase
 
 MOST_ENTRIES = 40  # of a phrase
 
 
-class Entry(NamedTuple):
+class TableEntry(NamedTuple):
     target: tuple[str, ...]
     row: int
     forward: float  # p(target | source)
@@ -21,11 +22,13 @@ class Entry(NamedTuple):
 
 class Dictionary:
     def __init__(self, index: PhraseIndex) -> None:
-        self.index = index
+        self.index, self.score_names = index, score_names(index.arrays.scores.shape[1])
+        # A short table from Moses does not say which score is which. Its last stands in for p(t|s).
+        self._forward = self.score_names.index(FORWARD) if FORWARD in self.score_names else -1
         self._entries = lru_cache(maxsize=1 << 12)(self._look_up)
         self.certainty = lru_cache(maxsize=1 << 16)(self._certainty)
 
-    def __call__(self, phrase: Sequence[str]) -> Sequence[Entry]:
+    def __call__(self, phrase: Sequence[str]) -> Sequence[TableEntry]:
         """The best translations of `phrase`, best first."""
         return self._entries(tuple(phrase)) if 0 < len(phrase) <= self.index.longest else ()
 
@@ -40,9 +43,9 @@ class Dictionary:
     def _certainty(self, word: str) -> float:
         """p(target | source) of the word's likeliest translation; 0 for an unknown word."""
         scores = self.index.rows("scores").run(*self._run([word]))
-        return math.exp(min(max(scores[:, scores.shape[1] // 2].tolist(), default=-math.inf), 0))
+        return math.exp(min(max(scores[:, self._forward].tolist(), default=-math.inf), 0))
 
-    def _look_up(self, phrase: tuple[str, ...]) -> list[Entry]:
+    def _look_up(self, phrase: tuple[str, ...]) -> list[TableEntry]:
         words, (first, count) = self.index.words, self._run(phrase)
         scores = self.index.rows("scores").run(first, count).tolist()
         bounds = self.index.rows("target_offsets").run(first, count + 1).tolist()
@@ -51,6 +54,6 @@ class Dictionary:
             target = tuple(
                 [words[word] for word in targets[bounds[n] - bounds[0] : bounds[n + 1] - bounds[0]]]
             )
-            forward = math.exp(min(scores[n][len(scores[n]) // 2], 0))
-            entries.append(Entry(target, first + n, forward, sum(scores[n]) / len(scores[n])))
+            forward = math.exp(min(scores[n][self._forward], 0))
+            entries.append(TableEntry(target, first + n, forward, sum(scores[n]) / len(scores[n])))
         return entries

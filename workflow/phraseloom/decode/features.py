@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
@@ -17,8 +19,13 @@ WORD_PENALTY = "WordPenalty0"
 PHRASE_PENALTY = "PhrasePenalty0"
 UNKNOWN_PENALTY = "UnknownWordPenalty0"
 UNEXPLAINED = "UnexplainedSource0", "UnexplainedTarget0"  # minus the words that no phrase pair covers
+REPAIR = "Repair0", "RepairKept0", "RepairClose0"  # of a repaired memory match
 
-# A vector starts with these, and goes on with the table's columns, then with any sentence scorers.
+# The values of TRANSLATION.
+USUAL_SCORES = "p(s|t)", "lex(s|t)", "p(t|s)", "lex(t|s)"
+FORWARD, LEXICAL = "p(t|s)", ("lex(s|t)", "lex(t|s)")
+
+# Kernels cannot look up a name, so every layout starts with the features that they read, in these places.
 UNKNOWN_AT, WORDS_AT, PHRASES_AT, DISTORTION_AT, LM_AT, PREVIOUS_AT = range(6)
 NEXT_AT = PREVIOUS_AT + 3
 COLUMNS_AT = NEXT_AT + 3
@@ -35,6 +42,12 @@ _FIRST_WEIGHTS = {
 _OTHER_WEIGHT = 0.2
 
 
+def score_names(count: int) -> list[str]:
+    """What a table's scores are. One from Moses may have more than the usual four, or fewer."""
+    usual = USUAL_SCORES if count >= len(USUAL_SCORES) else ()
+    return [*usual, *(f"score {n}" for n in range(len(usual), count))]
+
+
 @dataclass(frozen=True)
 class Layout:
     """The features of one system, in order, with the number of values that each has."""
@@ -49,6 +62,19 @@ class Layout:
     def extended(self, extras: Sequence[str]) -> "Layout":
         return Layout({**self.sizes, **dict.fromkeys(extras, 1)})
 
+    @cached_property
+    def width(self) -> int:
+        return sum(self.sizes.values())
+
+    @cached_property
+    def starts(self) -> dict[str, int]:
+        """The place of each feature's first value."""
+        return dict(zip(self.sizes, accumulate(self.sizes.values(), initial=0), strict=False))
+
+    def places(self, *names: str) -> list[int]:
+        """The places of all the values of some features."""
+        return [self.starts[name] + n for name in names for n in range(self.sizes[name])]
+
     def vector(self, weights: Weights) -> Floats:
         """The named weights as a vector. A feature without weights gets zeros."""
         return np.concatenate(
@@ -56,8 +82,8 @@ class Layout:
         )
 
     def named(self, vector: Floats) -> dict[str, list[float]]:
-        parts = np.split(vector, np.cumsum(list(self.sizes.values()))[:-1])
-        return {name: part.tolist() for name, part in zip(self.sizes, parts, strict=True)}
+        values = vector.tolist()
+        return {name: values[start : start + self.sizes[name]] for name, start in self.starts.items()}
 
     def first_weights(self) -> Floats:
         """The weights with which Moses starts tuning."""

@@ -1,14 +1,16 @@
 """N-best lists apart from the search that found them: words, features, and the phrases behind each."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from phraseloom.arrays import Floats, Ints, offsets_of, owners, ranges
 from phraseloom.decode.batch import appended
+from phraseloom.decode.chart import NONE
 from phraseloom.decode.decoder import NBest
+from phraseloom.decode.features import Layout, Weights, model_scores
 from phraseloom.ids.vocabulary import Text
 
 
@@ -18,7 +20,8 @@ class Step(NamedTuple):
     start: int  # of its source span, which is empty for a word that a network added
     end: int
     length: int  # of its target
-    row: int  # in the table, or one of the origins in `batch`
+    origin: int  # an `Origin`
+    row: int = NONE  # in the table
 
 
 class Hypothesis(NamedTuple):
@@ -31,7 +34,7 @@ class Hypothesis(NamedTuple):
         if len(parts) == 1 and not shifts[0]:
             return parts[0]
         steps = [
-            Step(step.start + shift, step.end + shift, step.length, step.row)
+            Step(step.start + shift, step.end + shift, step.length, step.origin, step.row)
             for part, shift in zip(parts, shifts, strict=True)
             for step in part.steps
         ]
@@ -54,13 +57,16 @@ class Hypotheses:
     text: Text
     steps: Ints  # [step, field of `Step`]
     step_offsets: Ints
+    layout: Layout
 
     @classmethod
     def of(cls, found: NBest) -> "Hypotheses":
         choices, batch = found.steps["option"], found.batch
-        fields = found.steps["start"], found.steps["end"], batch.targets.lengths[choices], batch.rows[choices]
-        steps = np.column_stack(fields)
-        return cls(batch.source, found.lists, found.features, found.text, steps, found.step_offsets)
+        fields = (one.astype(np.int32)[choices] for one in (batch.targets.lengths, batch.origins, batch.rows))
+        steps = np.column_stack([found.steps["start"], found.steps["end"], *fields])
+        return cls(
+            batch.source, found.lists, found.features, found.text, steps, found.step_offsets, batch.layout
+        )
 
     def __getitem__(self, number: int) -> Hypothesis:
         steps = self.steps[self.step_offsets[number] : self.step_offsets[number + 1]].tolist()
@@ -69,13 +75,28 @@ class Hypotheses:
     def take(self, chosen: Ints, lists: Ints) -> "Hypotheses":
         lengths = np.diff(self.step_offsets)[chosen]
         steps = self.steps[ranges(self.step_offsets[chosen], lengths)]
-        return Hypotheses(
-            self.source, lists, self.features[chosen], self.text.take(chosen), steps, offsets_of(lengths)
-        )
+        features, text = self.features[chosen], self.text.take(chosen)
+        return Hypotheses(self.source, lists, features, text, steps, offsets_of(lengths), self.layout)
 
-    def ranked(self, scores: Floats) -> "Hypotheses":
-        """With each list in the order of `scores`, highest first."""
-        return self.take(np.lexsort((-scores, owners(self.lists))), self.lists)
+    def with_features(self, columns: Mapping[str, Floats]) -> "Hypotheses":
+        """With more features, each of one value."""
+        features = np.column_stack([self.features, *columns.values()])
+        return replace(self, features=features, layout=self.layout.extended(list(columns)))
+
+    def widened_to(self, layout: Layout) -> "Hypotheses":
+        """With the features of `layout`, in its order. Those that are new are zero."""
+        if list(layout.sizes) == list(self.layout.sizes):
+            return self
+        features = np.zeros((len(self.features), layout.width), self.features.dtype)
+        features[:, layout.places(*self.layout.sizes)] = self.features
+        return replace(self, features=features, layout=layout)
+
+    def scores(self, weights: Weights) -> Floats:
+        return model_scores(self.features, self.layout.vector(weights))
+
+    def ranked(self, weights: Weights) -> "Hypotheses":
+        """With each list in the order of its scores, highest first."""
+        return self.take(np.lexsort((-self.scores(weights), owners(self.lists))), self.lists)
 
     def merged(self, other: "Hypotheses", sentences: Ints) -> "Hypotheses":
         """With each of the `other` hypotheses at the end of the list that `sentences` gives it."""
@@ -87,7 +108,8 @@ class Hypotheses:
             offsets_of(np.concatenate([self.text.lengths, other.text.lengths])),
         )
         step_offsets = np.append(self.step_offsets[:-1], other.step_offsets + len(self.steps))
-        features, steps = np.vstack([self.features, other.features]), np.vstack([self.steps, other.steps])
+        features = np.vstack([self.features, other.widened_to(self.layout).features])
+        steps = np.vstack([self.steps, other.steps])
         sentence = np.append(owners(self.lists), sentences)
-        both = Hypotheses(self.source, self.lists, features, text, steps, step_offsets)
+        both = Hypotheses(self.source, self.lists, features, text, steps, step_offsets, self.layout)
         return both.take(np.argsort(sentence, kind="stable"), offsets_of(np.bincount(sentence)))

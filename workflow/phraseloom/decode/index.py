@@ -57,7 +57,7 @@ def hash_rows(*matrices: Floats) -> Ints:
     """A hash of each row of matrices that stand side by side and hold 32-bit values."""
     hashes = np.zeros(len(matrices[0]), np.uint64)
     for matrix in matrices:
-        for column in np.ascontiguousarray(matrix.T).view(np.uint32):
+        for column in matrix.view(np.uint32).T:
             hashes = extend_hashes(hashes, column)
     return hashes
 

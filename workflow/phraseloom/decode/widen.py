@@ -1,16 +1,17 @@
 """Adding a network's own translations to the decoder's lists, with features that can be compared."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints, Records, offsets_of, owners, ranges, run_sums
-from phraseloom.decode.batch import FORCED, NETWORK, Batch, with_words
+from phraseloom.arrays import Floats, Ints, offsets_of, run_sums
+from phraseloom.decode.batch import Batch, Origin, blank_features
 from phraseloom.decode.chart import NONE
+from phraseloom.decode.choices import with_choices
 from phraseloom.decode.decoder import Decoder, NBest
 from phraseloom.decode.derive import LONGEST_SOURCE, Puzzle, derive, make_ways
-from phraseloom.decode.features import DISTORTION_AT, UNKNOWN_AT, normalised
+from phraseloom.decode.features import DISTORTION_AT, UNEXPLAINED, UNKNOWN_AT, normalised
+from phraseloom.decode.hypotheses import Hypotheses, Step
 from phraseloom.decode.nbest import STEP
 from phraseloom.decode.options import choose_options
 from phraseloom.decode.protection import mark_words, signatures
@@ -40,69 +41,66 @@ def _newcomers(decoder: Decoder, found: NBest, own: Sequence[Sequence[str]]) -> 
     return sentences[intact], text.take(intact)
 
 
-def _derivations(
-    decoder: Decoder, batch: Batch, weights: Floats, sentences: Ints, text: Text
-) -> Iterator[tuple[Records, Floats]]:
-    """The steps and features of each translation. The batch ends in a choice for each word of `text`."""
+def _forced_decoding(decoder: Decoder, batch: Batch, weights: Floats, sentences: Ints, text: Text) -> NBest:
+    """The best derivation of each line of `text`, as one list. A word may come from no source word."""
+    words = [[word] for word in text.vocabulary]
+    features = blank_features(np.ones(len(words)), batch.layout)
+    batch = with_choices(batch, words, [Origin.NETWORK] * len(words), features)
     weights, limit = normalised(weights), decoder.settings.table_limit
     weights[UNKNOWN_AT] = 0  # a copied word is explained
     options, choices = choose_options(
         batch, decoder.language_model, weights, limit and max(limit, TABLE_LIMIT)
     )
-    alone = text.words + (len(choices) - len(text.vocabulary))
-    words = options.words["output"][options.options["first_word"][alone]]
+    alone = text.words + (len(choices) - len(words))  # the options that were added for single words
+    outputs = options.words["output"][options.options["first_word"][alone]]
+    model, features, paths = decoder.language_model.automaton, np.empty((len(text), batch.layout.width)), []
     for number, sentence in enumerate(sentences.tolist()):
-        spans, own = (
-            batch.spans[slice(*batch.source.offsets[sentence : sentence + 2])],
-            slice(*text.offsets[number : number + 2]),
-        )
-        puzzle = Puzzle(spans, words[own], alone[own], float(weights[DISTORTION_AT]))
-        steps, features = np.empty(len(puzzle.words), STEP), np.empty(options.features.shape[1])
+        spans = batch.spans[slice(*batch.source.offsets[sentence : sentence + 2])]
+        own = slice(*text.offsets[number : number + 2])
+        puzzle = Puzzle(spans, outputs[own], alone[own], float(weights[DISTORTION_AT]))
+        steps = np.empty(len(puzzle.words), STEP)
         ways = make_ways(len(spans), len(steps))
-        steps = steps[derive(puzzle, options, decoder.language_model.automaton, ways, steps, features) :]
-        steps["option"] = choices[steps["option"]]
-        yield steps, features
+        paths.append(steps[derive(puzzle, options, model, ways, steps, features[number]) :])
+    steps = np.concatenate([np.empty(0, STEP), *paths])
+    steps["option"] = choices[steps["option"]]
+    lengths = np.array(list(map(len, paths)), np.int64)
+    return NBest(batch, np.array([0, len(text)]), features, steps, offsets_of(lengths))
 
 
 def _forced_terms(batch: Batch) -> Ints:
     """How many of the user's terms each sentence holds."""
-    forced = (batch.spans != NONE) & (batch.rows[batch.lists[np.maximum(batch.spans, 0)]] == FORCED)
-    return run_sums(forced.sum(axis=1), batch.source.offsets)
+    origins = batch.origins[batch.lists[np.maximum(batch.spans, 0)]]
+    return run_sums(((batch.spans != NONE) & (origins == Origin.GLOSSARY)).sum(axis=1), batch.source.offsets)
 
 
-def widened(decoder: Decoder, found: NBest, own: Sequence[Sequence[str]], weights: Floats) -> NBest:
-    """`found` with each sentence's `own` translations at the end of its list, and two more features.
+def widened(decoder: Decoder, best: NBest, own: Sequence[Sequence[str]], weights: Floats) -> Hypotheses:
+    """The lists with each sentence's `own` translations at their end, and with the features UNEXPLAINED.
 
     Those count the source and the target words that no phrase pair explains. A translation is left out if it
     loses a protected token or one of the user's terms, or under `table_only` if anything is unexplained.
     """
-    if not found.batch.source.vocabulary:
-        return replace(found, features=np.pad(found.features, ((0, 0), (0, 2))))
-    sentences, text = _newcomers(decoder, found, own)
-    batch = with_words(found.batch, text.vocabulary)
-    derived = list(_derivations(decoder, batch, weights, sentences, text))
-    steps = np.concatenate([found.steps, *(steps for steps, _ in derived)])
-    lengths = np.append(np.diff(found.step_offsets), [len(steps) for steps, _ in derived]).astype(np.int64)
-    features = np.vstack([found.features, *(features for _, features in derived)])
+    batch, found = best.batch, Hypotheses.of(best)
+    found = found.widened_to(found.layout.extended(UNEXPLAINED))
+    if not batch.source.vocabulary:
+        return found
+    sentences, text = _newcomers(decoder, best, own)
+    new = Hypotheses.of(_forced_decoding(decoder, batch, weights, sentences, text))
     # The penalty for copying is never tuned, so it must not decide between the two kinds of translation.
-    features[len(found.features) :, UNKNOWN_AT] = found.features[found.lists[sentences], UNKNOWN_AT]
+    new.features[:, UNKNOWN_AT] = found.features[found.lists[sentences], UNKNOWN_AT]
 
-    sentence, offsets, rows = (
-        np.append(owners(found.lists), sentences),
-        offsets_of(lengths),
-        batch.rows[steps["option"]],
+    steps = Step(*new.steps.T)
+    covered, added, terms = (
+        run_sums(np.asarray(values, int), new.step_offsets)
+        for values in (
+            steps.end - steps.start,
+            steps.origin == Origin.NETWORK,
+            steps.origin == Origin.GLOSSARY,
+        )
     )
-    uncovered = batch.source.lengths[sentence] - run_sums(steps["end"] - steps["start"], offsets)
-    unexplained = np.column_stack([uncovered, run_sums((rows == NETWORK).astype(int), offsets)])
-    allowed = run_sums((rows == FORCED).astype(int), offsets) == _forced_terms(found.batch)[sentence]
+    skipped = batch.source.lengths[sentences] - covered
+    new = new.with_features(dict(zip(UNEXPLAINED, (-skipped, -added), strict=True)))
+    allowed = terms == _forced_terms(batch)[sentences]
     if decoder.settings.table_only:
-        allowed &= ~unexplained.any(axis=1)
+        allowed &= (skipped == 0) & (added == 0)
     kept = np.flatnonzero(allowed)
-    kept = kept[np.argsort(sentence[kept], kind="stable")]
-    return NBest(
-        batch,
-        offsets_of(np.bincount(sentence[kept])),
-        np.column_stack([features, -unexplained])[kept],
-        steps[ranges(offsets[kept], lengths[kept])],
-        offsets_of(lengths[kept]),
-    )
+    return found.merged(new.take(kept, np.array([0, len(kept)])), sentences[kept])

@@ -6,14 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from phraseloom.documents import outputs
-from phraseloom.documents.jobs import WRITABLE, Job, has_content
+from phraseloom.documents.jobs import FileJob, has_content
 from phraseloom.documents.targets import Finding, Outcome, Target
 from phraseloom.errors import UserError
 from phraseloom.formats import record
 from phraseloom.formats.base import Request
 from phraseloom.formats.document import FUZZY, Document, Entry
-from phraseloom.formats.keyed import KeyedDocument
-from phraseloom.formats.record import WHOLE_FILE, Fact, Text
+from phraseloom.formats.keyed.document import KeyedDocument
+from phraseloom.formats.record import WHOLE_FILE, Fact, TextInFile
+from phraseloom.formats.registry import fillable_suffixes
 from phraseloom.formats.review import BROKEN, DRAFT, FINISHED, MISSING, STALE, Review, texts_of
 
 _WORST_FIRST = (BROKEN, STALE, MISSING, DRAFT, FINISHED)
@@ -22,13 +23,13 @@ _WORST_FIRST = (BROKEN, STALE, MISSING, DRAFT, FINISHED)
 class Catalogue(Target):
     """Starts from the output if a person may have worked on it, and otherwise from the project's file."""
 
-    def __init__(self, job: Job, request: Request, overwrite: bool) -> None:
+    def __init__(self, job: FileJob, request: Request, overwrite: bool) -> None:
         super().__init__(job, request)
         self.overwrite = overwrite
         self.added: set[Fact] = set()
         self.review = self.home = self._review(job.home if has_content(job.home) else None)
         if self.is_copy and self.is_there and (job.is_keyed or not overwrite):
-            self._meet_output()
+            self._use_existing_output()
         self.document = self.review.document
 
     def _review(self, path: Path | None) -> Review:
@@ -38,18 +39,19 @@ class Catalogue(Target):
         if isinstance(document, KeyedDocument):
             ours = {(fact.key, fact.text.hash): fact.kind for fact in facts if fact.is_ours}
 
-            def is_ours(text: Text) -> bool:
+            def is_ours(text: TextInFile) -> bool:
                 kind = ours.get((text.key, record.digest(text.translation)))
                 return kind == record.DRAFT or (kind == record.MARKED and text.is_marked)
 
-            document.empty_misfits(is_ours)
+            document.empty_misaligned(is_ours)
         return Review(document, facts, self.request)
 
     def _whole(self, content: bytes) -> Fact:
-        """That the output is a copy of the input with our drafts, and nothing else."""
-        return self.record(set()).fact(Text(WHOLE_FILE, "", content), record.COPIED)
+        """The fact by which a later run sees that nobody has edited this output."""
+        return self.record(set()).fact(TextInFile(WHOLE_FILE, "", content), record.COPIED)
 
-    def _meet_output(self) -> None:
+    def _use_existing_output(self) -> None:
+        """`-o` has found a file: go on with it, make it again from the input, or refuse."""
         job, content, name = self.job, self.found[self.job.output] or b"", self.job.source.name
         if not job.is_keyed and content == job.home.read_bytes():
             return
@@ -74,7 +76,7 @@ class Catalogue(Target):
         return set(adopted.get(entry, ()))
 
     def _settled(self, entry: Entry) -> set[int]:
-        """The positions whose text stays, or comes from the input."""
+        """The segments that need no draft: their text stays, or is copied from the input."""
         return (self.review.verdicts[entry].keys() - self._outdated(entry)) | self._adopted(entry)
 
     def _outdated(self, entry: Entry) -> set[int]:
@@ -85,7 +87,7 @@ class Catalogue(Target):
         return [at for at, segment in enumerate(entry.segments) if is_open and segment.text.strip()]
 
     def wanted(self, entry: Entry) -> list[int]:
-        if entry.is_misfit:
+        if entry.is_misaligned:
             return []
         kept = (
             self._adopted(entry) if self.overwrite or entry in self.document.guesses else self._settled(entry)
@@ -124,7 +126,7 @@ class Catalogue(Target):
     def accept(self, is_chosen: Callable[[set[str]], bool] | None) -> int:
         count = 0
         for entry, verdicts in self.review.verdicts.items():
-            if entry.is_misfit or not verdicts or not self._needed(entry):
+            if entry.is_misaligned or not verdicts or not self._needed(entry):
                 continue
             if is_chosen:
                 names = {*entry.keys, *(name for segment in entry.segments for name in segment[:2])}
@@ -143,10 +145,10 @@ class Catalogue(Target):
         return count
 
     def _reread(self, content: bytes) -> Document:
-        """Digests are of texts as a reader will get them, after the format's escapes and spacing."""
+        """The saved file, loaded again: the record must hash each text as a later run will read it."""
         job = self.job
         settings = self.document.settings_once_filled or self.request.settings
-        ending = job.output.suffix if job.output.suffix.lower() in WRITABLE else job.source.suffix
+        ending = job.output.suffix if job.output.suffix.lower() in fillable_suffixes() else job.source.suffix
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, f"translated{ending}")).write_bytes(content)
             return job.load(path, replace(self.request, settings=settings))
@@ -156,7 +158,7 @@ class Catalogue(Target):
         drafted = draft.texts.keys() if draft else set()
         for at in drafted & texts.keys():
             yield self.review.record.fact(texts[at], record.MARKED if saved.is_marked else record.DRAFT)
-        # Recording a guess, or a noted text of unknown origin, would make a person's text of it.
+        # A guess of msgmerge, or an unknown text with our comment, must not be recorded as a person's.
         is_doubtful = entry.is_marked and (self.document.marks_by_note or entry in self.document.guesses)
         for at, (fact, is_known, _) in self.review.verdicts[entry].items():
             if at not in drafted | self._adopted(entry) and (is_known or not is_doubtful):

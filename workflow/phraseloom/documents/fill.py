@@ -8,10 +8,10 @@ from pathlib import Path
 
 from phraseloom.documents.confidence import is_unsure
 from phraseloom.documents.targets import Finding, Target
-from phraseloom.formats import describe_counts
+from phraseloom.formats.base import describe_counts
 from phraseloom.formats.document import Draft
-from phraseloom.systems.translator import Translation
 from phraseloom.text.segment import Segment
+from phraseloom.translator import Translation
 
 Translate = Callable[[Iterable[Segment]], Iterator[Translation]]
 _MOST_LISTED = 20  # of the stale entries

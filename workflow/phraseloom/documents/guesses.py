@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from phraseloom.documents.catalogues import Catalogue
 from phraseloom.documents.targets import Target
-from phraseloom.formats.catalog import Catalog, notes_of
+from phraseloom.formats.bilingual.catalog import Catalog, notes_of
 from phraseloom.formats.document import Entry
 from phraseloom.formats.record import digest
 from phraseloom.memory.matches import Memory
 
 
 def _suspects(target: Catalogue) -> list[Entry]:
-    """A fuzzy text is a person's if the record had this very message before."""
+    """The fuzzy entries that are new to the record. One that it had for the same source is no guess."""
     verdicts = target.review.verdicts
     return [
         entry

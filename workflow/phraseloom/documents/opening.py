@@ -1,4 +1,4 @@
-"""Opening the files to fill. Only what is known to be the target's is ever among them."""
+"""Opening the files to fill. A source, or another language's file, is never among them."""
 
 import os
 from collections.abc import Sequence
@@ -6,13 +6,14 @@ from pathlib import Path
 
 from phraseloom.documents.catalogues import Catalogue
 from phraseloom.documents.evidence import Evidence
-from phraseloom.documents.jobs import Input, Job, Planner
+from phraseloom.documents.jobs import FileJob, Input, Planner
 from phraseloom.documents.pages import Page
 from phraseloom.documents.targets import Target
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, is_stream
 from phraseloom.formats.base import NoPairs, Request
 from phraseloom.formats.record import Record, read_facts
+from phraseloom.formats.registry import Kind
 
 Identity = tuple[int, int] | Path
 
@@ -22,7 +23,7 @@ def _identity(path: Path) -> Identity:
     return (path.stat().st_dev, path.stat().st_ino) if path.exists() else Path(os.path.realpath(path))
 
 
-def _check_output(job: Job, planner: Planner, sources: set[Identity]) -> None:
+def _check_output(job: FileJob, planner: Planner, sources: set[Identity]) -> None:
     """Refuse a source, and another language's file, by whatever name it is reached."""
     output, real = job.output, Path(os.path.realpath(job.output))
     if is_stream(output):
@@ -32,7 +33,7 @@ def _check_output(job: Job, planner: Planner, sources: set[Identity]) -> None:
     if _identity(output) in sources:
         raise NoPairs("is the same file as a source, which is never written. Remove the link.", output)
     request = planner.request
-    code, named = (planner.layout.name(path, path.parent).code for path in (real, output.absolute()))
+    code, named = (planner.locales.name(path, path.parent).code for path in (real, output.absolute()))
     if planner.is_target(code):
         return
     if (output.is_symlink() and real.name != output.name) or (code and code != named):
@@ -42,8 +43,8 @@ def _check_output(job: Job, planner: Planner, sources: set[Identity]) -> None:
         raise request.not_for_target(output, code)
 
 
-def _open(job: Job, request: Request, overwrite: bool) -> Target:
-    target = (Page if job.is_prose else Catalogue)(job, request, overwrite)
+def _open(job: FileJob, request: Request, overwrite: bool) -> Target:
+    target = (Page if job.format.kind is Kind.PROSE else Catalogue)(job, request, overwrite)
     if job.is_keyed and not target.document.entries:
         raise NoPairs("holds no text to translate. Check the file.", job.source)
     return target
@@ -60,7 +61,7 @@ def open_targets(
             raise error
         passed_over.append(error)
 
-    jobs: dict[Input, Job] = {}
+    jobs: dict[Input, FileJob] = {}
     for found in inputs:
         try:
             jobs[found] = planner.job(found)
@@ -73,7 +74,7 @@ def open_targets(
     for found, job in jobs.items():
         real = Path(os.path.realpath(job.output))
         earlier = targets[real].job.source if real in targets else None
-        if earlier and _is_same_job(earlier, job.source):
+        if earlier and _is_same_job(earlier, job):
             continue
         try:
             if found.optional:
@@ -92,6 +93,8 @@ def open_targets(
     return list(targets.values()), passed_over
 
 
-def _is_same_job(earlier: Path, source: Path) -> bool:
-    """As a link's is the job of its file, and x.pot's that of x.po."""
-    return earlier.samefile(source) or earlier.with_suffix(".pot") == source
+def _is_same_job(earlier: Path, job: FileJob) -> bool:
+    """Whether the source is a link to the `earlier` one, or its template, as x.pot is of x.po."""
+    return earlier.samefile(job.source) or (
+        job.is_template and earlier.with_suffix(job.source.suffix) == job.source
+    )

@@ -1,4 +1,4 @@
-"""A catalogue that `-o` finds in its way: whether to go on with it, to make it again, or to stop."""
+"""Comparing a catalogue that `-o` finds already there (`output`) with the project's own (`home`)."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from phraseloom.errors import UserError
 from phraseloom.formats.document import Entry
-from phraseloom.formats.keyed import KeyedDocument
+from phraseloom.formats.keyed.document import KeyedDocument
 from phraseloom.formats.record import ACCEPTED, COPIED, Fact, Verdict
 from phraseloom.formats.review import Review
 
 
-class _Place(NamedTuple):
+class _ReviewedSegment(NamedTuple):
     review: Review
     entry: Entry
     at: int
@@ -21,7 +21,7 @@ class _Place(NamedTuple):
         return self.review.verdicts[self.entry].get(self.at)
 
     @property
-    def is_a_persons(self) -> bool:
+    def is_human(self) -> bool:
         return self.verdict is not None and not self.verdict.fact.is_ours
 
 
@@ -33,32 +33,30 @@ def refusal(path: Path, why: str) -> UserError:
     )
 
 
-def _places(review: Review) -> list[_Place]:
+def _segments(review: Review) -> list[_ReviewedSegment]:
     return [
-        _Place(review, entry, at) for entry in review.document.entries for at in range(len(entry.segments))
+        _ReviewedSegment(review, entry, at)
+        for entry in review.document.entries
+        for at in range(len(entry.segments))
     ]
 
 
-def _pairs(output: Review, home: Review) -> list[tuple[_Place, _Place]]:
+def _pairs(output: Review, home: Review) -> list[tuple[_ReviewedSegment, _ReviewedSegment]]:
     """The segments that have the same key and source in both."""
-    waiting: dict[tuple[str, str], list[_Place]] = defaultdict(list)
-    for place in reversed(_places(home)):
-        waiting[place.entry.keys[place.at], place.entry.segments[place.at].text].append(place)
+    waiting: dict[tuple[str, str], list[_ReviewedSegment]] = defaultdict(list)
+    for segment in reversed(_segments(home)):
+        waiting[segment.entry.keys[segment.at], segment.entry.segments[segment.at].text].append(segment)
     found = (
-        (own, waiting[own.entry.keys[own.at], own.entry.segments[own.at].text]) for own in _places(output)
+        (own, waiting[own.entry.keys[own.at], own.entry.segments[own.at].text]) for own in _segments(output)
     )
     return [(own, others.pop()) for own, others in found if others]
 
 
-def _is_newer(own: _Place, other: _Place) -> bool:
+def _is_newer(own: _ReviewedSegment, other: _ReviewedSegment) -> bool:
     """Whether the input has a finished text where the output has none, our draft or an older copy."""
     present, offered = own.verdict, other.verdict
-    if (
-        not offered
-        or other.review.is_draft(other.entry, other.at)
-        or own.entry.is_misfit
-        or other.entry.is_misfit
-    ):
+    is_misaligned = own.entry.is_misaligned or other.entry.is_misaligned
+    if not offered or is_misaligned or other.review.is_draft(other.entry, other.at):
         return False
     if present and present.fact.text == offered.fact.text:
         return offered.fact.kind == ACCEPTED and (present.fact.is_ours or present.is_stale)
@@ -71,7 +69,7 @@ def adopt_newer(output: Review, home: Review) -> set[Fact]:
     They include those of drafts that were copied back there, which must not return as a person's texts.
     """
     assert isinstance(output.document, KeyedDocument) and isinstance(home.document, KeyedDocument)
-    facts = {place.verdict.fact for place in _places(home) if place.verdict and not place.is_a_persons}
+    facts = {segment.verdict.fact for segment in _segments(home) if segment.verdict and not segment.is_human}
     for own, other in _pairs(output, home):
         if other.verdict and _is_newer(own, other):
             output.document.adopt(own.entry, own.at, home.document)
@@ -82,13 +80,13 @@ def adopt_newer(output: Review, home: Review) -> set[Fact]:
 def can_be_remade(output: Review, home: Review) -> bool:
     """Whether an untouched output holds no translation that the input has since lost."""
     if pairs := _pairs(output, home):
-        return not any(own.is_a_persons and not other.verdict for own, other in pairs)
-    return not any(place.is_a_persons for place in _places(output))
+        return not any(own.is_human and not other.verdict for own, other in pairs)
+    return not any(segment.is_human for segment in _segments(output))
 
 
 def is_up_to_date(output: Review, home: Review) -> bool:
     """Whether the output has the input's entries, and hides none of its translations."""
     pairs = _pairs(output, home)
-    return len(pairs) == len(_places(output)) == len(_places(home)) and not any(
+    return len(pairs) == len(_segments(output)) == len(_segments(home)) and not any(
         _is_newer(*pair) for pair in pairs
     )

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from phraseloom.documents.jobs import Job, has_content
+from phraseloom.documents.jobs import FileJob, has_content
 from phraseloom.documents.targets import Finding, Outcome, Target
 from phraseloom.formats import record, review
 from phraseloom.formats.base import Request
 from phraseloom.formats.document import Entry
-from phraseloom.formats.prose import on_one_line
-from phraseloom.formats.record import WHOLE_FILE, Text, Verdict, read_facts
+from phraseloom.formats.prose.plain import on_one_line
+from phraseloom.formats.record import WHOLE_FILE, TextInFile, Verdict, read_facts
 from phraseloom.progress import log
 
 
 class Page(Target):
-    def __init__(self, job: Job, request: Request, overwrite: bool) -> None:
+    def __init__(self, job: FileJob, request: Request, overwrite: bool) -> None:
         super().__init__(job, request)
         self.source, self.document = job.source.read_bytes(), job.load(None, request)
         self.verdict = self._judge(job.output) if self.is_there and not overwrite else None
@@ -34,7 +34,7 @@ class Page(Target):
         return not self.verdict or (self.verdict.fact.is_ours and self.verdict.is_stale)
 
     def _judge(self, path: Path) -> Verdict:
-        text = Text(WHOLE_FILE, self.source, path.read_bytes())
+        text = TextInFile(WHOLE_FILE, self.source, path.read_bytes())
         return self.record(self.facts_about(path, [text.translation])).judge([text])[0]
 
     def wanted(self, entry: Entry) -> list[int]:
@@ -54,27 +54,35 @@ class Page(Target):
         else:
             yield Finding(review.DRAFT if self.verdict.fact.is_ours else review.FINISHED, path, path.name)
 
+    def _has_drafted_lines(self) -> bool:
+        """Whether plain text that a person has edited still has lines as we drafted them."""
+        drafts = {fact.text.hash for fact in self.facts if fact.is_ours and fact.key != WHOLE_FILE}
+        lines = self.request.lines(self.job.output) if drafts else ()
+        return any(record.digest(line.strip()) in drafts for line in lines)
+
     def accept(self, is_chosen: Callable[[set[str]], bool] | None) -> int:
-        if not self.verdict or not (self.verdict.fact.is_ours or self.verdict.is_stale):
+        if not self.verdict or not (is_chosen({self.job.output.name}) if is_chosen else not self.is_wanted):
             return 0
-        if not (is_chosen({self.job.output.name}) if is_chosen else not self.is_wanted):
+        if not (self.verdict.fact.is_ours or self.verdict.is_stale or self._has_drafted_lines()):
             return 0
-        text = Text(WHOLE_FILE, self.source, self.found[self.job.output] or b"")
+        text = TextInFile(WHOLE_FILE, self.source, self.found[self.job.output] or b"")
         self.verdict = Verdict(self.record(set()).fact(text, record.ACCEPTED), True, False)
         return 1
 
     def outcome(self) -> Outcome:
         """Plain text can be read as a corpus, so its drafts are also recorded line by line."""
         if self.verdict and not self.is_wanted:
-            is_stranger = self.is_copy and not (self.facts or self.copy)
+            is_unrelated = self.is_copy and not (self.facts or self.copy)
             content = None if self.copy == self.found[self.job.output] else self.copy
             known = read_facts(self.job.home) if self.copy else self.facts
             is_accepted = self.verdict.fact.kind == record.ACCEPTED
             lines = {fact for fact in known if fact.key != WHOLE_FILE and not is_accepted}
-            return Outcome(content, set() if is_stranger else {self.verdict.fact, *lines})
+            return Outcome(content, set() if is_unrelated else {self.verdict.fact, *lines})
         content = self.document.content()
-        texts = [Text(WHOLE_FILE, self.source, content)]
-        if self.job.module == "prose":
+        texts = [TextInFile(WHOLE_FILE, self.source, content)]
+        if self.job.format.is_plain_text:
             drafts = self.document.drafts.items()
-            texts += (Text("", one.segments[0].text, on_one_line(draft.texts[0])) for one, draft in drafts)
+            texts += (
+                TextInFile("", one.segments[0].text, on_one_line(draft.texts[0])) for one, draft in drafts
+            )
         return Outcome(content, {self.record(set()).fact(text, record.DRAFT) for text in texts})

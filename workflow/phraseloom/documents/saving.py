@@ -21,8 +21,8 @@ def _check_unchanged(target: Target) -> None:
 
 
 @contextmanager
-def _turn_at(path: Path) -> Iterator[None]:
-    """Two of our runs take turns in a folder, so that none writes between the other's check and its write."""
+def _folder_locked(path: Path) -> Iterator[None]:
+    """Lock the folder, so that no other run writes between our check of a file and our write."""
     folder = path.resolve().parent
     folder.mkdir(parents=True, exist_ok=True)
     descriptor = os.open(folder, os.O_RDONLY)
@@ -41,9 +41,9 @@ def _write(path: Path, content: bytes) -> None:
 
 
 def _save(target: Target, outcome: Outcome) -> None:
-    """While the file is replaced, its record covers both versions, so no stop leaves a draft unrecorded."""
+    """The record covers both versions while the file is replaced, so a crash leaves no draft unrecorded."""
     path, recorded = target.job.output, target.facts
-    with _turn_at(path):
+    with _folder_locked(path):
         _check_unchanged(target)
         if outcome.content is not None:
             if not outcome.facts <= recorded:

@@ -4,22 +4,26 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from importlib import import_module
 
 from phraseloom.documents.guesses import find_guesses
-from phraseloom.documents.jobs import TABLES, Input, Paths, find_inputs, module_of
-from phraseloom.documents.layout import Layout
+from phraseloom.documents.jobs import Input, Paths, find_inputs, format_of
 from phraseloom.documents.opening import open_targets
 from phraseloom.documents.saving import save
 from phraseloom.documents.targets import Finding, Target
 from phraseloom.errors import UserError
 from phraseloom.formats.base import NoPairs, Request
-from phraseloom.formats.endings import KEYED, PROSE
+from phraseloom.formats.names import LocaleFiles
 from phraseloom.formats.record import read_facts
+from phraseloom.formats.registry import (
+    Format,
+    Kind,
+    by_suffix,
+)
 from phraseloom.formats.review import BROKEN, MISSING, STALE
 from phraseloom.formats.settings import ReadSettings
-from phraseloom.formats.tables import headed_languages
+from phraseloom.progress import log
 from phraseloom.text.languages import closeness, is_language, standard_tag
+from phraseloom.text.lines import EncodingError
 
 
 @dataclass
@@ -34,18 +38,18 @@ class Status:
     problems: list[Finding] = field(default_factory=list)  # those that are stale, missing or broken
 
 
-def _languages(found: Input, module: str, code: str, request: Request) -> set[str]:
+def _languages(found: Input, format: Format, code: str, request: Request) -> set[str]:
     """The languages that a file is for, by its content, its record or the `code` in its path; else ""."""
-    reader, stated = import_module(f"phraseloom.formats.{module}"), set()
-    if module in TABLES:
-        with suppress(UserError):
-            stated = {
-                one for head in reader.heads(found.path, request) for one in headed_languages(head, request)
-            }
-    elif hasattr(reader, "stated_languages"):
-        stated = reader.stated_languages(found.path, request)
-    else:
+    if format.has_one_language:
         return {code}
+    try:
+        stated = format.stated_languages(found.path, request)
+    except UserError as error:
+        if format.kind is not Kind.TABLE or not found.optional:
+            raise
+        if isinstance(error, EncodingError):
+            log.warning("warning: passed over %s", error)
+        stated = set()  # a folder's table may be anything
     stated = {one for one in stated if one and closeness(request.source, one) < 2}
     return stated or ({code} if code else {fact.text.language for fact in read_facts(found.path)} or {""})
 
@@ -53,26 +57,24 @@ def _languages(found: Input, module: str, code: str, request: Request) -> set[st
 def _by_language(
     inputs: list[Input], source: str, target: str | None, settings: ReadSettings
 ) -> dict[str, list[Input]]:
-    """Each language's files, and then the sources. A language with no page of its own needs none."""
-    layout, request = Layout([source]), Request(source, target or source, settings)
+    """Each language's files, then the sources. Source pages count only for a language that has pages."""
+    locales, request = LocaleFiles([source]), Request(source, target or source, settings)
     own: dict[str, list[Input]] = defaultdict(list)
     sources = []
     for found in inputs:
-        ending = found.path.suffix.lower()
         with suppress(NoPairs):
-            module = module_of(found.path, request)
-            languages = _languages(found, module, layout.name(found.path, found.folder).code, request)
-            has_one_language = ending in PROSE or module in KEYED.values()
-            for language in languages if ending != ".pot" else ():
-                if has_one_language and (not language or closeness(source, language) > 1):
+            format = format_of(found.path, request)
+            languages = _languages(found, format, locales.name(found.path, found.folder).code, request)
+            for language in languages if found.path.suffix.lower() != format.template_suffix else ():
+                if format.has_one_language and (not language or closeness(source, language) > 1):
                     sources.append(found)
                 elif target and (not language or closeness(target, language)):
                     own[target].append(found)
                 elif language and not target and closeness(source, language) < 2:
                     own[standard_tag(language) if is_language(language) else language].append(found)
     for files in own.values() if own or not target else [own[target]]:
-        has_pages = any(found.path.suffix.lower() in PROSE for found in files)
-        files += (found for found in sources if has_pages or found.path.suffix.lower() not in PROSE)
+        has_pages = any(by_suffix(found.path, Kind.PROSE) for found in files)
+        files += (found for found in sources if has_pages or not by_suffix(found.path, Kind.PROSE))
     return own
 
 

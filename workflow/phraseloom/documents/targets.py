@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from phraseloom.documents.jobs import Job, has_content
+from phraseloom.documents.jobs import FileJob, has_content
 from phraseloom.files import is_stream
 from phraseloom.formats.base import Request
 from phraseloom.formats.document import Document, Entry
@@ -36,7 +36,7 @@ def bytes_of(path: Path) -> bytes | None:
 class Target(ABC):
     document: Document
 
-    def __init__(self, job: Job, request: Request) -> None:
+    def __init__(self, job: FileJob, request: Request) -> None:
         self.job, self.request = job, request
         # These come first, so that any later change to the files is noticed.
         self.found = {path: bytes_of(path) for path in (job.output, record_path(job.output))}

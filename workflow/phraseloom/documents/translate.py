@@ -10,7 +10,7 @@ from phraseloom.files import PathLike
 from phraseloom.formats.base import Request
 from phraseloom.formats.review import BROKEN, STALE
 from phraseloom.formats.settings import ReadSettings
-from phraseloom.systems.translator import Translator
+from phraseloom.translator import Translator
 
 
 def translate_files(
@@ -38,7 +38,7 @@ def translate_files(
         raise UserError(f"the least confidence must be from 0 to 1, not {min_confidence}.")
     inputs = find_inputs(paths, output)
     translator = system if isinstance(system, Translator) else Translator(system)
-    pipeline = translator.system.pipeline
+    pipeline = translator.engine.models.pipeline
     request = Request(source or pipeline.source, target or pipeline.target, settings or ReadSettings())
     if "und" in (request.source, request.target):
         raise UserError("the system does not say what its languages are. Give --source and --target.")
@@ -51,7 +51,7 @@ def translate_files(
         )
     if not targets:
         raise passed_over[0]
-    find_guesses(targets, translator.system.memory)
+    find_guesses(targets, translator.engine.models.memory)
     summary = fill(targets, translator.segments, min_confidence)
     summary.passed_over, summary.dry_run = list(map(str, passed_over)), dry_run
     summary.stale = [one for file in targets for one in file.findings() if one.state in (STALE, BROKEN)]

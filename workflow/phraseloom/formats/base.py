@@ -1,4 +1,4 @@
-"""What every reader takes and gives. A reader is a module with `read(files, request) -> Iterator[Unit]`."""
+"""What every format's `read` takes and gives."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ class Unit(NamedTuple):
     targets: tuple[str, ...]  # several when there are several references
     path: Path
     line: int
-    context: str = ""  # these two as in `Segment`
+    context: str = ""  # this and `form` are as in `Segment`
     form: str = ""
 
 
@@ -37,7 +37,7 @@ class Request:
     settings: ReadSettings = field(default_factory=ReadSettings)
     skipped: Counter[str] = field(default_factory=Counter)
     terms: bool = False  # the corpus is a glossary, whose third column is a comment
-    other_scripts: dict[str, str] = field(default_factory=dict)  # such as {"zh": "zh_TW"}, seen and left out
+    other_scripts: dict[str, str] = field(default_factory=dict)  # left out for their script: {"zh": "zh_TW"}
     codes: bool = False  # keep XLIFF's formatting codes, so that a source reads as it does when translated
 
     def positions(self, codes: list[str]) -> tuple[list[int], list[int]]:
@@ -85,3 +85,7 @@ class Request:
         if len(head) == 1 and head[0].count("\r") > 1:
             return iter(head[0].split("\r"))
         return chain(head, lines)
+
+
+def describe_counts(counts: dict[str, int]) -> str:
+    return ", ".join(f"{reason} {count:,}" for reason, count in sorted(counts.items()))

@@ -16,7 +16,7 @@ class Code(NamedTuple):
 
 
 def _identity(code: Code) -> str:
-    """What a code has in common with itself in a translation, where a tool may have respelt it."""
+    """What a code has in common with itself in a translation, where a tool may have rewritten its tag."""
     found = re.match(r"""<[^<>]*?\sid=["']([^"']*)""", code.raw)
     return found[1] if found else code.raw
 
@@ -74,13 +74,14 @@ def _split(names: Iterable[str], text: str) -> list[str]:
 class Coded:
     """A text with codes. In `text` a pair of codes is `<g1>` and `</g1>`, and a single one is `<x2/>`.
 
-    `escape` spells plain text as the format does.
+    `escape` writes plain text as the format needs it, such as `&amp;` for `&`.
     """
 
     def __init__(self, pieces: Sequence[str | Code], escape: Callable[[str], str]) -> None:
         self._pieces, self._escape = pieces, escape
         self._codes = [piece for piece in pieces if isinstance(piece, Code)]
         self._partners = _partners(self._codes)
+        self._closers = {opening: closing for closing, opening in self._partners.items()}
         self._names = self._choose_names("".join(piece for piece in pieces if isinstance(piece, str)))
         names = iter(self._names)
         self.text = "".join(piece if isinstance(piece, str) else next(names) for piece in pieces)
@@ -90,38 +91,41 @@ class Coded:
         numbers = (number for number in map(str, count(1)) if number not in taken)
         shown = {code.shown for code in self._codes} - {""}
         distinct = shown - {name for _, found in _occurrences(shown, words) for name in found}
-        closers = {opening: closing for closing, opening in self._partners.items()}
         names: dict[int, str] = {}
         for at, code in enumerate(self._codes):
-            if at in closers:
-                pair = code.shown, self._codes[closers[at]].shown
+            if at in self._closers:
+                pair = code.shown, self._codes[self._closers[at]].shown
                 if not distinct.issuperset(pair):
                     number = next(numbers)
                     pair = f"<g{number}>", f"</g{number}>"
-                names[at], names[closers[at]] = pair
+                names[at], names[self._closers[at]] = pair
             elif at not in names:
                 usable = code.shown in distinct and not (code.opens or code.closes)
                 names[at] = code.shown if usable else f"<x{next(numbers)}/>"
         return [names[at] for at in range(len(names))]
 
+    def _by_name(self, names: Iterable[str]) -> dict[str, deque[int]]:
+        """The positions of the codes, given a name for each. A closing code is found by its partner."""
+        positions: dict[str, deque[int]] = defaultdict(deque)
+        for at, name in enumerate(names):
+            if at not in self._partners:
+                positions[name].append(at)
+        return positions
+
     def named(self, translation: "Coded") -> str:
         """The text of `translation`, with its codes named as they are here, whatever their order."""
-        closers = {opening: closing for closing, opening in self._partners.items()}
-        unused: dict[str, deque[int]] = defaultdict(deque)
-        for at, code in enumerate(self._codes):
-            if at not in self._partners:
-                unused[_identity(code)].append(at)
+        unused = self._by_name(map(_identity, self._codes))
         ours: dict[int, int] = {}
         for at, code in enumerate(translation._codes):
             if at not in translation._partners and (same := unused[_identity(code)]):
                 ours[at] = same.popleft()
-            elif (opening := ours.get(translation._partners.get(at, -1))) in closers:
-                ours[at] = closers[opening]
+            elif (opening := ours.get(translation._partners.get(at, -1))) in self._closers:
+                ours[at] = self._closers[opening]
         names = (self._names[ours[at]] if at in ours else own for at, own in enumerate(translation._names))
         return "".join(piece if isinstance(piece, str) else next(names) for piece in translation._pieces)
 
     def restore(self, translation: str) -> tuple[str, bool]:
-        """`translation` as the format spells it, and whether its codes came back whole.
+        """`translation` as the file must have it, and whether its codes came back whole.
 
         If they did not, the codes that open the source go first and the others last, which is well formed.
         """
@@ -144,11 +148,7 @@ class Coded:
         """Which code each of `names` stands for; None unless each comes once, and pairs are nested."""
         if Counter(names) != Counter(self._names):
             return None
-        closers = {opening: closing for closing, opening in self._partners.items()}
-        unused: dict[str, deque[int]] = defaultdict(deque)
-        for at, name in enumerate(self._names):
-            if at not in self._partners:
-                unused[name].append(at)
+        unused = self._by_name(self._names)
         order: list[int] = []
         expected: list[int] = []
         for name in names:
@@ -156,8 +156,8 @@ class Coded:
                 order.append(expected.pop())
             elif unused[name]:
                 order.append(unused[name].popleft())
-                if order[-1] in closers:
-                    expected.append(closers[order[-1]])
+                if order[-1] in self._closers:
+                    expected.append(self._closers[order[-1]])
             else:
                 return None
         return order

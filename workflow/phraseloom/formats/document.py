@@ -1,7 +1,6 @@
 """What every format that can be translated offers: a document lists its entries, takes drafts, and saves.
 
-A format's module has `load(path, request) -> Document`. A text format is saved by splicing the drafts
-into the text that was read, so nothing else in the file can change.
+A text format is saved by splicing the drafts into the text that was read, so nothing else can change.
 """
 
 import re
@@ -15,7 +14,7 @@ from phraseloom.formats.base import Request, Unit
 from phraseloom.formats.codes import Coded
 from phraseloom.formats.settings import ReadSettings
 from phraseloom.progress import log
-from phraseloom.text.lines import Decoder, declared_encoding
+from phraseloom.text.lines import decoded_whole, read_bytes
 from phraseloom.text.segment import Segment
 
 SIGNATURE = "phraseloom:"  # starts each comment on a draft
@@ -31,10 +30,11 @@ class Entry:
     translations: list[str]  # what the file has for each; "" if nothing
     line: int
     status: str = ""  # such as FUZZY, if the translations are not to be learnt from
-    place: Any = None  # where the format finds the entry again
+    place: Any = None  # the format's own handle on the entry, such as its XML element
     coded: list[Coded] = field(default_factory=list)  # for each segment, if the format has inline codes
-    keys: list[str] = field(default_factory=list)  # for each segment, what it is known by in the record
-    is_misfit: bool = False  # in a list of another length than the source's, where positions say nothing
+    keys: list[str] = field(default_factory=list)  # for each segment, its key in the record
+    is_misaligned: bool = False  # its array's length differs from the source's, so items do not pair up
+    is_flagged: bool = False  # a column calls it unfinished, whether or not it has our comment
     group: Hashable = None  # entries of one group are written all together or not at all
 
     def __post_init__(self) -> None:
@@ -59,7 +59,7 @@ class Draft:
 
     @property
     def is_empty(self) -> bool:
-        """Such a draft takes an earlier one back, with its mark."""
+        """An empty draft removes an earlier one, and its mark."""
         return not any(self.texts.values())
 
     @property
@@ -84,16 +84,16 @@ def with_note(comment: str, note: str, gap: str = "\n") -> str:
 class Document(ABC):
     is_labelled = False  # whether the file itself states the target language
     source_language = ""  # as a source's file states it
-    marks_by_note = False  # whether our comment is the only mark of a draft
-    source_is_key = False  # whether an entry with another source is another entry
-    settings_once_filled: ReadSettings | None = None  # if the filled file would be read in another way
+    marks_by_note = False  # whether our comment is the only mark of a draft; set from the `Format`
+    source_is_key = False  # as in PO, where a reworded source makes a new entry
+    settings_once_filled: ReadSettings | None = None  # for a table that gains a column but has no header
     caveat = ""  # what users must know before they ship the drafts
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.entries = list(entries)
         self.drafts: dict[Entry, Draft] = {}
         self.accepted: set[Entry] = set()  # these keep their text and lose their mark
-        self.guesses: dict[Entry, bool] = {}  # of msgmerge, with whether the text would be lost with it
+        self.guesses: dict[Entry, bool] = {}  # msgmerge's, and whether to keep the text in a comment
 
     def withdraw(self, entry: Entry, positions: Iterable[int]) -> None:
         """Leave the texts at `positions` untranslated again."""
@@ -148,11 +148,9 @@ class TextFile:
     """A file's text, and how to store a changed text in the same way."""
 
     def __init__(self, path: Path, request: Request) -> None:
-        decoder = Decoder(path, request.settings.encoding)
-        self.path, self.text = path, "".join(decoder.file_texts())
-        self.marked = decoder.marked
-        declared = declared_encoding(self.text[:4096].encode()) or "utf-8"
-        self.encoding = decoder.encoding or ("utf-8" if declared.startswith("utf") else declared)
+        content, setting = read_bytes(path), request.settings.encoding
+        self.path = path
+        self.text, self.encoding, self.byte_order_mark = decoded_whole(content, path, setting)
         self._old_mac = "\n" not in self.text and self.text.count("\r") > 1
         if self._old_mac:
             self.text = self.text.replace("\r", "\n")
@@ -176,13 +174,11 @@ class TextFile:
 
     def encoded(self, text: str, errors: str = "strict") -> bytes:
         """`text` as bytes. With no `errors` to escape a character that the encoding lacks, in UTF-8."""
-        text = ("\ufeff" if self.marked else "") + (text.replace("\n", "\r") if self._old_mac else text)
+        text = "\ufeff" * bool(self.byte_order_mark) + (text.replace("\n", "\r") if self._old_mac else text)
         try:
             return text.encode(self.encoding, errors)
         except UnicodeEncodeError:
-            log.warning(
-                "%s: %s cannot hold the translation, which is saved as UTF-8.", self.path, self.encoding
-            )
+            log.warning("%s: %s cannot hold the translation. It is saved as UTF-8.", self.path, self.encoding)
             return text.encode()
 
     def indent(self, position: int) -> str:

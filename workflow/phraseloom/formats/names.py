@@ -1,22 +1,29 @@
-"""What a file's path says about its language: `fr.json`, `app_fr.ts`, `fr/LC_MESSAGES/x.po`, `values-fr/`."""
+"""Which language a path names: `fr.json`, `app_fr.ts`, `fr/LC_MESSAGES/x.po`, `values-fr/strings.xml`."""
 
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from phraseloom.formats.registry import Kind, Naming, by_suffix, plain_name
 from phraseloom.text.languages import closeness, is_code, is_language, primary, same_script, standard_tag
 
 _ANDROID = re.compile(r"values(?:-(b\+[\w+]+|[a-z]{2,3}(?:-r[A-Z]{2})?)(?=-|$))?(-.*)?")
-_ENDINGS = re.compile(r"(\.\w+)(\.(gz|bz2|xz))?$", re.IGNORECASE)
+# Looser than BCP 47, because projects have files such as `kab-KAB.json` and `de_formal.json`.
+_LIKE_A_CODE = re.compile(r"[a-zA-Z]{2,3}([-_+@][a-zA-Z\d]{1,8}){0,3}")
+_LOCALE_FOLDER = re.compile(r"_?locales?|i18n|l10n|lang(uage)?s?|translations?", re.IGNORECASE)
+_FOLDERS_ABOVE = 3  # how far up a language is looked for, outside the folder that the user named
 
 
-class Named(NamedTuple):
-    """A path, cut around its language code."""
+class LocalePath(NamedTuple):
+    """A path, cut around its language code: `po/app_`, `fr` and `.ts`."""
 
     before: str
     code: str  # "" if the path has none
     after: str
+    is_android: bool = False  # the code is a qualifier of a `values` folder
 
     @property
     def family(self) -> tuple[str, str]:
@@ -24,35 +31,88 @@ class Named(NamedTuple):
         return self.before.rstrip("._-"), self.after
 
     @property
-    def is_android(self) -> bool:
-        return self.before.endswith("values-") and self.after.endswith(".xml")
+    def in_folder(self) -> bool:
+        return "/" in self.after
 
     def path_for(self, language: str) -> Path:
         """The same file in `language`."""
         if self.is_android:
             tag = standard_tag(language)
-            code = re.sub("-(?=[A-Z]{2}$)", "-r", tag) if len(tag) <= 5 else "b+" + tag.replace("-", "+")
-        else:
-            code = standard_tag(language, "_") if self.after == ".properties" else language
-        return Path(self.before + code + self.after)
+            language = re.sub("-(?=[A-Z]{2}$)", "-r", tag) if len(tag) <= 5 else "b+" + tag.replace("-", "+")
+        elif not self.in_folder and _naming(Path("x" + self.after)) is Naming.JAVA:
+            language = standard_tag(language, "_")
+        return Path(self.before + language + self.after)
 
 
-def _code_in(name: str, languages: Sequence[str], is_expected: bool) -> int | None:
-    """Where the language code that ends `name` starts.
+def _naming(path: Path) -> Naming:
+    format = by_suffix(path, Kind.KEYED, Kind.PROSE)
+    return format.naming if format else Naming.DOT
 
-    Words such as `src` and `run` are codes too, so three letters count only where a code `is_expected`.
-    """
-    for start in [0, *(found.end() for found in re.finditer("[._-]", name))]:
-        code = name[start:]
-        pair = re.fullmatch("([a-z]+)[_-]([a-z]+)", code)  # `en-fr` is two languages, and `pt-br` is one
-        if pair and pair[1] != pair[2] and primary(pair[2]) in map(primary, languages):
-            continue
-        is_plain = len(code) != 3 or (is_expected and start == 0)
-        if (is_plain and is_language(code)) or (
-            is_code(code) and any(closeness(wanted, code) for wanted in languages)
-        ):
-            return start
+
+def without_code(path: Path) -> LocalePath:
+    """`path`, cut where a code would go."""
+    stem = Path(plain_name(path)).stem
+    separator = "_" if _naming(path) in (Naming.JAVA, Naming.UNDERSCORE) else "."
+    return LocalePath(str(path.parent / stem) + separator, "", path.name[len(stem) :])
+
+
+def _android(path: Path) -> LocalePath | None:
+    if (found := _ANDROID.fullmatch(path.parent.name)) and _naming(path) is Naming.ANDROID:
+        before = str(path.parent.with_name("values-"))
+        return LocalePath(before, found[1] or "", f"{found[2] or ''}/{path.name}", is_android=True)
     return None
+
+
+def _may_be_code(text: str, languages: Sequence[str]) -> bool:
+    pair = re.fullmatch("([a-z]+)[_-]([a-z]+)", text)  # `en-fr` is two languages, and `pt-br` is one
+    is_pair = pair and pair[1] != pair[2] and primary(pair[2]) in map(primary, languages)
+    return not is_pair and bool(_LIKE_A_CODE.fullmatch(text) or is_code(text))
+
+
+def _is_wanted(code: str, languages: Sequence[str]) -> bool:
+    return is_code(code) and any(closeness(language, code) for language in languages)
+
+
+def _in_file_name(path: Path, languages: Sequence[str]) -> Iterator[LocalePath]:
+    """Each ending of the name that may be a code, the longest first. In LC_MESSAGES, none is."""
+    folder, stem = str(path).removesuffix(path.name), Path(plain_name(path)).stem
+    for start in [0, *(found.end() for found in re.finditer("[._-]", stem))]:
+        if path.parent.name != "LC_MESSAGES" and _may_be_code(stem[start:], languages):
+            yield LocalePath(folder + stem[:start], stem[start:], path.name[len(stem) :])
+
+
+def _candidates(path: Path, languages: Sequence[str], top: Path) -> dict[LocalePath, bool]:
+    """Each part of the path that may be a code, the nearest first, and whether it is within `top`."""
+    found = dict.fromkeys(_in_file_name(path, languages), True)
+    for depth, parent in enumerate(path.parents):
+        code, is_within = parent.name.removesuffix(".lproj"), parent.is_relative_to(top)
+        if (is_within or depth < _FOLDERS_ABOVE) and _may_be_code(code, languages):
+            start = len(str(parent)) - len(parent.name)
+            found[LocalePath(str(path)[:start], code, str(path)[start + len(code) :])] = is_within
+    return found
+
+
+def _is_other_language(name: LocalePath, has_default: bool = False) -> bool:
+    """Whether a code that was not asked for is a language, and not a word as in `src/` and `how-to.md`.
+
+    `has_default` says that the same file is there without the code.
+    """
+    if name.in_folder:
+        in_locales = _LOCALE_FOLDER.fullmatch(Path(name.before).name) or "/LC_MESSAGES/" in name.after
+        return bool(in_locales) or (len(name.code) != 3 and is_language(name.code))
+    if by_suffix(Path("x" + name.after), Kind.PROSE) and not name.before.endswith("."):
+        return has_default and is_language(name.code) and name.code.lower().startswith(primary(name.code))
+    return has_default or is_language(name.code)
+
+
+def parse_name(path: Path, languages: Sequence[str]) -> LocalePath:
+    """The language in the file's name or its folder's, or else one of `languages` further up."""
+    top = path.parent.parent if path.parent.name == "LC_MESSAGES" else path.parent
+    names = _candidates(path, languages, top)
+    wanted = [name for name in names if _is_wanted(name.code, languages)]
+    others = [name for name in names if is_language(name.code) and _is_other_language(name)]
+    near = [name for name in (*wanted, *others) if names[name]]
+    return _android(path) or [*near, *wanted, without_code(path)][0]
 
 
 def best_code(wanted: str, codes: Sequence[str]) -> str | None:
@@ -61,40 +121,72 @@ def best_code(wanted: str, codes: Sequence[str]) -> str | None:
     return max(near, key=lambda code: (same_script(wanted, code), closeness(wanted, code)), default=None)
 
 
-def named_pair(path: Path) -> tuple[str, str] | None:
-    """The two languages in a name such as `news.en-de.tsv`, or in its folder's."""
-    for name in path.name, path.parent.name:
-        for found in re.finditer(r"(?<![a-zA-Z])(?=([a-z]{2,3})[-_2]([a-z]{2,3})(?![a-zA-Z]))", name):
-            if is_language(found[1]) and is_language(found[2]):
-                return found[1], found[2]
-    return None
+class LocaleFiles:
+    """Finds a file's language with the help of the files beside it, and its versions in other languages.
 
-
-def parse_name(path: Path, languages: Sequence[str]) -> Named:
-    """Looks at the file's name, then at its folder; and further up for one of `languages` or LC_MESSAGES.
-
-    The default file of Android or Java has no code, but a place for one.
+    `languages` are the source and any target. Each folder is listed once.
     """
-    text, folder = str(path), len(str(path)) - len(path.name)
-    if path.suffix == ".xml" and (android := _ANDROID.fullmatch(path.parent.name)):
-        return Named(
-            str(path.parent.with_name("values-")), android[1] or "", f"{android[2] or ''}/{path.name}"
-        )
-    stem = _ENDINGS.sub("", path.name)
-    in_name = _code_in(stem, languages, path.suffix in (".po", ".mo"))
-    places = [] if in_name is None else [(folder + in_name, folder + len(stem))]
-    for depth, parent in enumerate(path.parents[:3]):
-        code = parent.name.removesuffix(".lproj")
-        is_locale = depth == 0 or (depth == 1 and path.parent.name == "LC_MESSAGES")
-        wanted = is_code(code) and any(closeness(language, code) for language in languages)
-        if (wanted or is_locale) and _code_in(code, languages, path.parent.name == "LC_MESSAGES") == 0:
-            start = len(str(parent)) - len(parent.name)
-            # `de/my.json` is German, but `de/fr.json` may be French.
-            ours = places and any(closeness(language, text[slice(*places[0])]) for language in languages)
-            sure = path.parent.name == "LC_MESSAGES" or (wanted and depth == 0 and not ours)
-            places.insert(0 if sure else len(places), (start, start + len(code)))
-            break
-    if places:
-        start, end = places[0]
-        return Named(text[:start], text[start:end], text[end:])
-    return Named(text[: folder + len(stem)] + "_", "", text[folder + len(stem) :])
+
+    def __init__(self, languages: Sequence[str]) -> None:
+        self.languages = languages
+        self._families, self._folders = cache(self._list_families), cache(self._list_folders)
+
+    def _list_families(self, folder: Path) -> dict[tuple[str, str], dict[str, Path]]:
+        families: dict[tuple[str, str], dict[str, Path]] = defaultdict(dict)
+        for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+            for name in without_code(path), *_in_file_name(path, self.languages):
+                families[name.family][name.code] = path
+        return families
+
+    def _list_folders(self, parent: Path) -> list[str]:
+        names = sorted(path.name for path in parent.iterdir() if path.is_dir()) if parent.is_dir() else []
+        codes = (name.removesuffix(".lproj") for name in names)
+        return [code for code in codes if code.startswith("values") or _is_wanted(code, self.languages)]
+
+    def _versions(self, name: LocalePath) -> dict[str, Path]:
+        """The same file in the wanted languages and with no code. A language's folder may still lack it."""
+        folder = Path(name.before + "x").parent
+        if not name.in_folder:
+            found = self._families(folder).get(name.family, {})
+        elif name.is_android:
+            paths = (folder / other / name.after.rpartition("/")[2] for other in self._folders(folder))
+            found = {
+                one.code: path for path in paths if (one := _android(path)) and one.family == name.family
+            }
+        else:
+            found = {code: Path(name.before + code + name.after) for code in self._folders(folder)}
+        return {code: path for code, path in found.items() if not code or _is_wanted(code, self.languages)}
+
+    def name(self, path: Path, top: Path) -> LocalePath:
+        """As `parse_name`, but anything is a code if it stands where a wanted language's does.
+
+        So `xyz.json` beside `en.json` is never taken for a source. `top` is the folder that the user named.
+        """
+        if android := _android(path):
+            return android
+        others = []
+        for name, is_within in _candidates(path, self.languages, top).items():
+            versions = self._versions(name)
+            if (
+                any(code and other != path and other.exists() for code, other in versions.items())
+                or (name.before.endswith(".") and "" in versions)  # en/guide.fr.md beside en/guide.md
+                or _is_wanted(name.code, self.languages if is_within else self.languages[:1])
+            ):
+                return name
+            if is_within and _is_other_language(name, "" in versions):
+                others.append(name)
+        return [*others, without_code(path)][0]
+
+    def source(self, name: LocalePath) -> Path | None:
+        """The file in the source language, or else the one with no code."""
+        present = {code: path for code, path in self._versions(name).items() if path.is_file()}
+        return present.get(best_code(self.languages[0], list(present)) or "")
+
+    def target(self, name: LocalePath, source: Path) -> Path:
+        """The target's file, or where it would be. One in another script (`zh-TW` for `zh`) will not do."""
+        language, versions = self.languages[1], self._versions(name)
+        codes = [
+            code for code in versions if code and versions[code] != source and same_script(language, code)
+        ]
+        code = best_code(language, sorted(codes, key=lambda code: not versions[code].exists()))
+        return versions[code] if code else name.path_for(language)

@@ -1,7 +1,7 @@
 """The record beside a translated file: for which source each text was written, and whether it is our draft.
 
-Each line is a fact about one text, and it applies only while the file has that text. So the lines of two
-branches can simply be added together, and the marks of a git conflict are passed over.
+Each line is a `Fact` about one translation, and applies only while the file has that exact text. So after a
+git merge the lines of both branches can stay, and conflict markers are ignored.
 """
 
 import hashlib
@@ -51,7 +51,7 @@ class Fact(NamedTuple):
         return self.kind in (DRAFT, MARKED)
 
 
-class Text(NamedTuple):
+class TextInFile(NamedTuple):
     """A translation as a file has it now. The bytes of a whole page are one text."""
 
     key: str
@@ -61,8 +61,10 @@ class Text(NamedTuple):
 
 
 class Verdict(NamedTuple):
+    """What the record says of one translation."""
+
     fact: Fact  # what to record from now on
-    is_known: bool  # whether the record had this text, or another one in its place
+    is_known: bool  # whether the record had this text, or an earlier text of the same entry
     is_stale: bool  # whether it was written for another source
 
 
@@ -113,7 +115,7 @@ class Record:
         self.facts = sorted(own, key=lambda fact: (_KINDS.index(fact.kind), fact))
         self.used: set[Fact] = set()  # those that `judge` has found a text for
 
-    def fact(self, text: Text, kind: str) -> Fact:
+    def fact(self, text: TextInFile, kind: str) -> Fact:
         source, translation = digest(text.source), digest(text.translation)
         return Fact(text.key, Digest(self.source, source), Digest(self.target, translation), kind)
 
@@ -133,8 +135,8 @@ class Record:
         self.used |= {fact for fact in self.facts if views[0](fact) in taken}
         return found
 
-    def judge(self, texts: Sequence[Text], source_is_key: bool = False) -> list[Verdict]:
-        """What the record says of all the `texts` of a file. One that it does not have is a person's."""
+    def judge(self, texts: Sequence[TextInFile], source_is_key: bool = False) -> list[Verdict]:
+        """What the record says of all the `texts` of a file. A text that it lacks is a person's."""
         present = [self.fact(text, HUMAN) for text in texts]
         matches = self._matches(present)
         uses = Counter(fact.key for fact in present)

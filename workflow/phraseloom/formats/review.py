@@ -6,15 +6,15 @@ from pathlib import Path
 
 from phraseloom.formats.base import Request, Unit
 from phraseloom.formats.document import FUZZY, Document, Entry, entry_units
-from phraseloom.formats.record import ACCEPTED, Fact, Record, Text, Verdict
+from phraseloom.formats.record import ACCEPTED, Fact, Record, TextInFile, Verdict
 
 FINISHED, DRAFT, STALE, MISSING, BROKEN = "finished", "draft", "stale", "missing", "broken"
 
 
-def texts_of(entry: Entry) -> dict[int, Text]:
+def texts_of(entry: Entry) -> dict[int, TextInFile]:
     """The entry's translations, by the positions of its segments."""
     return {
-        at: Text(entry.keys[at], entry.segments[at].text, translation, entry.is_marked)
+        at: TextInFile(entry.keys[at], entry.segments[at].text, translation, entry.is_marked)
         for at, translation in enumerate(entry.translations)
         if translation.strip()
     }
@@ -34,7 +34,7 @@ class Review:
         """Why the translation cannot be one of its source, or ""."""
         from phraseloom.text.markup.compare import placeholder_difference  # `--help` does not wait for it
 
-        if entry.is_misfit:
+        if entry.is_misaligned:
             return "its list has another length than the source's"
         if self.verdicts[entry][at].fact.kind == ACCEPTED and not self.verdicts[entry][at].is_stale:
             return ""
@@ -44,11 +44,12 @@ class Review:
     def is_draft(self, entry: Entry, at: int) -> bool:
         """An edit finishes a draft, unless the format has a flag of its own that is still set."""
         fact, is_known, _ = self.verdicts[entry][at]
-        return fact.is_ours or (entry.is_marked and not (self.document.marks_by_note and is_known))
+        is_edited = is_known and self.document.marks_by_note and not entry.is_flagged
+        return fact.is_ours or (entry.is_marked and not is_edited)
 
     def state(self, entry: Entry, at: int) -> str:
         if at not in self.verdicts[entry]:
-            return BROKEN if entry.is_misfit else MISSING
+            return BROKEN if entry.is_misaligned else MISSING
         if self.verdicts[entry][at].is_stale:
             return STALE
         return BROKEN if self.fault(entry, at) else DRAFT if self.is_draft(entry, at) else FINISHED
@@ -74,9 +75,9 @@ def _state(verdict: Verdict, is_noted: bool) -> str:
 def finished_rows(rows: Iterable[tuple[Unit, bool]], facts: set[Fact], request: Request) -> Iterator[Unit]:
     """The units of a table that are neither drafts nor stale. Each comes with whether it has our note."""
     states: Iterable[tuple[Unit, Sequence[str]]] = ((unit, [DRAFT] * noted) for unit, noted in rows)
-    if facts:  # then the table has been in memory before
+    if facts:  # `translate` has held this table in memory, so it fits
         rows = list(rows)
-        forward = [Text(unit.context, unit.source, unit.targets[0], noted) for unit, noted in rows]
+        forward = [TextInFile(unit.context, unit.source, unit.targets[0], noted) for unit, noted in rows]
         backward = [text._replace(source=text.translation, translation=text.source) for text in forward]
         sides = zip(
             Record(facts, request.source, request.target).judge(forward),

@@ -10,7 +10,7 @@ class ReadSettings(Checked):
     """What decides when a file can be read in more than one way."""
 
     encoding: str | None = setting(
-        None, "Encoding of files with no byte-order mark, such as cp1250. Null: UTF-8, or an announced guess."
+        None, "Encoding of files with no byte-order mark, such as cp1250. Null: as declared, or detected."
     )
     columns: tuple[str, ...] = setting(
         (),

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Sequence
 from dataclasses import fields
-from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
 
+from phraseloom import __version__
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, write_bytes
-from phraseloom.formats.cells import tsv_line
-from phraseloom.glossary.resources import locate
-from phraseloom.glossary.selection import Entry, select
+from phraseloom.formats.tables.cells import tsv_line
+from phraseloom.glossary.locate import locate
+from phraseloom.glossary.selection import TermPair, select
 from phraseloom.glossary.settings import GlossarySettings
 from phraseloom.progress import log
 
@@ -27,9 +27,9 @@ def _cell(value: object) -> object:
     return _NOT_IN_XML.sub(" ", value) if isinstance(value, str) else value
 
 
-def _rows(entries: Sequence[Entry], languages: Sequence[str]) -> Rows:
+def _rows(entries: Sequence[TermPair], languages: Sequence[str]) -> Rows:
     """The table to write, without the columns that no entry fills."""
-    names = [field.name for field in fields(Entry) if field.name != "lexical"][2:]
+    names = [field.name for field in fields(TermPair) if field.name != "lexical"][2:]
     names = [name for name in names if any(getattr(entry, name) is not None for entry in entries)]
     body = [[_cell(getattr(entry, name)) for name in ("source", "target", *names)] for entry in entries]
     return [[*languages, *names], *body]
@@ -65,51 +65,43 @@ def _language_tags(header: list[str]) -> list[str]:
     return [code.replace("_", "-") for code in header[:2]]
 
 
+def _facts(header: list[str], row: list[Any]) -> list[tuple[str, Any]]:
+    return [(name, value) for name, value in zip(header[2:], row[2:], strict=True) if value is not None]
+
+
+def _write_xml(root: Any, stream: IO[bytes]) -> None:
+    root.getroottree().write(stream, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+
+
 def _write_tmx(rows: Rows, stream: IO[bytes]) -> None:
-    from lxml import etree
+    from lxml.builder import E
 
     header, *body = rows
-    languages = _language_tags(header)
-    root = etree.Element("tmx", version="1.4")
-    about = {
-        "creationtool": "phraseloom",
-        "creationtoolversion": version("phraseloom"),
-        "o-tmf": "phraseloom",
-    }
-    etree.SubElement(
-        root, "header", about, segtype="phrase", adminlang="en", srclang=languages[0], datatype="plaintext"
-    )
-    units = etree.SubElement(root, "body")
+    languages, units = _language_tags(header), E.body()
     for row in body:
-        unit = etree.SubElement(units, "tu")
-        for name, value in zip(header[2:], row[2:], strict=True):
-            if value is not None:
-                etree.SubElement(unit, "prop", type=f"x-{name}").text = str(value)
-        for language, text in zip(languages, row[:2], strict=True):
-            variant = etree.SubElement(unit, "tuv", {_XML_LANG: language})
-            etree.SubElement(variant, "seg").text = text
-    stream.write(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
+        facts = (E.prop(str(value), type=f"x-{name}") for name, value in _facts(header, row))
+        variants = (E.tuv({_XML_LANG: code}, E.seg(text)) for code, text in zip(languages, row, strict=False))
+        units.append(E.tu(*facts, *variants))
+    about = {"segtype": "phrase", "adminlang": "en", "srclang": languages[0], "datatype": "plaintext"}
+    about |= {"creationtool": "phraseloom", "creationtoolversion": __version__, "o-tmf": "phraseloom"}
+    _write_xml(E.tmx(E.header(about), units, version="1.4"), stream)
 
 
 def _write_tbx(rows: Rows, stream: IO[bytes]) -> None:
     """TBX-Basic of 2008, which more tools import than its successor."""
     from lxml.builder import E
-    from lxml.etree import tostring
 
     header, *body = rows
     languages, concepts = _language_tags(header), E.body()
     for number, row in enumerate(body, 1):
-        facts = (
-            f"{name}: {value}" for name, value in zip(header[2:], row[2:], strict=True) if value is not None
-        )
+        facts = (f"{name}: {value}" for name, value in _facts(header, row))
         terms = (
             E.langSet({_XML_LANG: code}, E.tig(E.term(text)))
             for code, text in zip(languages, row, strict=False)
         )
         concepts.append(E.termEntry(E.note("; ".join(facts)), *terms, id=f"c{number}"))
-    about = E.martifHeader(E.fileDesc(E.sourceDesc(E.p(f"phraseloom {version('phraseloom')}"))))
-    root = E.martif({"type": "TBX-Basic", _XML_LANG: languages[0]}, about, E.text(concepts))
-    stream.write(tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
+    about = E.martifHeader(E.fileDesc(E.sourceDesc(E.p(f"phraseloom {__version__}"))))
+    _write_xml(E.martif({"type": "TBX-Basic", _XML_LANG: languages[0]}, about, E.text(concepts)), stream)
 
 
 _WRITERS = {".tsv": _write_tsv, ".xlsx": _write_xlsx, ".tmx": _write_tmx, ".tbx": _write_tbx}
@@ -122,7 +114,7 @@ def _check_format(output: PathLike) -> None:
         )
 
 
-def write_glossary(entries: Sequence[Entry], languages: Sequence[str], output: PathLike) -> None:
+def write_glossary(entries: Sequence[TermPair], languages: Sequence[str], output: PathLike) -> None:
     """Write `entries` in the format that the name of `output` gives."""
     _check_format(output)
     with write_bytes(output) as stream:
@@ -136,16 +128,16 @@ def export_glossary(
     settings: GlossarySettings | None = None,
     source: str | None = None,
     target: str | None = None,
-) -> list[Entry]:
+) -> list[TermPair]:
     """Choose the glossary of a table, results folder or system's folder, and write it to each output.
 
     `source` and `target` name the languages of a table that comes without its pipeline.
     """
     for output in outputs:
         _check_format(output)
-    resources = locate(table, corpus)
-    entries = select(resources, settings or GlossarySettings())
-    languages = source or resources.pipeline.source, target or resources.pipeline.target
+    files = locate(table, corpus)
+    entries = select(files, settings or GlossarySettings())
+    languages = source or files.pipeline.source, target or files.pipeline.target
     for output in outputs:
         write_glossary(entries, ("source", "target") if "und" in languages else languages, output)
     if entries:

@@ -1,7 +1,7 @@
 """Finding a typed phrase among a table's tokenised ones, whatever its case, spacing and apostrophes."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import pyarrow as pa
@@ -56,10 +56,10 @@ def _openings(phrase: str) -> set[str]:
     return {JOIN, "␣", "⍽", "⌴", *("iIİı" if first in "iIİı" else (first, first.lower(), first.upper()))}
 
 
-def _groups(table: pq.ParquetFile, column: str, phrase: str, among: Iterable[int]) -> Iterator[int]:
+def _groups(table: pq.ParquetFile, column: str, phrase: str) -> Iterator[int]:
     """The row groups whose statistics do not rule `phrase` out."""
     position, openings = table.schema_arrow.get_field_index(column), _openings(phrase)
-    for group in among:
+    for group in range(table.num_row_groups):
         limits = table.metadata.row_group(group).column(position).statistics
         if not (limits and limits.has_min_max) or any(
             limits.min[: len(opening)] <= opening <= limits.max for opening in openings
@@ -67,21 +67,12 @@ def _groups(table: pq.ParquetFile, column: str, phrase: str, among: Iterable[int
             yield group
 
 
-def is_phrase(texts: pa.ChunkedArray, phrase: str) -> pa.ChunkedArray:
-    return pc.match_substring_regex(texts.cast(pa.large_string()), pattern(phrase), ignore_case=True)
-
-
-def matching_rows(
-    table: pq.ParquetFile,
-    column: str,
-    phrase: str,
-    columns: Sequence[str],
-    among: Iterable[int] | None = None,
-) -> list[dict]:
-    """The rows whose `column` is `phrase`; of the row groups `among`, if they are given."""
+def matching_rows(table: pq.ParquetFile, column: str, phrase: str, columns: Sequence[str]) -> list[dict]:
+    """The rows whose `column` is `phrase`."""
     rows: list[dict] = []
-    for group in _groups(table, column, phrase, range(table.num_row_groups) if among is None else among):
-        found = is_phrase(table.read_row_group(group, [column]).column(0), phrase)
+    for group in _groups(table, column, phrase):
+        texts = table.read_row_group(group, [column]).column(0).cast(pa.large_string())
+        found = pc.match_substring_regex(texts, pattern(phrase), ignore_case=True)
         if pc.any(found).as_py():
             rows += table.read_row_group(group, columns).filter(found).to_pylist()
     return rows

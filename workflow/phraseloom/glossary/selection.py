@@ -13,9 +13,9 @@ import pyarrow.compute as pc
 from phraseloom.glossary import shape
 from phraseloom.glossary.forms import Pair, families
 from phraseloom.glossary.halves import halves
+from phraseloom.glossary.locate import TableFiles, direction_columns
 from phraseloom.glossary.plausibility import plausibility
 from phraseloom.glossary.polarity import opposites
-from phraseloom.glossary.resources import Resources, direction_columns
 from phraseloom.glossary.settings import GlossarySettings
 from phraseloom.glossary.significance import significance
 from phraseloom.glossary.usage import PhraseUsage, Usage, commonest_short_words, survey
@@ -31,7 +31,7 @@ _ROUNDING = 1e-6  # Johnson et al.'s epsilon: a pair exactly at the threshold is
 
 
 @dataclass
-class Entry:
+class TermPair:
     """A phrase pair, as tokens while it is a candidate and as text once it is chosen."""
 
     source: str
@@ -48,7 +48,7 @@ class Entry:
     target_forms: str | None = None
 
 
-def _pair(entry: Entry) -> Pair:
+def _pair(entry: TermPair) -> Pair:
     return entry.source, entry.target
 
 
@@ -59,7 +59,7 @@ def _total_count(path: Path) -> int:
     return sum(pc.sum(batch["count"]).as_py() or 0 for batch in table.iter_batches(columns=["count"]))
 
 
-def _candidates(path: Path, settings: GlossarySettings, total: int) -> Iterator[Entry]:
+def _candidates(path: Path, settings: GlossarySettings, total: int) -> Iterator[TermPair]:
     """Likely pairs in the shape of terms, with their significance among `total` extracted pairs."""
     table = open_pairs(path)
     names = table.schema_arrow.names
@@ -79,7 +79,9 @@ def _candidates(path: Path, settings: GlossarySettings, total: int) -> Iterator[
                 and shape.is_whole(target)
                 and shape.has_aligned_edges(row.get("alignment"), source, target)
             ):
-                entry = Entry(source, target, row[forward], row[backward], row.get("count"), row.get("rnn"))
+                entry = TermPair(
+                    source, target, row[forward], row[backward], row.get("count"), row.get("rnn")
+                )
                 if all(name in row for name in LEXICAL_COLUMNS):
                     entry.lexical = row[LEXICAL_COLUMNS[0]], row[LEXICAL_COLUMNS[1]]
                 if all(counts := [row.get(name) for name in COUNT_COLUMNS]):
@@ -90,27 +92,27 @@ def _candidates(path: Path, settings: GlossarySettings, total: int) -> Iterator[
                 yield entry
 
 
-def _function_words(resources: Resources, side: str) -> shape.FunctionWords:
-    words = clues(getattr(resources.pipeline, side)).words
-    if not words and resources.examples:
+def _function_words(files: TableFiles, side: str) -> shape.FunctionWords:
+    words = clues(getattr(files.pipeline, side)).words
+    if not words and files.examples:
         words = frozenset(
-            word for word in commonest_short_words(resources.examples, side) if not find_unspaced(word)
+            word for word in commonest_short_words(files.examples, side) if not find_unspaced(word)
         )
     return shape.FunctionWords(words)
 
 
-def _in_use(entries: list[Entry], resources: Resources, examples: Path) -> tuple[list[Entry], Usage]:
+def _in_use(entries: list[TermPair], files: TableFiles, examples: Path) -> tuple[list[TermPair], Usage]:
     """The entries that stand as terms in the sentences, tested on sentence counts."""
-    source_words, target_words = _function_words(resources, "source"), _function_words(resources, "target")
+    source_words, target_words = _function_words(files, "source"), _function_words(files, "target")
     sources = PhraseUsage(
-        (entry.source for entry in entries), source_words.binds, negations(resources.pipeline.source)
+        (entry.source for entry in entries), source_words.binds, negations(files.pipeline.source)
     )
     targets = PhraseUsage(
-        (entry.target for entry in entries), target_words.binds, negations(resources.pipeline.target)
+        (entry.target for entry in entries), target_words.binds, negations(files.pipeline.target)
     )
     usage = survey(examples, map(_pair, entries), sources, targets)
     counted = {_pair(entry): entry.count for entry in entries if entry.count}
-    partial = halves(resources.table, counted, (source_words.binds, target_words.binds))
+    partial = halves(files.table, counted, (source_words.binds, target_words.binds))
     kept = []
     for entry in entries:
         pair = source, target = entry.source, entry.target
@@ -127,7 +129,7 @@ def _in_use(entries: list[Entry], resources: Resources, examples: Path) -> tuple
     return kept, usage
 
 
-def _without_unlikely(entries: list[Entry], share: float) -> list[Entry]:
+def _without_unlikely(entries: list[TermPair], share: float) -> list[TermPair]:
     """`entries` less the `share` that is least plausible, if the table has the scores to tell."""
     columns = [entry.lexical for entry in entries], [entry.rnn for entry in entries]
     lexical, network = (None if None in column else np.array(column).T for column in columns)
@@ -138,7 +140,7 @@ def _without_unlikely(entries: list[Entry], share: float) -> list[Entry]:
     return [entries[row] for row in np.argsort(scores, kind="stable")[int(share * len(entries)) :]]
 
 
-def _commonest_first(entry: Entry) -> tuple[int, float, str, str]:
+def _commonest_first(entry: TermPair) -> tuple[int, float, str, str]:
     return -(entry.count or 0), -entry.probability, entry.target, entry.source
 
 
@@ -146,7 +148,7 @@ def _key(phrase: str, pipeline: TextPipeline) -> str:
     return f" {' '.join(map(pipeline.bare, phrase.split(' ')))} "
 
 
-def _distinct(entries: list[Entry], pipeline: TextPipeline) -> Iterator[Entry]:
+def _distinct(entries: list[TermPair], pipeline: TextPipeline) -> Iterator[TermPair]:
     """`entries` without the translations that repeat, extend or cut a better one of the same phrase."""
     taken: dict[str, list[str]] = defaultdict(list)
     for entry in sorted(entries, key=_commonest_first):
@@ -156,7 +158,7 @@ def _distinct(entries: list[Entry], pipeline: TextPipeline) -> Iterator[Entry]:
             yield entry
 
 
-def _merged(family: list[Entry], whole: set[Pair], pipeline: TextPipeline) -> Entry:
+def _merged(family: list[TermPair], whole: set[Pair], pipeline: TextPipeline) -> TermPair:
     """One entry for the forms of a pair. The shortest source heads it, as the likeliest base form."""
     head = min(family, key=lambda one: (len(one.source), _pair(one) not in whole, len(one.target)))
 
@@ -176,7 +178,7 @@ def _merged(family: list[Entry], whole: set[Pair], pipeline: TextPipeline) -> En
     )
 
 
-def _best_translations(entries: list[Entry], pipeline: TextPipeline, limit: int) -> Iterator[Entry]:
+def _best_translations(entries: list[TermPair], pipeline: TextPipeline, limit: int) -> Iterator[TermPair]:
     taken = Counter[str]()
     for entry in sorted(entries, key=_commonest_first):
         taken[phrase := _key(entry.source, pipeline)] += 1
@@ -184,25 +186,21 @@ def _best_translations(entries: list[Entry], pipeline: TextPipeline, limit: int)
             yield entry
 
 
-def _rank(entry: Entry) -> tuple[float, float, str, str]:
-    return (
-        -(entry.significance or 0),
-        -entry.probability * entry.reverse_probability,
-        entry.source,
-        entry.target,
-    )
+def _rank(entry: TermPair) -> tuple[float, float, str, str]:
+    both_ways = entry.probability * entry.reverse_probability
+    return -(entry.significance or 0), -both_ways, entry.source, entry.target
 
 
-def select(resources: Resources, settings: GlossarySettings) -> list[Entry]:
+def select(files: TableFiles, settings: GlossarySettings) -> list[TermPair]:
     """The glossary, as text, the most significant pair first."""
-    total = _total_count(resources.table)
+    total = _total_count(files.table)
     most = max(_MOST_CANDIDATES, 10 * settings.max_entries)
-    entries = heapq.nsmallest(most, _candidates(resources.table, settings, total), key=_rank)
-    pipeline, whole = resources.pipeline, set[Pair]()
+    entries = heapq.nsmallest(most, _candidates(files.table, settings, total), key=_rank)
+    pipeline, whole = files.pipeline, set[Pair]()
     languages = pipeline.source, pipeline.target
     wrong = opposites(map(_pair, entries), languages)
-    if resources.examples:
-        entries, usage = _in_use(entries, resources, resources.examples)
+    if files.examples:
+        entries, usage = _in_use(entries, files, files.examples)
         total, whole = usage.total, usage.whole
     entries = [entry for entry in entries if _pair(entry) not in wrong or _pair(entry) in whole]
     threshold = log(max(total, 1)) + settings.significance + _ROUNDING

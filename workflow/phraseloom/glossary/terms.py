@@ -1,9 +1,9 @@
 """A user's own glossary."""
 
-from phraseloom.formats import read_units
 from phraseloom.formats.base import Request
+from phraseloom.formats.corpora.reading import read_units
+from phraseloom.formats.corpora.sources import Spec
 from phraseloom.formats.settings import ReadSettings
-from phraseloom.formats.sources import Spec
 from phraseloom.text.scripts import normalize
 
 

@@ -30,7 +30,7 @@ def as_placeholders(phrase: str) -> str:
 class Typed:
     def __init__(self, text: str, side: str, pipeline: TextPipeline) -> None:
         self.text, self.side, self.pipeline = text, side, pipeline
-        self._parsed = pipeline.parse(text, side) if pipeline.style else None
+        self._parsed = pipeline.parse(text, side) if pipeline.parses_markup else None
 
     def spellings(self) -> Sequence[str]:
         """The texts to search for. A placeholder may be the count of any plural form."""

@@ -7,16 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phraseloom.corpus.examples import COLUMNS, open_examples
+from phraseloom.glossary.forms import Pair
 from phraseloom.glossary.polarity import Negators, leaves_one_out
 from phraseloom.glossary.shape import HYPHENS
 from phraseloom.progress import Progress
 from phraseloom.text.negation import Negations
 from phraseloom.text.scripts import find_unspaced
 
-Pair = tuple[str, str]
 
-
-class Place(NamedTuple):
+class Occurrence(NamedTuple):
     """Where a phrase stands in a sentence."""
 
     is_in_a_word: bool  # as `e` and `mail` are in `e-mail`
@@ -26,12 +25,10 @@ class Place(NamedTuple):
 class PhraseUsage:
     """Counts the sentences that hold each of some phrases, and notes the words that stand beside them."""
 
-    def __init__(
-        self, phrases: Iterable[str], binds: Callable[[str], bool], negations: Negations | None = None
-    ) -> None:
+    def __init__(self, phrases: Iterable[str], binds: Callable[[str], bool], negations: Negations) -> None:
         self.sentences: Counter[str] = Counter()
         self._phrases = set(phrases)
-        self._binds, self.negations = binds, negations or Negations()
+        self._binds, self.negations = binds, negations
         self._prefixes = {
             " ".join(phrase.split(" ")[:size])
             for phrase in self._phrases
@@ -39,9 +36,9 @@ class PhraseUsage:
         }
         self._neighbours: dict[str, tuple[str, str]] = {}  # "" once they have differed
 
-    def add(self, sentence: str) -> dict[str, Place]:
+    def add(self, sentence: str) -> dict[str, Occurrence]:
         """Count a sentence, and return the phrases in it."""
-        tokens, found = ["", *sentence.split(" "), ""], dict[str, Place]()
+        tokens, found = ["", *sentence.split(" "), ""], dict[str, Occurrence]()
         negators = [at for at, token in enumerate(tokens) if self.negations.is_word(token)]
         for start in range(1, len(tokens) - 1):
             phrase, end = tokens[start], start + 1
@@ -49,7 +46,9 @@ class PhraseUsage:
                 if phrase in self._phrases:
                     if phrase not in found or found[phrase].is_in_a_word:
                         around = Negators.around(start, end, negators)
-                        found[phrase] = Place(tokens[start - 1] in HYPHENS or tokens[end] in HYPHENS, around)
+                        found[phrase] = Occurrence(
+                            tokens[start - 1] in HYPHENS or tokens[end] in HYPHENS, around
+                        )
                     self._note(phrase, tokens[start - 1], tokens[end])
                 phrase, end = f"{phrase} {tokens[end]}", end + 1
         self.sentences.update(found.keys())
@@ -74,7 +73,7 @@ class Usage:
     examples: dict[Pair, Pair] = field(default_factory=dict)  # the shortest segment with more than the pair
     negated: Counter[Pair] = field(default_factory=Counter)  # sentences where the pair leaves out a negation
 
-    def add(self, pair: Pair, source: Place, target: Place) -> None:
+    def add(self, pair: Pair, source: Occurrence, target: Occurrence) -> None:
         self.together[pair] += 1
         if self.source.negations.words and self.target.negations.words:
             self.negated[pair] += leaves_one_out(source.negators, target.negators)

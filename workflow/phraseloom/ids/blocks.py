@@ -27,11 +27,11 @@ class Blocks:
     def __init__(self, paths: Sequence[PathLike]) -> None:
         self.paths = paths
         self._kept = {n: list(read_lines(path)) for n, path in enumerate(paths) if not Path(path).is_file()}
-        self.words = [np.fromiter(map(_words, self._lines(n)), np.int32) for n in range(len(paths))]
+        self.words = [np.fromiter(map(_words, self.lines(n)), np.int32) for n in range(len(paths))]
         for path, words in zip(paths[1:], self.words[1:], strict=True):
             check_line_counts(paths[0], len(self.words[0]), path, len(words))
 
-    def _lines(self, file: int) -> Iterator[str]:
+    def lines(self, file: int) -> Iterator[str]:
         return iter(self._kept[file]) if file in self._kept else read_lines(self.paths[file])
 
     def require_text(self, files: int) -> None:
@@ -42,12 +42,11 @@ class Blocks:
 
     def read(self, bounds: Sequence[int], shard: Shard = WHOLE) -> Iterator[Block]:
         """The blocks between `bounds` that are dealt to `shard`."""
-        files, done = [self._lines(n) for n in range(len(self.paths))], 0
+        files, done = [self.lines(n) for n in range(len(self.paths))], 0
         for number, (first, end) in enumerate(pairwise(bounds)):
             if shard.takes(number):
-                yield Block(
-                    number, first, [Text.from_lines(islice(f, first - done, end - done)) for f in files]
-                )
+                texts = [Text.from_lines(islice(file, first - done, end - done)) for file in files]
+                yield Block(number, first, texts)
                 done = end
 
 

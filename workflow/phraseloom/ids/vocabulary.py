@@ -9,8 +9,11 @@ import numpy as np
 from phraseloom.arrays import Ints, offsets_of, ranges
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
-from phraseloom.ids.strings import Strings, join_spans, number_words, pack, unpack
+from phraseloom.ids.strings import NEWLINE, Strings, join_spans, pack, unpack
+from phraseloom.ids.words import number_words
 from phraseloom.text.lines import read_lines
+
+_BLANKS = bytes.maketrans(b"\t\r\n", b"   ")
 
 
 @dataclass(frozen=True)
@@ -23,12 +26,15 @@ class Text:
 
     @classmethod
     def from_lines(cls, lines: Iterable[str]) -> "Text":
-        """Split lines at spaces. Ids follow the words' sorted order."""
-        vocabulary, words, offsets = number_words("\n".join([*lines, ""]).encode())
+        """Split lines at spaces and tabs. Ids follow the words' sorted order."""
+        text = "\n".join([*lines, ""]).encode()
+        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == NEWLINE) + 1
+        spaced = np.frombuffer(bytearray(text).translate(_BLANKS), np.uint8)
+        vocabulary, words, lengths = number_words(Strings(spaced, np.append(0, ends)))
         order = sorted(range(len(vocabulary)), key=vocabulary.__getitem__)
         rank = np.empty(len(order), np.int32)
         rank[order] = np.arange(len(order))
-        return cls([vocabulary[word] for word in order], rank[words], offsets)
+        return cls([vocabulary[word] for word in order], rank[words], offsets_of(lengths))
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
@@ -48,10 +54,8 @@ class Text:
         )
 
     def tokens(self, sentence: int) -> list[str]:
-        return [
-            self.vocabulary[word]
-            for word in self.words[slice(*self.offsets[sentence : sentence + 2])].tolist()
-        ]
+        start, end = self.offsets[sentence : sentence + 2]
+        return [self.vocabulary[word] for word in self.words[start:end].tolist()]
 
     def lines(self) -> list[str]:
         return unpack(join_spans(self.vocabulary, self.words, self.offsets[:-1], self.lengths))
@@ -59,20 +63,7 @@ class Text:
 
 def read_text(*paths: PathLike) -> Text:
     """The sentences of tokenised files, one file after the other."""
-    lines: list[str] = []
-    for path in paths:
-        lines.extend(read_lines(path))
-    return Text.from_lines(lines)
-
-
-def read_parallel(source: PathLike, target: PathLike) -> tuple[Text, Text]:
-    """Two tokenised files that translate each other line by line."""
-    sides = read_text(source), read_text(target)
-    check_line_counts(source, len(sides[0]), target, len(sides[1]))
-    for path, side in zip((source, target), sides, strict=True):
-        if not side.vocabulary:
-            raise UserError("is empty. Give tokenised text, one sentence a line.", path)
-    return sides
+    return Text.from_lines(line for path in paths for line in read_lines(path))
 
 
 def check_line_counts(first: PathLike, first_lines: int, second: PathLike, second_lines: int) -> None:

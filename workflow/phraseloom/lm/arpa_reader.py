@@ -29,7 +29,7 @@ class _Section(NamedTuple):
     backoffs: Floats
 
 
-class _Reader:
+class _ArpaReader:
     def __init__(self, path: PathLike) -> None:
         self.path = path
         self.lines = read_lines(path)
@@ -112,7 +112,7 @@ def _trie(sections: list[_Section], words: int) -> Ngrams:
 
 def read_arpa(path: PathLike) -> tuple[Ngrams, list[str]]:
     """The model, and its ordinary words as the file spells them."""
-    reader = _Reader(path)
+    reader = _ArpaReader(path)
     sections = reader.sections()
     ngrams = _trie(sections, len(reader.vocabulary))
     unigrams = ngrams.log10_probability[1:]

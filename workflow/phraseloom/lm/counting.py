@@ -46,13 +46,8 @@ def _write_windows(paths: Sequence[PathLike], vocabulary: list[str], highest: in
     schema = pa.schema((f"word{place}", pa.int32()) for place in range(highest))
     with pq.ParquetWriter(output, schema, use_dictionary=False) as writer:
         for text in _blocks(paths):
-            words = bracket(
-                Text(
-                    vocabulary,
-                    np.array([numbers[w] for w in text.vocabulary], np.int32)[text.words],
-                    text.offsets,
-                )
-            )
+            renumbered = np.array([numbers[word] for word in text.vocabulary], np.int32)
+            words = bracket(Text(vocabulary, renumbered[text.words], text.offsets))
             counts += np.bincount(words, minlength=len(counts)).astype(np.int32)
             offsets = offsets_of(text.lengths + 2)
             left = offsets[1:][owners(offsets)] - np.arange(len(words))
@@ -65,15 +60,9 @@ class _Listing:
     """One order's n-grams as they go by. `before` is how many occurrences came before each one's own."""
 
     def __init__(self, scratch: Path, length: int, stack: ExitStack) -> None:
-        self.context, self.word, self.before, self.opens = (
-            stack.enter_context(ArrayFile(scratch / f"{name}{length}.npy", kind))
-            for name, kind in (
-                ("context", np.int32),
-                ("word", np.int32),
-                ("before", np.int64),
-                ("opens", np.uint8),
-            )
-        )
+        kinds = {"context": np.int32, "word": np.int32, "before": np.int64, "opens": np.uint8}
+        files = (ArrayFile(scratch / f"{name}{length}.npy", kind) for name, kind in kinds.items())
+        self.context, self.word, self.before, self.opens = map(stack.enter_context, files)
         self.occurrences = 0
 
     def add(self, differs: Ints, contexts: Ints, words: Ints, first_words: Ints) -> Ints:

@@ -163,13 +163,9 @@ def smooth(orders: list[Order], prune: int = 0, allocate: Allocate = np.zeros) -
         top, seen = length == len(orders), np.zeros(6)
         suffixes = order.suffix[:0] if top else orders[length].suffix
         _adjust_counts(order, suffixes, top, prune if length >= SHORTEST_PRUNED else -1, pruned[here], seen)
+        discounts = _discounts(seen, length)
         _interpolate(
-            order,
-            pruned[here],
-            _discounts(seen, length),
-            probabilities[below],
-            probabilities[here],
-            backoffs[below],
+            order, pruned[here], discounts, probabilities[below], probabilities[here], backoffs[below]
         )
         word[here] = order.word
         np.add(order.context, int(below.start), out=context[here])
@@ -181,6 +177,6 @@ def smooth(orders: list[Order], prune: int = 0, allocate: Allocate = np.zeros) -
     return Ngrams(context[:nodes], word[:nodes], next(logs), next(logs), ngrams.offsets)
 
 
-def estimate(text: Text, highest: int, threads: int = 1, prune: int = 0) -> Ngrams:
+def estimate(text: Text, highest: int, prune: int = 0) -> Ngrams:
     """The model of `text`. Its word ids are those of the text, shifted past the reserved ones."""
     return smooth(_count(text, highest), prune)

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints
+from phraseloom.arrays import Floats
 from phraseloom.corpus.folder import DEV, read_set
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, write_bytes
@@ -46,22 +46,6 @@ def cross_entropy_difference(pool: Text, domain: Text, order: int, seed: int) ->
     return difference
 
 
-def _scores(pools: Sequence[Text], domains: Sequence[Text], settings: SelectSettings, seed: int) -> Floats:
-    sides = zip(pools, domains, strict=True)
-    return np.sum([cross_entropy_difference(*side, settings.order, seed) for side in sides], axis=0)
-
-
-def _lowest(scores: Floats, share: float) -> Ints:
-    return np.sort(np.argsort(scores, kind="stable")[: max(round(share * len(scores)), 1)])
-
-
-def most_in_domain(
-    pools: Sequence[Text], domains: Sequence[Text], settings: SelectSettings, seed: int
-) -> Ints:
-    """The numbers of the sentences to keep, in their first order. Each pool is judged by its domain."""
-    return _lowest(_scores(pools, domains, settings, seed), settings.keep)
-
-
 def select(
     pools: Sequence[PathLike],
     domains: Sequence[Text],
@@ -80,8 +64,13 @@ def select(
         raise UserError("has too few lines to select from. Give more text.", pools[0])
     judged = 1 if settings.method == "monolingual" else len(pools)
     bounds = even_bounds(np.ones(lines, np.int8), LINES_AT_ONCE)
-    scores = [_scores(block.texts[:judged], domains[:judged], settings, seed) for block in files.read(bounds)]
-    kept = _lowest(np.concatenate(scores), settings.keep)
+    scores = []
+    for block in files.read(bounds):
+        sides = zip(block.texts[:judged], domains[:judged], strict=True)
+        scores.append(
+            np.sum([cross_entropy_difference(*side, settings.order, seed) for side in sides], axis=0)
+        )
+    kept = np.sort(np.argsort(np.concatenate(scores), kind="stable")[: max(round(settings.keep * lines), 1)])
     with ExitStack() as stack:
         streams = [stack.enter_context(write_bytes(output)) for output in outputs]
         for _, first, texts in files.read(bounds):

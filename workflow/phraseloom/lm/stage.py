@@ -59,14 +59,12 @@ def language_model(
         if _fits(paths, settings.order, memory_mb):
             text = read_text(*paths)
             words = _required(text.vocabulary, paths[0])
-            ngrams = estimate(text, settings.order, threads, settings.prune)
+            ngrams = estimate(text, settings.order, settings.prune)
         else:
             from phraseloom.lm.counting import count_on_disk, vocabulary_of
 
-            scratch, words = (
-                stack.enter_context(scratch_folder(output)),
-                _required(vocabulary_of(paths), paths[0]),
-            )
+            scratch = stack.enter_context(scratch_folder(output))
+            words = _required(vocabulary_of(paths), paths[0])
             allocate = on_disk(scratch)
             orders = count_on_disk(paths, words, settings.order, scratch, allocate, memory_mb, threads)
             ngrams = smooth(orders, settings.prune, allocate)

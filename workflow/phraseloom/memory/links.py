@@ -46,7 +46,8 @@ class Linked(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 16)
-def plain(token: str) -> str:
+def normal_form(token: str) -> str:
+    """Without its spacing marks, its case or the shape of its apostrophe."""
     return token.strip(JOIN).lower().replace("’", "'") or token
 
 
@@ -60,7 +61,7 @@ class Linker:
         """How well each target word translates `word`, and the stems to look for in other words."""
         weights: dict[str, float] = {}
         for entry in self.dictionary([word]) or self.dictionary([word.lower()]):
-            for token in map(plain, entry.target):
+            for token in map(normal_form, entry.target):
                 weights[token] = max(weights.get(token, 0), exp(entry.score) / len(entry.target) ** 2)
         best = [
             token
@@ -70,7 +71,7 @@ class Linker:
         return weights, [token[: max(SHORT + 1, len(token) - 2)] for token in best if len(token) > SHORT]
 
     def _evidence(self, word: str, targets: Sequence[str]) -> Iterator[tuple[int, float]]:
-        (weights, stems), spelt = self._translations(word), plain(word)
+        (weights, stems), spelt = self._translations(word), normal_form(word)
         for place, token in enumerate(targets):
             weight = max(weights.get(token, 0), 0.5 * (token == spelt))
             if weight < 0.2 and len(token) > SHORT and len(spelt) > SHORT:
@@ -95,7 +96,7 @@ class Linker:
         linked = Linked(source, target, [[] for _ in source])
         for place, at in slot_links(ours, theirs).items():
             linked.links[at].append(place)
-        spelt = ["" if place in theirs.slots else plain(token) for place, token in enumerate(target)]
+        spelt = ["" if place in theirs.slots else normal_form(token) for place, token in enumerate(target)]
         found = [
             (
                 weight * exp(-2 * abs((at + 0.5) / len(source) - (place + 0.5) / len(target))),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, LCSseq
 
-from phraseloom.memory.links import Linked, plain
+from phraseloom.memory.links import Linked, normal_form
 from phraseloom.text.markup.style import ending_at, ending_of
 
 TYPO = 0.85  # the similarity above which an unknown word is taken for a misspelling
@@ -34,9 +34,9 @@ Template = tuple[Kept | Hole, ...]  # in the target's order
 
 def _equals(tokens: Sequence[str], match: Linked, excluded: Container[int]) -> list[int]:
     """For each source token of the match, the input token that it equals, or GAP."""
-    ours = ["" if at in excluded else plain(token) for at, token in enumerate(tokens)]
+    ours = ["" if at in excluded else normal_form(token) for at, token in enumerate(tokens)]
     equals = [GAP] * len(match.source)
-    for block in LCSseq.opcodes(list(map(plain, match.source)), ours).as_matching_blocks():
+    for block in LCSseq.opcodes(list(map(normal_form, match.source)), ours).as_matching_blocks():
         equals[block.a : block.a + block.size] = range(block.b, block.b + block.size)
     return equals
 

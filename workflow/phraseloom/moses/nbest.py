@@ -19,14 +19,14 @@ _ORDER = (
 )
 
 
-class Entry(NamedTuple):
+class NBestEntry(NamedTuple):
     sentence: int
     translation: str
     features: Mapping[str, Sequence[float]]
     total: float
 
 
-def format_entry(entry: Entry, aliases: Mapping[str, str]) -> str:
+def format_entry(entry: NBestEntry, aliases: Mapping[str, str]) -> str:
     """The entry's line. As in Moses, the penalty for unknown words is in the total but is not listed.
 
     With `aliases`, a moses.ini's names for its features, only those features are listed.
@@ -40,7 +40,7 @@ def format_entry(entry: Entry, aliases: Mapping[str, str]) -> str:
     return f"{entry.sentence} ||| {escape(entry.translation)} ||| {values} ||| {entry.total:.7g}\n"
 
 
-def _parse(line: str) -> Entry:
+def _parse(line: str) -> NBestEntry:
     sentence, translation, listed, total, *_ = line.split("|||")
     values: dict[str, list[float]] = {}
     name = None
@@ -50,10 +50,10 @@ def _parse(line: str) -> Entry:
             values.setdefault(name, [])
         else:
             values[name].append(float(word))  # type: ignore[index]
-    return Entry(int(sentence), translation.strip(" "), values, float(total))
+    return NBestEntry(int(sentence), translation.strip(" "), values, float(total))
 
 
-def read_nbest(path: PathLike) -> Iterator[Entry]:
+def read_nbest(path: PathLike) -> Iterator[NBestEntry]:
     """The entries of a list. Fields after the total, such as word links, are passed over."""
     for number, line in enumerate(read_lines(path), 1):
         if line.strip():

@@ -14,7 +14,7 @@ from phraseloom.text.escape import escape
 from phraseloom.text.lines import read_lines
 from phraseloom.tune.loop import OPTIMIZERS
 from phraseloom.tune.metric import references_for
-from phraseloom.tune.pool import Pool, pool_bleu
+from phraseloom.tune.pool import Pool, pool_score
 from phraseloom.tune.settings import TuneSettings
 
 
@@ -42,4 +42,4 @@ def optimize(
     weights = OPTIMIZERS[settings.optimizer](
         pool, layout.first_weights(), np.random.default_rng(seed), settings, threads
     )
-    return layout.named(weights), pool_bleu(pool, weights)
+    return layout.named(weights), pool_score(pool, weights)

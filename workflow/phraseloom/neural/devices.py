@@ -1,18 +1,13 @@
-"""Where a network runs, in what precision, and how its examples get there."""
+"""Where a network runs, in what precision, and on how many threads."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-import numpy as np
 import torch
-from torch import Tensor
 
-from phraseloom.arrays import Ints
 from phraseloom.errors import UserError
-from phraseloom.neural.data.dataset import Examples
-from phraseloom.neural.sequences import PAD
 from phraseloom.progress import log
 
 
@@ -80,28 +75,3 @@ def halved(batch: int) -> int:
     torch.cuda.empty_cache()
     log.warning("The GPU ran out of memory: going on with %d examples at a time.", (batch + 1) // 2)
     return (batch + 1) // 2
-
-
-class DeviceExamples:
-    """Examples that stay on the device, where batches are cut from them."""
-
-    def __init__(self, examples: Examples, device: torch.device) -> None:
-        self.device = device
-        self._lengths = [column.lengths for column in examples]
-        self._columns = [[torch.as_tensor(array, device=device) for array in column] for column in examples]
-
-    def widths(self, rows: Ints) -> tuple[int, ...]:
-        """Each column's longest sequence among `rows`, found without waiting for the device."""
-        return tuple(int(lengths[rows].max()) for lengths in self._lengths)
-
-    def cut(self, rows: Tensor, widths: tuple[int, ...]) -> tuple[Tensor, ...]:
-        """Each column's `rows` [B] as a matrix [B, width]."""
-        matrices = []
-        for (ids, starts, lengths), width in zip(self._columns, widths, strict=True):
-            offsets = torch.arange(width, device=self.device)
-            places = (starts[rows, None] + offsets).clamp(max=len(ids) - 1)
-            matrices.append(ids[places].long().masked_fill(offsets >= lengths[rows, None], PAD))
-        return tuple(matrices)
-
-    def batch(self, rows: Ints) -> tuple[Tensor, ...]:
-        return self.cut(torch.from_numpy(rows.astype(np.int64)).to(self.device), self.widths(rows))

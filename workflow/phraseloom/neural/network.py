@@ -28,7 +28,7 @@ class Network(nn.Module, ABC):
     """A model of `p(last column | other columns)`."""
 
     scoring_batch = 1024  # examples that a CPU thread scores at a time; a GPU takes more
-    sorted_batches = 1  # so many training batches are drawn at once, and dealt by length
+    sorted_batches = 1  # so many training batches are drawn at once, and regrouped by length
 
     def __init__(self, settings: Any, vocabularies: Mapping[str, Vocabulary]) -> None:
         super().__init__()
@@ -46,7 +46,7 @@ class Network(nn.Module, ABC):
 
     @classmethod
     def read(cls, path: Path, settings: Any, seed: int) -> Dataset:
-        """The training data. A network that replaces this gets the file as it is, never in shards."""
+        """The training data, from a file or a folder of shards."""
         return pair_dataset(path, settings, seed, cls.make_vocabularies, cls.examples)
 
     def initialise(self) -> None:
@@ -60,7 +60,7 @@ class Network(nn.Module, ABC):
         """Fill any buffers that are counted rather than trained, from the first shard."""
 
     def varied(self, batch: Examples, random: np.random.Generator) -> Examples:
-        """What is trained on in place of `batch`."""
+        """`batch` with any noise added, such as subword dropout."""
         return batch
 
     @abstractmethod
@@ -74,11 +74,11 @@ class Network(nn.Module, ABC):
         """The feature [B], where it is not what training maximises. No row may depend on another."""
         return self(columns)
 
-    def outline(self, columns: tuple[Ints, ...]) -> Any:
-        """Whatever sizes `score` would have to wait for a GPU to count, from the columns on the host."""
+    def trie_sizes(self, columns: tuple[Ints, ...]) -> Any:
+        """Sizes that are counted on the host, because counting them on a GPU would mean waiting for it."""
 
-    def score_outlined(self, columns: tuple[Tensor, ...], outline: Any) -> Tensor:
-        """What a GPU runs in place of `score`, to the same end."""
+    def score_on_gpu(self, columns: tuple[Tensor, ...], trie_sizes: Any) -> Tensor:
+        """The same as `score`, given what `trie_sizes` returned."""
         return self.score(columns)
 
     def score_texts(self, sources: pa.Array, targets: pa.Array, run: Callable[[Examples], Floats]) -> Floats:

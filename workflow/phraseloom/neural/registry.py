@@ -3,7 +3,7 @@
 import pkgutil
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Literal
 
 from phraseloom.errors import UserError
@@ -16,7 +16,6 @@ from phraseloom.neural.settings import (
     ReverseAttentionSettings,
     RnnSettings,
     SentenceScorerSettings,
-    TrainingData,
 )
 from phraseloom.progress import log
 
@@ -38,9 +37,6 @@ class Scorer:
         """The settings that have no effect, each with the circumstance."""
         return settings.idle() | dict.fromkeys(self.ignores, "to this kind of network")
 
-    def trains_on(self, settings: NetworkSettings) -> TrainingData:
-        return settings.trains_on()
-
     def network_class(self) -> "type[Network]":
         return pkgutil.resolve_name(self.network)
 
@@ -48,40 +44,22 @@ class Scorer:
 _SUBWORDS = "initialisation", "shortlist"
 _UNTIED = "initialisation", "tied"
 _VECTORS_ONLY = *_UNTIED, "head_words", "hidden", "dropout"
+_ATTENTION = "phraseloom.neural.models.attention:Attention"
+_phrase = partial(Scorer, "phrase", PhraseScorerSettings)
+_sentence = partial(Scorer, "sentence", SentenceScorerSettings)
 SCORERS: dict[str, Scorer] = {
     "rnn": Scorer("phrase", RnnSettings, "phraseloom.neural.models.encoder_decoder:EncoderDecoder"),
     "cslm": Scorer("sentence", CslmSettings, "phraseloom.neural.models.cslm:Cslm"),
-    "attention": Scorer(
-        "sentence", AttentionSettings, "phraseloom.neural.models.attention:Attention", 2, _SUBWORDS
-    ),
-    "attention_reverse": Scorer(
-        "sentence",
-        ReverseAttentionSettings,
-        "phraseloom.neural.models.attention:Attention",
-        2,
-        _SUBWORDS,
-    ),
-    "schwenk": Scorer(
-        "phrase", PhraseScorerSettings, "phraseloom.neural.rivals.schwenk:Schwenk", ignores=_UNTIED
-    ),
-    "devlin": Scorer(
-        "sentence", SentenceScorerSettings, "phraseloom.neural.rivals.devlin:Devlin", ignores=_UNTIED
-    ),
-    "zou": Scorer("phrase", PhraseScorerSettings, "phraseloom.neural.rivals.zou:Zou", ignores=_VECTORS_ONLY),
-    "chandar": Scorer(
-        "phrase", PhraseScorerSettings, "phraseloom.neural.rivals.chandar:Chandar", ignores=_UNTIED
-    ),
-    "socher": Scorer(
-        "phrase", PhraseScorerSettings, "phraseloom.neural.rivals.socher:Socher", ignores=_VECTORS_ONLY
-    ),
-    "auli": Scorer(
-        "sentence", SentenceScorerSettings, "phraseloom.neural.rivals.auli:Auli", ignores=("initialisation",)
-    ),
-    "kalchbrenner": Scorer(
-        "phrase",
-        PhraseScorerSettings,
-        "phraseloom.neural.rivals.kalchbrenner:Kalchbrenner",
-        ignores=("initialisation",),
+    "attention": Scorer("sentence", AttentionSettings, _ATTENTION, 2, _SUBWORDS),
+    "attention_reverse": Scorer("sentence", ReverseAttentionSettings, _ATTENTION, 2, _SUBWORDS),
+    "schwenk": _phrase("phraseloom.neural.rivals.schwenk:Schwenk", ignores=_UNTIED),
+    "devlin": _sentence("phraseloom.neural.rivals.devlin:Devlin", ignores=_UNTIED),
+    "zou": _phrase("phraseloom.neural.rivals.zou:Zou", ignores=_VECTORS_ONLY),
+    "chandar": _phrase("phraseloom.neural.rivals.chandar:Chandar", ignores=_UNTIED),
+    "socher": _phrase("phraseloom.neural.rivals.socher:Socher", ignores=_VECTORS_ONLY),
+    "auli": _sentence("phraseloom.neural.rivals.auli:Auli", ignores=("initialisation",)),
+    "kalchbrenner": _phrase(
+        "phraseloom.neural.rivals.kalchbrenner:Kalchbrenner", ignores=("initialisation",)
     ),
 }
 UNKNOWN_WORDS = "wp"  # the paper's word penalty; not the decoder's WordPenalty0
@@ -93,25 +71,17 @@ def _plugged_in() -> dict[str, Scorer]:
     """The scorers of other packages. One that cannot be used gets a warning, and stops nothing else."""
     from importlib.metadata import entry_points
 
-    found = {}
+    found: dict[str, Scorer] = {}
     for point in sorted(entry_points(group=ENTRY_POINTS), key=lambda point: point.name):
         try:
             scorer = point.load()
             if not isinstance(scorer, Scorer):
                 raise TypeError("it is not a phraseloom.scorers.Scorer")
-            if (
-                point.name in SCORERS
-                or point.name in found
-                or not re.fullmatch(r"[A-Za-z0-9][\w-]*", point.name)
-            ):
+            if point.name in SCORERS | found or not re.fullmatch(r"[A-Za-z0-9][\w-]*", point.name):
                 raise ValueError("its name is taken, or holds more than letters, digits, - and _")
         except Exception as error:
-            log.warning(
-                "The scorer '%s' (%s) is left out: %s. Mend or uninstall its package.",
-                point.name,
-                point.value,
-                error,
-            )
+            message = "The scorer '%s' (%s) is left out: %s. Mend or uninstall its package."
+            log.warning(message, point.name, point.value, error)
         else:
             found[point.name] = scorer
     return found

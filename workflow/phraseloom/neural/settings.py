@@ -1,7 +1,7 @@
 """What can be set about the networks. The defaults are the `cpu` preset."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass
 from typing import ClassVar, Literal, TypeVar
 
 from phraseloom.errors import UserError
@@ -61,18 +61,17 @@ class NetworkSettings(Checked):
         enum=["auto", "float32", "bfloat16"],
     )
 
-    _: KW_ONLY
     seconds: float = setting(
         0.0,
         "Train for this long, whatever `steps` and the epochs say; 0 is off. Runs then differ.",
         minimum=0,
     )
     batch_symbols: int = setting(
-        0, "Lower `batch` until it predicts this many symbols on average; 0 is off.", minimum=0
+        0, "Lower `batch` so that a batch has about this many target symbols; 0 is off.", minimum=0
     )
     rows_in_memory: int = setting(
         1_200_000,
-        "More pairs or lines than this are dealt into shards on disk, and read in turn.",
+        "More pairs or lines than this are split into shards on disk, which are read in turn.",
         minimum=100,
     )
 
@@ -83,8 +82,8 @@ class NetworkSettings(Checked):
         """Which of the workflow's files the network learns from."""
         return "pairs"
 
-    def drill_steps(self, own_steps: int) -> int:
-        """How many steps on the table's phrase pairs join so many on its own data."""
+    def phrase_steps(self, own_steps: int) -> int:
+        """How many steps on the table's phrase pairs are added to `own_steps` on its usual data."""
         return 0
 
     def idle(self) -> dict[str, str]:
@@ -96,15 +95,9 @@ class NetworkSettings(Checked):
         return idle
 
 
-def _default(name: str, value: T) -> T:
-    """The field `name` of `NetworkSettings`, with another default."""
-    return setting(value, **NetworkSettings.__dataclass_fields__[name].metadata)
-
-
-def _positional(name: str, value: T, **changes: object) -> T:
-    """As `_default`, for a class of keyword arguments in which this one keeps its place."""
-    metadata = {**NetworkSettings.__dataclass_fields__[name].metadata, **changes}
-    return field(default=value, kw_only=False, metadata=metadata)
+def _default(name: str, value: T, of: type = NetworkSettings, **changes: object) -> T:
+    """The inherited field `name`, with another default."""
+    return setting(value, **{**vars(of)["__dataclass_fields__"][name].metadata, **changes})
 
 
 @dataclass(frozen=True)
@@ -153,7 +146,6 @@ class CslmSettings(NetworkSettings):
     steps: int = _default("steps", 7500)
     max_epochs: float = _default("max_epochs", 16.0)
     validation: int = _default("validation", 6000)
-    _: KW_ONLY
     rows_in_memory: int = _default("rows_in_memory", 100_000)
 
     def trains_on(self) -> TrainingData:
@@ -167,7 +159,7 @@ class PhraseScorerSettings(NetworkSettings):
     hidden: int = setting(256, "Units in a hidden layer.", minimum=1, maximum=16_384)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class SentencePairSettings(NetworkSettings):
     """What networks that learn from the sentence pairs have in common."""
 
@@ -182,7 +174,7 @@ class SentencePairSettings(NetworkSettings):
         return "sentences"
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class SentenceScorerSettings(SentencePairSettings):
     """Any sentence scorer that reads the source, and needs no settings of its own."""
 
@@ -190,7 +182,7 @@ class SentenceScorerSettings(SentencePairSettings):
     min_count: int = _default("min_count", 2)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class AttentionSettings(SentencePairSettings):
     """The sentence-level encoder-decoder with attention. `embedding` is the size of all its layers."""
 
@@ -206,22 +198,28 @@ class AttentionSettings(SentencePairSettings):
         0.1, "Share of subwords cut into smaller ones in training.", minimum=0, maximum=0.9
     )
     drills: float = setting(
-        3.0, "Most steps on the table's phrase pairs for each step on sentences.", minimum=0, maximum=100
+        3.0,
+        "Add up to this many steps on the table's phrase pairs for each step on sentences.",
+        minimum=0,
+        maximum=100,
     )
-    drill_until: int = setting(2400, "Drills make training no longer than this, or than `steps`.", minimum=0)
-    min_count: int = _positional(
-        "min_count", 12, description="Subwords are not merged if they meet less often than this."
+    drill_until: int = setting(
+        2400,
+        "Steps on phrase pairs are added only until training has this many steps in all, or `steps`.",
+        minimum=0,
     )
-    embedding: int = _default("embedding", 128)
-    dropout: float = _positional("dropout", 0.1)
-    optimiser: str = _positional("optimiser", "muon")
+    min_count: int = _default(
+        "min_count", 12, description="Merge only subwords that are adjacent at least this often."
+    )
+    dropout: float = _default("dropout", 0.1)
+    optimiser: str = _default("optimiser", "muon")
     learning_rate: float = _default("learning_rate", 0.008)
     steps: int = _default("steps", 4500)
     max_epochs: float = _default("max_epochs", 20.0)
 
     formerly: ClassVar[Mapping[str, object]] = {"copy": False, "subword_dropout": 0.0, "drills": 0.0}
 
-    def drill_steps(self, own_steps: int) -> int:
+    def phrase_steps(self, own_steps: int) -> int:
         room = 0 if self.seconds else min(self.steps, self.drill_until) - own_steps
         return max(min(round(self.drills * own_steps), room), 0)
 
@@ -237,14 +235,13 @@ class AttentionSettings(SentencePairSettings):
             )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class ReverseAttentionSettings(AttentionSettings):
     """The same model from target to source. It only reranks, for which less is enough."""
 
-    reverse: bool = setting(True, "Predict the source from the target.")
-    layers: int = setting(1, "Decoder layers, each a gated unit and an attention.", minimum=1, maximum=64)
-    drill_until: int = setting(900, "Drills make training no longer than this, or than `steps`.", minimum=0)
-    dropout: float = _default("dropout", 0.1)
+    reverse: bool = _default("reverse", True, AttentionSettings)
+    layers: int = _default("layers", 1, AttentionSettings)
+    drill_until: int = _default("drill_until", 900, AttentionSettings)
     steps: int = _default("steps", 1800)
     max_epochs: float = _default("max_epochs", 8.0)
 

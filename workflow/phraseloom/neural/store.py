@@ -9,24 +9,13 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from phraseloom.files import PathLike, check_output, damaged, write_record
+from phraseloom.files import PathLike, damaged, write_record
 from phraseloom.neural.data.vocabulary import load_vocabularies, save_vocabularies
 from phraseloom.neural.network import Network
-from phraseloom.neural.records import CURVE, MODEL, MODEL_FORMAT, read_model
+from phraseloom.neural.records import MODEL, MODEL_FORMAT, read_model
 from phraseloom.neural.registry import Scorer, find_scorer
 from phraseloom.settings import build
 
-__all__ = [
-    "CURVE",
-    "MODEL",
-    "TEXT",
-    "WEIGHTS",
-    "check_replaceable",
-    "load_model",
-    "save_model",
-    "set_weights",
-    "weights_of",
-]
 WEIGHTS, TEXT = "weights.safetensors", "text.json"
 
 
@@ -55,11 +44,6 @@ def save_model(folder: Path, kind: str, network: Network) -> None:
     save_vocabularies(folder, network.vocabularies)
     # Written by Python, so that a full disk is an OSError like any other.
     (folder / WEIGHTS).write_bytes(safetensors.torch.save(weights_of(network)))
-
-
-def check_replaceable(folder: Path) -> None:
-    """Refuse to put a model in the place of anything but an earlier model or an empty folder."""
-    check_output(folder, MODEL_FORMAT[0])
 
 
 def load_model(folder: PathLike) -> tuple[Scorer, Network]:

@@ -10,7 +10,7 @@ from phraseloom.kernels import inline, kernel
 from phraseloom.phrases.boxes import Grid
 
 
-class Pairs(NamedTuple):
+class PhrasePairs(NamedTuple):
     """Distinct phrase pairs, sorted by source and then by target."""
 
     boxes: Records  # for each pair, an occurrence that has its most frequent internal links
@@ -78,13 +78,13 @@ def _grouped(grid: Grid, boxes: Records, keys: Ints) -> tuple[Ints, Records, Int
     return order, boxes, offsets, like
 
 
-def _pairs(boxes: Records, groups: Ints, examples: Ints) -> Pairs:
+def _pairs(boxes: Records, groups: Ints, examples: Ints) -> PhrasePairs:
     turns = np.zeros((len(examples), 2, 3), np.int32)
     _tally(boxes, groups, turns)
-    return Pairs(boxes.take(examples), np.bincount(groups), turns)
+    return PhrasePairs(boxes.take(examples), np.bincount(groups), turns)
 
 
-def count_pairs(grid: Grid, boxes: Records, keys: Ints) -> tuple[Pairs, Ints]:
+def count_pairs(grid: Grid, boxes: Records, keys: Ints) -> tuple[PhrasePairs, Ints]:
     """Group `boxes` by `keys`, which are equal for occurrences of one pair. Also gives each pair's key.
 
     Of equally frequent internal links, a pair takes those that it had first.
@@ -94,16 +94,11 @@ def count_pairs(grid: Grid, boxes: Records, keys: Ints) -> tuple[Pairs, Ints]:
     return _pairs(boxes, owners(offsets), usual), keys[order[usual]]
 
 
-def count_alignments(grid: Grid, boxes: Records, keys: Ints) -> tuple[Pairs, Ints]:
+def count_alignments(grid: Grid, boxes: Records, keys: Ints) -> tuple[PhrasePairs, Ints]:
     """As `count_pairs`, but with an entry for each way that a pair is linked, and where that first occurs."""
     order, boxes, _, like = _grouped(grid, boxes, keys)
     is_first = like == np.arange(len(like))
     return _pairs(boxes, (np.cumsum(is_first) - 1)[like], np.flatnonzero(is_first)), order[is_first]
-
-
-def totals_by(keys: Ints, counts: Ints) -> Ints:
-    """For each entry, the summed count of the entries that share its key."""
-    return np.bincount(keys, counts).astype(np.int64)[keys]
 
 
 def linked_words(predicted: Ints, given: Ints, predicted_ends: Ints, given_ends: Ints) -> WordPairs:

@@ -19,15 +19,13 @@ from phraseloom.ids.vocabulary import Text
 from phraseloom.phrases import words
 from phraseloom.phrases.boxes import count_boxes, make_grid
 from phraseloom.phrases.merge import PARTIAL, merge_counts
-from phraseloom.phrases.occurrences import SIDES, Known, Occurrences
-from phraseloom.phrases.scores import NO_PAIRS, ORIENTATION_SMOOTHING, SCHEMA
+from phraseloom.phrases.occurrences import Known, Occurrences
+from phraseloom.phrases.scores import NO_PAIRS, SCHEMA
 from phraseloom.phrases.settings import ExtractSettings
-from phraseloom.phrases.table import table_writer, write_blocks
+from phraseloom.phrases.table import PAIR_ORDER, table_writer, write_blocks
 from phraseloom.progress import Progress, log
 from phraseloom.shards import MEMORY_MB, WHOLE, Shard
 from phraseloom.spill import OWN_MB, scratch_folder
-
-__all__ = ["ORIENTATION_SMOOTHING", "count_words", "extract", "extract_shard", "phrase_table"]
 
 BOXES_PER_MB = 9000  # occurrences of pairs that can be counted at once
 BOXES_PER_WORD = 3  # of either side; a guess, which only decides how much text is read at once
@@ -44,16 +42,15 @@ def phrase_table(source: Text, target: Text, links: Links, longest: int, threads
     if not count_boxes(grid := make_grid(source, target, links), longest):
         raise UserError(NO_PAIRS)
     table = pa.concat_tables(Occurrences((source, target), grid, longest, threads).rows())
-    return (
-        table if _sorts_by_words(source, target) else table.sort_by([(side, "ascending") for side in SIDES])
-    )
+    return table if _sorts_by_words(source, target) else table.sort_by(PAIR_ORDER)
 
 
-class _Corpus:
+class _LinkedBlocks:
     """Linked text, read in blocks whose counting fits in `memory_mb`."""
 
-    def __init__(self, source: PathLike, target: PathLike, links: PathLike, memory_mb: int) -> None:
-        self.files, self.memory_mb = Blocks([source, target, links]), memory_mb
+    def __init__(self, files: Sequence[PathLike], memory_mb: int, threads: int, longest: int = 0) -> None:
+        """`files` are the source, the target and the links. `longest` is the most words in a phrase."""
+        self.files, self.memory_mb, self.threads, self.longest = Blocks(files), memory_mb, threads, longest
         self.files.require_text(2)
         self.sizes = self.files.words[0] + self.files.words[1]
         self.room = max(memory_mb - OWN_MB, 10) * BOXES_PER_MB
@@ -65,54 +62,42 @@ class _Corpus:
             check_inside(links, source, target, self.files.paths[2], first)
             yield first, [source, target], links
 
-    def count_words(self, output: PathLike, scratch: Path, threads: int) -> None:
-        grids = (
-            (sides, make_grid(sides[0], sides[1], links))
-            for _, sides, links in self.blocks(min(self.room, MOST_BOXES))
-        )
-        words.write_probabilities(grids, output, scratch, self.memory_mb, threads)
+    def count_words(self, output: PathLike, scratch: Path) -> None:
+        blocks = self.blocks(min(self.room, MOST_BOXES))
+        grids = ((sides, make_grid(sides[0], sides[1], links)) for _, sides, links in blocks)
+        words.write_probabilities(grids, output, scratch, self.memory_mb, self.threads)
 
     def _partial_counts(
-        self, first: int, sides: Sequence[Text], links: Links, longest: int, known: Known, threads: int
+        self, first: int, sides: list[Text], links: Links, known: Known
     ) -> Iterator[pa.Table]:
         grid = make_grid(sides[0], sides[1], links)
-        if (boxes := count_boxes(grid, longest)) > self.room and len(sides[0]) > 1:
+        if (boxes := count_boxes(grid, self.longest)) > self.room and len(sides[0]) > 1:
             for half in np.array_split(np.arange(len(sides[0])), 2):
                 texts = [side.take(half) for side in sides]
-                yield from self._partial_counts(
-                    first + int(half[0]), texts, take_links(links, half), longest, known, threads
-                )
+                yield from self._partial_counts(first + int(half[0]), texts, take_links(links, half), known)
         elif boxes:
-            yield from Occurrences(sides, grid, longest, threads, known).partial_counts(first)
+            yield from Occurrences(sides, grid, self.longest, self.threads, known).partial_counts(first)
 
-    def extract_in_memory(self, output: PathLike, longest: int, threads: int) -> bool:
+    def extract_in_memory(self, output: PathLike) -> bool:
         """Write the table, if that can be done without blocks."""
         if self.sizes.sum() > self.room // BOXES_PER_WORD:
             return False
         ((_, sides, links),) = self.blocks(self.room)
-        boxes = count_boxes(grid := make_grid(sides[0], sides[1], links), longest)
+        boxes = count_boxes(grid := make_grid(sides[0], sides[1], links), self.longest)
         if not boxes:
             raise UserError(NO_PAIRS)
         if boxes > self.room or not _sorts_by_words(*sides):
             return False
-        pairs = write_blocks(Occurrences(sides, grid, longest, threads).rows(), SCHEMA, output)
+        pairs = write_blocks(Occurrences(sides, grid, self.longest, self.threads).rows(), SCHEMA, output)
         log.info("Extracted %s phrase pairs.", f"{pairs:,}")
         return True
 
-    def count_pairs(
-        self,
-        probabilities: PathLike,
-        output: PathLike,
-        scratch: Path,
-        longest: int,
-        threads: int,
-        shard: Shard = WHOLE,
-    ) -> None:
+    def count_pairs(self, probabilities: PathLike, output: PathLike, scratch: Path, shard: Shard) -> None:
         known = partial(words.look_up, probabilities, scratch, self.memory_mb // 2)
         progress = Progress("extracting, sentences", len(self.sizes) // shard.of)
         with table_writer(output, PARTIAL) as writer:
             for first, sides, links in self.blocks(min(self.room, MOST_BOXES), shard):
-                for counts in self._partial_counts(first, sides, links, longest, known, threads):
+                for counts in self._partial_counts(first, sides, links, known):
                     writer.write_table(counts)
                 progress.advance(len(sides[0]))
 
@@ -128,12 +113,13 @@ def extract(
 ) -> None:
     """Extract and score the phrase pairs of two tokenised files and their links, into Parquet."""
     check_output(output, inputs=[source, target, links])
-    corpus, longest = _Corpus(source, target, links, memory_mb), (settings or ExtractSettings()).max_length
-    if corpus.extract_in_memory(output, longest, threads):
+    longest = (settings or ExtractSettings()).max_length
+    corpus = _LinkedBlocks([source, target, links], memory_mb, threads, longest)
+    if corpus.extract_in_memory(output):
         return
     with scratch_folder(output) as scratch:
-        corpus.count_words(probabilities := scratch / "words.parquet", scratch, threads)
-        corpus.count_pairs(probabilities, counts := scratch / "counts.parquet", scratch, longest, threads)
+        corpus.count_words(probabilities := scratch / "words.parquet", scratch)
+        corpus.count_pairs(probabilities, counts := scratch / "counts.parquet", scratch, WHOLE)
         merge_counts([counts], output, scratch, memory_mb, threads)
 
 
@@ -147,7 +133,7 @@ def count_words(
 ) -> None:
     """Write the word translation probabilities that every shard of an extraction needs."""
     with scratch_folder(output) as scratch:
-        _Corpus(source, target, links, memory_mb).count_words(output, scratch, threads)
+        _LinkedBlocks([source, target, links], memory_mb, threads).count_words(output, scratch)
 
 
 def extract_shard(
@@ -163,5 +149,5 @@ def extract_shard(
 ) -> None:
     """Write the partial counts of a shard's blocks, given the file from `count_words`."""
     with scratch_folder(output) as scratch:
-        corpus = _Corpus(source, target, links, memory_mb)
-        corpus.count_pairs(probabilities, output, scratch, settings.max_length, threads, shard)
+        corpus = _LinkedBlocks([source, target, links], memory_mb, threads, settings.max_length)
+        corpus.count_pairs(probabilities, output, scratch, shard)

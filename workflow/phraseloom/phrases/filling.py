@@ -7,11 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from phraseloom.files import PathLike, check_output
-from phraseloom.phrases.table import open_pairs, read_blocks, write_blocks
+from phraseloom.phrases.table import PAIR_ORDER, open_pairs, read_blocks, write_blocks
 from phraseloom.progress import log
 from phraseloom.text.marks import is_word
-
-_ORDER = [("source", "ascending"), ("target", "ascending")]
 
 
 def _source_words(table: PathLike) -> set[str]:
@@ -37,7 +35,7 @@ def _merged(table: PathLike, gaps: pa.Table) -> Iterator[pa.Table]:
     """The rows of both in order. Each is sorted, and they share no source."""
     for block in read_blocks(table):
         before = pc.sum(pc.less(gaps["source"], block["source"][-1])).as_py() or 0
-        yield pa.concat_tables([pa.table(block), gaps[:before]]).sort_by(_ORDER)
+        yield pa.concat_tables([pa.table(block), gaps[:before]]).sort_by(PAIR_ORDER)
         gaps = gaps[before:]
     yield gaps
 
@@ -50,7 +48,5 @@ def fill_table(table: PathLike, background: PathLike, output: PathLike) -> None:
     check_output(output, inputs=[table, background])
     gaps = _gaps(table, background)
     write_blocks(_merged(table, gaps), open_pairs(table).schema_arrow, output)
-    log.info(
-        "The background adds %s pairs, for %s phrases.",
-        *(f"{count:,}" for count in (len(gaps), len(gaps["source"].unique()))),
-    )
+    phrases = len(gaps["source"].unique())
+    log.info("The background adds %s pairs, for %s phrases.", f"{len(gaps):,}", f"{phrases:,}")

@@ -12,13 +12,12 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 
 from phraseloom.arrays import Floats, Ints, float_sums, offsets_of, owners, ranges
-from phraseloom.errors import UserError
 from phraseloom.files import PathLike, check_output
-from phraseloom.ids.vocabulary import Text, check_line_counts
+from phraseloom.ids.blocks import Blocks
+from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import kernel
 from phraseloom.phrases.settings import LETTER_COLUMNS
 from phraseloom.phrases.table import read_blocks, write_blocks
-from phraseloom.text.lines import read_lines
 from phraseloom.text.marks import is_word
 
 RUN_LENGTHS = range(2, 7)
@@ -149,10 +148,6 @@ def score_letters(table: PathLike, source: PathLike, target: PathLike, output: P
 
 def _sample(source: PathLike, target: PathLike) -> Iterator[tuple[str, str]]:
     """Up to `SENTENCES` pairs, from all over the text."""
-    lines = [sum(1 for _ in read_lines(path)) for path in (source, target)]
-    check_line_counts(source, lines[0], target, lines[1])
-    if not lines[0]:
-        raise UserError("is empty. Give tokenised text, one sentence a line.", source)
-    return islice(
-        zip(read_lines(source), read_lines(target), strict=True), 0, None, lines[0] // SENTENCES + 1
-    )
+    (files := Blocks([source, target])).require_text(2)
+    pairs = zip(files.lines(0), files.lines(1), strict=True)
+    return islice(pairs, 0, None, len(files.words[0]) // SENTENCES + 1)

@@ -16,18 +16,16 @@ from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import kernel, thread_map
 from phraseloom.phrases.boxes import BOX, Grid, find_boxes
 from phraseloom.phrases.counting import (
-    Pairs,
+    PhrasePairs,
     count_alignments,
     count_pairs,
     span_products,
-    totals_by,
     word_weights,
 )
 from phraseloom.phrases.scores import COUNTED, scored, single
 from phraseloom.phrases.spelling import alignment_column, phrase_column
-from phraseloom.phrases.table import number_column
+from phraseloom.phrases.table import SIDES, number_column
 
-SIDES = "source", "target"
 BOXES_PER_RUN = 1 << 14
 
 Known = Callable[[Sequence[Text], int, Ints, Ints], Floats]  # as `words.look_up`
@@ -99,7 +97,7 @@ class Occurrences:
         width = len(self.sides[1].words) * self.longest
         return (source - source.min()) * width + target, width
 
-    def _counted(self, pairs: Pairs) -> pa.Table:
+    def _counted(self, pairs: PhrasePairs) -> pa.Table:
         spans = [(pairs.boxes[side], pairs.boxes[f"{side}_length"]) for side in SIDES]
         phrases = (phrase_column(self.sides[n], *spans[n]) for n in (0, 1))
         lexical = (single(span_products(self.weights[n], *spans[n])) for n in (0, 1))
@@ -112,7 +110,8 @@ class Occurrences:
         def of_run(run: slice) -> pa.Table:
             keys, width = self._keys(self.boxes[run])
             pairs, keys = count_pairs(self.grid, self.boxes[run], keys)
-            source_totals = totals_by(np.cumsum(np.diff(keys // width, prepend=-1) > 0), pairs.counts)
+            source = np.cumsum(np.diff(keys // width, prepend=-1) > 0)
+            source_totals = np.bincount(source, pairs.counts).astype(np.int64)[source]
             return scored(self._counted(pairs), source_totals, pairs.boxes["target_count"].astype(np.int64))
 
         return thread_map(of_run, self.runs, self.threads)

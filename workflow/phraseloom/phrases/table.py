@@ -19,6 +19,8 @@ ESCAPED_KEY = b"phraseloom.escaped"  # marks a table whose words are spelt as a 
 LOG_FLOOR = -100.0
 ROW_GROUP = 65_536
 
+SIDES = ["source", "target"]
+PAIR_ORDER = [(side, "ascending") for side in SIDES]  # of a table's rows
 SCORE_COLUMNS = (
     "p_source_given_target",
     "lex_source_given_target",
@@ -31,15 +33,7 @@ REORDERING_COLUMNS = tuple(
 )
 # What a Moses line holds after its counts, kept as written.
 EXTRA_FIELDS = "extra_fields"
-STANDARD_COLUMNS = (
-    "source",
-    "target",
-    *SCORE_COLUMNS,
-    *COUNT_COLUMNS,
-    "alignment",
-    *REORDERING_COLUMNS,
-    EXTRA_FIELDS,
-)
+STANDARD_COLUMNS = (*SIDES, *SCORE_COLUMNS, *COUNT_COLUMNS, "alignment", *REORDERING_COLUMNS, EXTRA_FIELDS)
 
 
 def probability_columns(names: Sequence[str]) -> list[str]:

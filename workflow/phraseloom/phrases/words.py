@@ -17,10 +17,8 @@ from phraseloom.spill import batches, database, parquet
 
 # `side` is the predicted one, 0 for the source. The empty string stands for NULL.
 _KEYS = [("side", pa.int8()), ("given", pa.string()), ("predicted", pa.string())]
-COUNTS, PROBABILITIES = (
-    pa.schema([*_KEYS, ("count", pa.int64())]),
-    pa.schema([*_KEYS, ("probability", pa.float64())]),
-)
+COUNTS = pa.schema([*_KEYS, ("count", pa.int64())])
+PROBABILITIES = pa.schema([*_KEYS, ("probability", pa.float64())])
 
 
 def _spelled(sides: Sequence[Text], side: int, given: Ints, predicted: Ints) -> list[pa.Array]:
@@ -44,11 +42,8 @@ def write_probabilities(
             ends = grid.link_source, grid.link_target
             for side in range(2):
                 pairs = linked_words(sides[side].words, sides[1 - side].words, ends[side], ends[1 - side])
-                writer.write_table(
-                    pa.table(
-                        [*_spelled(sides, side, pairs.given, pairs.predicted), pairs.counts], schema=COUNTS
-                    )
-                )
+                columns = [*_spelled(sides, side, pairs.given, pairs.predicted), pairs.counts]
+                writer.write_table(pa.table(columns, schema=COUNTS))
     query = f"""
         WITH pairs AS (
             SELECT side, given, predicted, sum(count)::DOUBLE AS count FROM {parquet(counts)} GROUP BY ALL

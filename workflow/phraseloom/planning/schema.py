@@ -6,7 +6,8 @@
 import dataclasses
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import yaml
@@ -43,135 +44,94 @@ SECTIONS: dict[str, type[Checked]] = {
     "glossary": GlossarySettings,
 }
 PRESET_NAMES = ["tiny", "demo", "cpu", "gpu", "paper"]
-NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]*$"
-
-_TOP = (
-    "source",
-    "target",
-    "output",
-    "preset",
-    "systems",
-    "scorers",
-    "seed",
-    "memory",
-    "corpus",
-    "given",
-    "shards",
-    "memory_mb",
-    "gpus",
-    "gpu_partition",
-)
-
-
-def sections() -> dict[str, type[Checked]]:
-    """`SECTIONS`, and one for each plugged-in scorer whose name is not a key already."""
-    return SECTIONS | {
-        name: one.settings for name, one in all_scorers().items() if name not in (*SECTIONS, *_TOP)
-    }
-
-
-def _mapping(properties: dict[str, Schema]) -> Schema:
-    return {"type": "object", "additionalProperties": False, "properties": properties}
-
-
-def section_schema(kind: type) -> Schema:
-    return _mapping({field.name: field_schema(field) for field in dataclasses.fields(kind)})
+NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)"  # of a system or a scorer
 
 
 def _key(kind: str | list[str], default: Any, description: str, **more: Any) -> Schema:
     return {"type": kind, "default": default, "description": description, **more}
 
 
+def _count(default: int, least: int, most: int, description: str) -> Schema:
+    return _key("integer", default, description, minimum=least, maximum=most)
+
+
+def _mapping(properties: dict[str, Schema]) -> Schema:
+    return {"type": "object", "additionalProperties": False, "properties": properties}
+
+
+_TEXT = {"type": "string", "minLength": 1}
+_PATHS = {"type": ["string", "array"], "items": _TEXT, "minLength": 1, "minItems": 1}
+_NAMED = {"propertyNames": {"type": "string", "pattern": NAME}}
+_DEFINITIONS = _NAMED | {"additionalProperties": {"type": ["array", "null"], "items": _TEXT}}
+_corpus = partial(_key, ["string", "array", "null"], items=_TEXT)
+_CORPUS = {
+    "train": _corpus(None, "A prefix, file, folder or glob, a list of those, or builtin:demo."),
+    "dev": _corpus(None, "The pairs to tune on. Held out of train when absent."),
+    "test": _corpus(None, "One corpus, named test, or a mapping of names to corpora. Held out when absent.")
+    | {"type": ["string", "array", "null", "object"], "additionalProperties": _PATHS},
+    "monolingual": _corpus([], "More target text for the language models."),
+    "background": _corpus(None, "Parallel text of another domain, for the words that train lacks."),
+    "tokenized": _key("boolean", False, "Split on spaces, change nothing, and score BLEU likewise."),
+}
+_GIVEN = {
+    "links": "Word links for every line of corpus.train, which must be tokenized.",
+    "phrase_table": "A Moses phrase table, in place of alignment and extraction.",
+    "reordering_table": "Its lexicalised reordering table.",
+    "language_model": "An ARPA model, in place of estimation.",
+    "moses_ini": "A moses.ini that names the two tables and the language model.",
+}
+_TOP = {
+    "source": _key("string", "en", "The language to translate from.", minLength=1),
+    "target": _key("string", "fr", "The language to translate into.", minLength=1),
+    "output": _key("string", "results", "The folder for everything that the run makes.", minLength=1),
+    "preset": _key("string", "cpu", "The size of the networks and of their training.", enum=PRESET_NAMES),
+    "systems": _key(
+        ["array", "object"],
+        ["baseline", "rnn"],
+        "Names of systems, or a mapping of new names to lists of features.",
+        items={"type": ["string", "object"], **_DEFINITIONS},
+        **_DEFINITIONS,
+    ),
+    "scorers": _key(
+        "object", {}, "Further networks by name, each with a `type` and any of that type's settings."
+    ),
+    "memory": _key(
+        "boolean", True, "Answer from exact and close matches in raw training text, and allow `learn`."
+    ),
+    "seed": _count(1, 0, LARGEST_SEED, "Seeds the held-out sets, the networks and the first tuning run."),
+    "shards": _count(
+        0, 0, 10_000, "Jobs that share each large stage. 0: one for every 100 MB of training text."
+    ),
+    "memory_mb": _count(
+        MEMORY_MB,
+        1000,
+        MOST_MEMORY_MB,
+        "Memory of each job that can use much. What does not fit goes to disk.",
+    ),
+    "gpus": _count(1, 0, 1024, "GPUs for training a network; 0 asks a cluster for none."),
+    "gpu_partition": _key(
+        ["string", "null"], None, "The SLURM partition of every job that asks for a GPU.", minLength=1
+    ),
+    "corpus": _mapping(_CORPUS),
+    "given": _mapping({name: _key(["string", "null"], None, words) for name, words in _GIVEN.items()}),
+}
+
+
+def sections() -> dict[str, type[Checked]]:
+    """`SECTIONS`, and one for each plugged-in scorer whose name is not a key already."""
+    free = {name: one.settings for name, one in all_scorers().items() if name not in (*SECTIONS, *_TOP)}
+    return SECTIONS | free
+
+
+def section_schema(kind: type) -> Schema:
+    return _mapping({field.name: field_schema(field) for field in dataclasses.fields(kind)})
+
+
 def config_schema(plugged_in: bool = True) -> Schema:
-    kinds: Mapping[str, type] = sections() if plugged_in else SECTIONS
-    text = {"type": "string", "minLength": 1}
-    paths = {"type": ["string", "array"], "items": text, "minLength": 1, "minItems": 1}
-    optional = ["string", "array", "null"]
-    named = {"propertyNames": {"pattern": NAME}}
-    definitions = named | {"additionalProperties": {"type": ["array", "null"], "items": text}}
-    corpus = {
-        "train": _key(
-            optional, None, "A prefix, file, folder or glob, a list of those, or builtin:demo.", items=text
-        ),
-        "dev": _key(optional, None, "The pairs to tune on. Held out of train when absent.", items=text),
-        "test": _key(
-            [*optional, "object"],
-            None,
-            "One corpus, named test, or a mapping of names to corpora. Held out when absent.",
-            items=text,
-            additionalProperties=paths,
-        ),
-        "monolingual": _key(optional, [], "More target text for the language models.", items=text),
-        "background": _key(
-            optional, None, "Parallel text of another domain, for the words that train lacks.", items=text
-        ),
-        "tokenized": _key("boolean", False, "Split on spaces, change nothing, and score BLEU likewise."),
-    }
-    given = {
-        "links": "Word links for every line of corpus.train, which must be tokenized.",
-        "phrase_table": "A Moses phrase table, in place of alignment and extraction.",
-        "reordering_table": "Its lexicalised reordering table.",
-        "language_model": "An ARPA model, in place of estimation.",
-        "moses_ini": "A moses.ini that names the two tables and the language model.",
-    }
-    top = {
-        "source": _key("string", "en", "The language to translate from.", minLength=1),
-        "target": _key("string", "fr", "The language to translate into.", minLength=1),
-        "output": _key("string", "results", "The folder for everything that the run makes.", minLength=1),
-        "preset": _key("string", "cpu", "The size of the networks and of their training.", enum=PRESET_NAMES),
-        "systems": _key(
-            ["array", "object"],
-            ["baseline", "rnn"],
-            "Names of systems, or a mapping of new names to lists of features.",
-            items={"type": ["string", "object"], **definitions},
-            **definitions,
-        ),
-        "scorers": _key(
-            "object",
-            {},
-            "Further networks by name, each with a `type` and any of that type's settings.",
-            additionalProperties={
-                "type": "object",
-                "required": ["type"],
-                "properties": {
-                    "type": {"enum": [name for name in kinds if name in SCORERS or name not in SECTIONS]}
-                },
-            },
-            **named,
-        ),
-        "memory": _key(
-            "boolean", True, "Answer from exact and close matches in raw training text, and allow `learn`."
-        ),
-        "seed": _key(
-            "integer",
-            1,
-            "Seeds the held-out sets, the networks and the first tuning run.",
-            minimum=0,
-            maximum=LARGEST_SEED,
-        ),
-        "shards": _key(
-            "integer",
-            0,
-            "Jobs that share each large stage. 0: one for every 100 MB of training text.",
-            minimum=0,
-            maximum=10_000,
-        ),
-        "memory_mb": _key(
-            "integer",
-            MEMORY_MB,
-            "Memory of each job that can use much. What does not fit goes to disk.",
-            minimum=1000,
-            maximum=MOST_MEMORY_MB,
-        ),
-        "gpus": _key(
-            "integer", 1, "GPUs for training a network; 0 asks a cluster for none.", minimum=0, maximum=1024
-        ),
-        "gpu_partition": _key(
-            ["string", "null"], None, "The SLURM partition of every job that asks for a GPU.", minLength=1
-        ),
-        "corpus": _mapping(corpus),
-        "given": _mapping({name: _key(["string", "null"], None, words) for name, words in given.items()}),
-    }
+    kinds = sections() if plugged_in else SECTIONS
+    types = {"enum": [name for name in kinds if name in SCORERS or name not in SECTIONS]}
+    scorer = {"type": "object", "required": ["type"], "properties": {"type": types}}
+    top = _TOP | {"scorers": _TOP["scorers"] | {"additionalProperties": scorer} | _NAMED}
     parts = {name: section_schema(kind) for name, kind in kinds.items()}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **_mapping(top | parts)}
 
@@ -208,10 +168,7 @@ def generated_files() -> dict[str, str]:
     schema, note = config_schema(plugged_in=False), "Generated by `python -m phraseloom.planning.schema`."
     parts = {name: part["properties"] for name, part in schema["properties"].items() if "properties" in part}
     top = {name: part for name, part in schema["properties"].items() if name not in parts}
-    tables = [
-        _reference_table("Top level", top),
-        *_section_tables(parts),
-    ]
+    tables = [_reference_table("Top level", top), *_section_tables(parts)]
     intro = "Every key of the [configuration](configuration.md), with its value in the `cpu` preset."
     plain = json.loads(json.dumps(schema))  # without shared objects, which YAML would write as anchors
     dumped = yaml.safe_dump(plain, sort_keys=False, width=110)

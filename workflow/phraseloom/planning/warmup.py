@@ -6,8 +6,8 @@ import time
 
 import numpy as np
 
+from phraseloom.align.block import align_text
 from phraseloom.align.settings import AlignSettings
-from phraseloom.align.stage import align_text
 from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.indexing import build_index
 from phraseloom.ids.vocabulary import Text
@@ -37,7 +37,7 @@ def warm_up() -> None:
         decoder = Decoder(build_index(phrase_table(source, target, links, 3)), model)
         for optimizer in OPTIMIZERS:
             settings = TuneSettings(optimizer, rounds=1, nbest=5)
-            tune_decoder(decoder, source.take(np.arange(20)), References([lines[20:40]]), 1, settings)
+            tune_decoder(decoder, [source.take(np.arange(20))], References([lines[20:40]]), 1, settings)
     finally:
         log.setLevel(level)
     log.info("The kernels are ready, after %.0f s.", time.monotonic() - started)

@@ -21,18 +21,18 @@ ENDINGS = ".json", ".safetensors", ".model", ".spm", ".txt"  # data only: no cod
 LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 
 
-class Record(NamedTuple):
+class PretrainedRecord(NamedTuple):
     model: str
     revision: str | None  # the commit on the hub; None for a model from a folder
     translations: int
     direction: Direction
 
 
-def read_pretrained(folder: Path) -> Record:
+def read_pretrained(folder: Path) -> PretrainedRecord:
     record = read_record(folder / FILE, KIND, FORMAT_VERSION)
     try:
         direction = Direction(**record["direction"])
-        return Record(record["model"], record["revision"], int(record["translations"]), direction)
+        return PretrainedRecord(record["model"], record["revision"], int(record["translations"]), direction)
     except (KeyError, TypeError, ValueError):
         raise damaged(folder / FILE) from None
 
@@ -40,7 +40,8 @@ def read_pretrained(folder: Path) -> Record:
 def require_transformers() -> None:
     if not find_spec("transformers"):
         raise UserError(
-            "a pretrained model needs the transformers library. Run `pip install 'phraseloom[pretrained]'`."
+            "a pretrained model needs the transformers library. In phraseloom's clone, run "
+            "`pip install '.[pretrained]'`."
         )
 
 
@@ -126,7 +127,9 @@ def fetch(source: str, target: str, output: PathLike, settings: PretrainedSettin
 
             network, tokenizer = load_network(folder), AutoTokenizer.from_pretrained(folder, **LOCAL)
             direction = find_direction(network.config, tokenizer, source, target, settings)
-        record = Record(settings.model, None if is_local else place.name, settings.translations, direction)
+        record = PretrainedRecord(
+            settings.model, None if is_local else place.name, settings.translations, direction
+        )
         write_record(
             folder / FILE, KIND, FORMAT_VERSION, record._asdict() | {"direction": direction._asdict()}
         )

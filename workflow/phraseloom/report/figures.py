@@ -3,12 +3,10 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from phraseloom.decode.features import REORDERING, TRANSLATION, UNKNOWN_PENALTY, Weights
+from phraseloom.decode.features import REORDERING, TRANSLATION, UNKNOWN_PENALTY, Weights, score_names
 from phraseloom.phrases.table import REORDERING_COLUMNS
 from phraseloom.report.drawing import BLUE, GREY, ORANGE, WIDTH, Drawing, finish
 from phraseloom.report.results import Results
-from phraseloom.report.tables import rule_rows
-from phraseloom.systems.explain import score_names
 
 _PANELS_IN_A_ROW = 4
 _TURNS = [", ".join(reversed(column.split("_"))) for column in REORDERING_COLUMNS]
@@ -50,7 +48,7 @@ def learning(results: Results) -> Drawing:
 
 def _named_shares(weights: Weights) -> dict[str, float]:
     """Each tuned weight, as its share of their absolute sum."""
-    names = {REORDERING: _TURNS, TRANSLATION: score_names(len(weights[TRANSLATION]), [])}
+    names = {REORDERING: _TURNS, TRANSLATION: score_names(len(weights[TRANSLATION]))}
     flat = {
         name: value
         for feature, values in weights.items()
@@ -79,11 +77,11 @@ def weights(results: Results) -> Drawing:
 
 
 def resources(results: Results) -> Drawing:
-    rows = rule_rows(results)
-    figure, (time, memory) = _panels(2, 0.8 + 0.22 * len(rows), share_y=True)
-    names = [row.rule if row.jobs == 1 else f"{row.rule} × {row.jobs}" for row in rows]
-    time.bar_label(time.barh(names, [row.seconds for row in rows], color=BLUE), fmt="%.1f", padding=3)
-    peaks = [row.megabytes or 0 for row in rows]
+    by_rule = results.jobs.groupby("rule", sort=False)
+    figure, (time, memory) = _panels(2, 0.8 + 0.22 * len(by_rule), share_y=True)
+    names = [rule if jobs == 1 else f"{rule} × {jobs}" for rule, jobs in by_rule.size().items()]
+    time.bar_label(time.barh(names, by_rule["seconds"].sum(), color=BLUE), fmt="%.1f", padding=3)
+    peaks = by_rule["megabytes"].max().fillna(0)
     labels = [f"{peak:,.0f}" if peak else "" for peak in peaks]
     memory.bar_label(memory.barh(names, peaks, color=GREY), labels, padding=3)
     for axes, title in (time, "Seconds, all jobs"), (memory, "Peak memory in MB, largest job"):

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, damaged
-from phraseloom.glossary.resources import locate
+from phraseloom.glossary.locate import locate
 from phraseloom.phrases.table import open_pairs
 from phraseloom.results import ResultsFolder
 from phraseloom.settings import suggestion

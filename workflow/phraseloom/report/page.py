@@ -12,7 +12,7 @@ from phraseloom.files import PathLike, write_bytes, write_text
 from phraseloom.home import CAPTIONS
 from phraseloom.progress import duration
 from phraseloom.report import analyses, figures
-from phraseloom.report.drawing import Drawing, house_style
+from phraseloom.report.drawing import Drawing, figure_style
 from phraseloom.report.quality import read_quality
 from phraseloom.report.results import Results, read_results
 from phraseloom.report.samples import translate_samples
@@ -28,7 +28,7 @@ def _joiner(pipeline: TextPipeline, side: str) -> analyses.Join:
 def draw(results: Results) -> dict[str, Drawing]:
     """The figures by name. Each has a caption of that name in workflow/report."""
     source, target = (_joiner(results.pipeline, side) for side in ("source", "target"))
-    with house_style():
+    with figure_style():
         drawings = {
             "scores": figures.scores(results),
             "weights": figures.weights(results),

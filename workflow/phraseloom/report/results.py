@@ -13,21 +13,10 @@ from phraseloom.files import read_record
 from phraseloom.neural.records import read_curve, read_model
 from phraseloom.phrases.table import open_table
 from phraseloom.results import ResultsFolder
-from phraseloom.systems.store import Description
+from phraseloom.systems.store import System
 from phraseloom.text.pipeline import TextPipeline
 
 Row = dict[str, str]
-
-
-@dataclass(frozen=True)
-class Job:
-    name: str  # the rule, and its wildcards after dots
-    seconds: float
-    megabytes: float | None  # None if the job ended before it was sampled
-
-    @property
-    def rule(self) -> str:
-        return self.name.split(".")[0]
 
 
 @dataclass(frozen=True)
@@ -48,7 +37,7 @@ class Results:
     weights: dict[str, Weights]  # by system
     models: dict[str, Model]
     cleaning: dict[str, Any]
-    jobs: list[Job]
+    jobs: pd.DataFrame  # see `_jobs`
     analysis: dict[str, Any] | None  # see analysis/paper.py
 
     def score(self, system: str, set_name: str) -> Row:
@@ -60,19 +49,18 @@ def _rows(path: Path) -> list[Row]:
     return pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False).to_dict("records")
 
 
-def _jobs(folder: Path) -> list[Job]:
-    """Snakemake's measurements, in the order in which the jobs ended."""
-    jobs = []
-    for path in sorted(folder.glob("*.tsv"), key=lambda path: path.stat().st_mtime):
-        for row in _rows(path):
-            sampled = row["max_rss"].replace(".", "").isdigit() and float(row["max_rss"])
-            jobs.append(Job(path.stem, float(row["s"]), sampled or None))
-    return jobs
+def _jobs(folder: Path) -> pd.DataFrame:
+    """Snakemake's measurements, in the order in which the jobs ended. A short job has no `megabytes`."""
+    paths = sorted(folder.glob("*.tsv"), key=lambda path: path.stat().st_mtime)
+    rows = [
+        (p.stem, p.stem.split(".")[0], float(row["s"]), row["max_rss"]) for p in paths for row in _rows(p)
+    ]
+    jobs = pd.DataFrame(rows, columns=["name", "rule", "seconds", "megabytes"])
+    return jobs.assign(megabytes=pd.to_numeric(jobs["megabytes"], errors="coerce"))
 
 
 def _final_weights(system: Path) -> Weights:
-    description = Description.load(system)
-    return description.rerank_weights or description.weights
+    return System.load(system).tuning.final_weights
 
 
 def _model(folder: Path, results: ResultsFolder) -> Model:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from phraseloom.corpus.folder import read_set
 from phraseloom.results import ResultsFolder
-from phraseloom.systems.translator import Translation, Translator
+from phraseloom.translator import Translation, Translator
 
 SAMPLES = 12
 READABLE_TOKENS = range(6, 26)
@@ -28,15 +28,10 @@ def translate_samples(folder: Path, set_name: str, systems: Sequence[str]) -> li
     numbers = numbers[:: max(len(numbers) // SAMPLES, 1)][:SAMPLES]
     segments = content.segments()
     sources = [segments[n] for n in numbers]
-    found = {
-        name: [
-            best
-            for best, *_ in Translator(ResultsFolder(folder).system(name), as_scored=True).nbest(
-                sources, explain=True
-            )
-        ]
-        for name in systems
-    }
+    found = {}
+    for name in systems:
+        translator = Translator(ResultsFolder(folder).system(name), as_scored=True)
+        found[name] = [best for best, *_ in translator.nbest(sources, explain=True)]
     return [
         Sample(content.source[n], content.references[0][n], {name: found[name][place] for name in systems})
         for place, n in enumerate(numbers)

@@ -24,39 +24,6 @@ _NUMBER = rb"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _SCORES = re.compile(rb"(?:[ \t]*%s(?![^ \t\r\n]))*" % _NUMBER)
 
 
-class MosesLine(NamedTuple):
-    """A line cut just after its last score."""
-
-    before: bytes
-    after: bytes
-    source: str
-    target: str
-    scores: int
-
-
-def parse_moses_line(line: bytes, path: Path, number: int) -> MosesLine:
-    fields = line.split(b"|||", 3)
-    if len(fields) < 3:
-        raise UserError(
-            "expected `source ||| target ||| scores`. Mend the line, or check the path.", path, number
-        )
-    numbers = _SCORES.match(fields[2])
-    assert numbers  # the pattern matches an empty field too
-    if rest := fields[2][numbers.end() :].split():
-        raise UserError(
-            f"'{rest[0].decode(errors='replace')}' stands among the scores, and is not a number. "
-            "Mend the line; a `|` in a phrase is written `&#124;`.",
-            path,
-            number,
-        )
-    try:
-        source, target = fields[0].decode().removeprefix("\ufeff"), fields[1].decode()
-    except UnicodeDecodeError:
-        raise UserError("this is not UTF-8. Convert the table to UTF-8.", path, number) from None
-    cut = len(fields[0]) + len(fields[1]) + 2 * len(b"|||") + numbers.end()
-    return MosesLine(line[:cut], line[cut:], source, target, len(numbers[0].split()))
-
-
 @inline
 def _field_end(text: Bytes, at: int, end: int) -> int:
     """Where the next `|||` starts, or else `end`."""
@@ -131,7 +98,7 @@ def _put_phrase(text: Bytes, start: int, end: int, phrases: Strings, row: int) -
 def _parse(
     text: Bytes, ends: Ints, scores: int, sources: Strings, targets: Strings, cuts: Ints
 ) -> tuple[int, int]:
-    """As `parse_moses_line`, for lines that should have so many `scores`.
+    """Read the phrases of lines that should have so many `scores`, and note where their last score ends.
 
     Returns how many pairs were read, and how many lines were sound. It stops at one that is not.
     """
@@ -194,19 +161,31 @@ def _parse_block(text: bytes, ends: Ints, scores: int) -> MosesBlock | None:
     return MosesBlock(text, sources, targets, cuts[:pairs]) if sound == len(ends) else None
 
 
-def _parsed_lines(text: bytes, path: Path, first: int) -> Iterator[tuple[int, MosesLine]]:
-    for number, line in enumerate(io.BytesIO(text), first):
-        if not line.isspace():
-            yield number, parse_moses_line(line, path, number)
+def _problem(line: bytes, scores: int) -> str | None:
+    """What is wrong with a line that should have so many `scores`."""
+    fields = line.split(b"|||", 3)
+    if len(fields) < 3:
+        return "expected `source ||| target ||| scores`. Mend the line, or check the path."
+    if rest := _SCORES.sub(b"", fields[2], count=1).split():
+        word = rest[0].decode(errors="replace")
+        remedy = "Mend the line; a `|` in a phrase is written `&#124;`."
+        return f"'{word}' stands among the scores, and is not a number. {remedy}"
+    try:
+        b" ".join(fields[:2]).decode()
+    except UnicodeDecodeError:
+        return "this is not UTF-8. Convert the table to UTF-8."
+    found = len(fields[2].split())
+    return (
+        None if found == scores else f"earlier lines have {scores} scores, and this one has {found}. Mend it."
+    )
 
 
 def _blame(text: bytes, path: Path, first: int, scores: int) -> NoReturn:
-    """Say what is wrong with a block, going through it a line at a time."""
-    for number, line in _parsed_lines(text, path, first):
-        if line.scores != scores:
-            message = f"earlier lines have {scores} scores, and this one has {line.scores}. Mend it."
-            raise UserError(message, path, number)
-    raise AssertionError("the two parsers disagree")
+    """Say what is wrong with a block that the kernel refused."""
+    for number, line in enumerate(io.BytesIO(text), first):
+        if not line.isspace() and (problem := _problem(line, scores)):
+            raise UserError(problem, path, number)
+    raise AssertionError("the kernel refused a sound block")
 
 
 def moses_blocks(path: Path) -> Iterator[MosesBlock]:
@@ -214,8 +193,9 @@ def moses_blocks(path: Path) -> Iterator[MosesBlock]:
     scores, first = None, 1
     with open_binary(path) as stream:
         while text := stream.read(BLOCK_BYTES) + stream.readline():
-            if scores is None:
-                scores = next((line.scores for _, line in _parsed_lines(text, path, first)), None)
+            if scores is None and not text.isspace():
+                fields = text.lstrip().partition(b"\n")[0].split(b"|||")
+                scores = len(b"".join(fields[2:3]).split())
             newlines = np.flatnonzero(np.frombuffer(text, np.uint8) == NEWLINE)
             block = _parse_block(text, np.append(newlines, len(text)), scores or 0)
             yield block or _blame(text, path, first, scores or 0)

@@ -9,16 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from phraseloom.arrays import Floats, Ints, float_sums, ranges, starts_of
-from phraseloom.neural.data.pairs import SIDES
 from phraseloom.neural.data.sources import words_in
-from phraseloom.phrases.table import COUNT_COLUMNS, REORDERING_COLUMNS, SCORE_COLUMNS
+from phraseloom.phrases.table import COUNT_COLUMNS, REORDERING_COLUMNS, SCORE_COLUMNS, SIDES
 
 UNSEEN_COUNT = 0.5  # the most that a pair nobody has seen counts for
 LEXICAL_FLOOR = 1e-4  # the probability of a word that no word of the other phrase is known to translate
 SMALLEST = 1e-30
 
 
-class WordPairs(NamedTuple):
+class LinkCandidates(NamedTuple):
     """For each word on one side of each pair, its candidates: every word on the other side, in order."""
 
     words: pa.Array  # [candidates] the word that is explained
@@ -27,12 +26,12 @@ class WordPairs(NamedTuple):
     lengths: Ints  # [pairs] words in each pair
 
 
-def _word_pairs(explained: pa.ChunkedArray, given: pa.ChunkedArray) -> WordPairs:
+def _link_candidates(explained: pa.ChunkedArray, given: pa.ChunkedArray) -> LinkCandidates:
     words, others = (pc.list_flatten(pc.split_pattern(side, " ")) for side in (explained, given))
     lengths, other_lengths = words_in(explained), words_in(given)
     choices = np.repeat(other_lengths, lengths)
     candidates = ranges(np.repeat(starts_of(other_lengths), lengths), choices)
-    return WordPairs(
+    return LinkCandidates(
         words.take(np.repeat(np.arange(len(words)), choices)), others.take(candidates), choices, lengths
     )
 
@@ -51,7 +50,7 @@ def _look_up(
 def _lexical(new: pa.Table, table: pa.Table, side: str, other: str) -> tuple[Floats, Ints]:
     """Each pair's `lex(side | other)`, from the table's one-word pairs; and each word's best link, or -1."""
     single = table.filter((words_in(table["source"]) == 1) & (words_in(table["target"]) == 1))
-    pairs = _word_pairs(new[side], new[other])
+    pairs = _link_candidates(new[side], new[other])
     keys, known = pair_keys(pairs.words, pairs.given), pair_keys(single[side], single[other])
     probability = _look_up(keys, known, single[f"lex_{side}_given_{other}"], 0)
     word, first = np.repeat(np.arange(len(pairs.choices)), pairs.choices), starts_of(pairs.choices)
@@ -105,14 +104,11 @@ def constants_of(blocks: Iterable[pa.Table]) -> dict[str, pa.Scalar]:
     return constants
 
 
-def complete(
-    new: pa.Table, table: pa.Table, name: str, constants: Mapping[str, pa.Scalar] | None = None
-) -> pa.Table:
+def complete(new: pa.Table, table: pa.Table, name: str, constants: Mapping[str, pa.Scalar]) -> pa.Table:
     """`new`, which has `source`, `target` and the network's column `name`, with every column of `table`.
 
-    Given the whole table's `constants`, `table` need only hold its one-word pairs and a row for each phrase.
+    `constants` are the whole table's. `table` need only hold its one-word pairs and a row for each phrase.
     """
-    constants = constants or constants_of([table])
     columns = {column: new[column] for column in new.column_names}
     if len(new) and set(SCORE_COLUMNS) <= set(table.column_names):
         columns |= _translation_columns(new, table, new[name].to_numpy().astype(float))

@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from phraseloom.errors import UserError
-from phraseloom.neural.data.pairs import PAIR_ORDER, open_scored_table, read_scored_table
+from phraseloom.neural.data.pairs import open_scored_table
 from phraseloom.neural.data.sources import frequent_sources, words_in
 from phraseloom.neural.data.vocabulary import count_words
 from phraseloom.neural.run.generation import best_targets
 from phraseloom.neural.run.scoring import TrainedScorer
 from phraseloom.neural.sequences import UNKNOWN
 from phraseloom.neural.settings import ProposalSettings
-from phraseloom.phrases.table import read_blocks, whole_runs, write_blocks
+from phraseloom.phrases.table import PAIR_ORDER, read_blocks, whole_runs, write_blocks
 from phraseloom.progress import log
 from phraseloom.rescoring.proposal_columns import complete, constants_of, pair_keys
 
@@ -30,26 +30,23 @@ class _Table:
     def __init__(self, path: Path, name: str) -> None:
         file = open_scored_table(path, name)
         self.path, self.held = path, None
-        self.schema = pa.schema(
-            [f for f in file.schema_arrow if f.name != GENERATED], file.schema_arrow.metadata
-        )
+        fields = [field for field in file.schema_arrow if field.name != GENERATED]
+        self.schema = pa.schema(fields, file.schema_arrow.metadata)
         if file.metadata.num_rows <= HELD_ROWS:
-            self.held = read_scored_table(path, name).select(self.schema.names).sort_by(PAIR_ORDER)
+            self.held = pa.Table.from_batches(read_blocks(path, self.schema.names)).sort_by(PAIR_ORDER)
 
     def __iter__(self) -> Iterator[pa.Table]:
         last = ""
-        for block in (
-            [self.held] if self.held else whole_runs(read_blocks(self.path, self.schema.names), "source")
-        ):
+        blocks = [self.held] if self.held else whole_runs(read_blocks(self.path, self.schema.names), "source")
+        for block in blocks:
             if pc.min(block["source"]).as_py() < last:
                 raise UserError("is too large to sort here. Sort it by `source`.", self.path)
             last = pc.max(block["source"]).as_py()
             yield block
 
 
-def choose_sources(table: pa.Table | Iterable[pa.Table], settings: ProposalSettings) -> list[str]:
+def choose_sources(blocks: Iterable[pa.Table], settings: ProposalSettings) -> list[str]:
     """Every source word, even one that the table has only within phrases, and the most frequent phrases."""
-    blocks = [table] if isinstance(table, pa.Table) else table
     words = {word for block in blocks for word in count_words(block["source"].unique())}
     return sorted([*words, *frequent_sources(blocks, settings.max_sources, 2, settings.max_source_words)])
 
@@ -119,9 +116,5 @@ def propose(
     new = complete(proposed.filter(pc.invert(pc.is_in(keys, old_keys))), known, name, constants_of(old))
     schema = old.schema.append(pa.field(GENERATED, pa.float32()))
     write_blocks(_merged(old, new, None if mode == "extend" else keys), schema, output)
-    log.info(
-        "Generated %d pairs for %d source phrases; the table lacked %d.",
-        len(proposed),
-        len(sources),
-        len(new),
-    )
+    counts = len(proposed), len(sources), len(new)
+    log.info("Generated %d pairs for %d source phrases; the table lacked %d.", *counts)

@@ -6,9 +6,9 @@ from typing import Any
 
 from phraseloom.server.fragments import Fragment
 from phraseloom.server.languages import Served
-from phraseloom.systems.translator import Translation
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.segment import Segment
+from phraseloom.translator import Translation
 
 Answer = dict[str, list[Any]]
 
@@ -37,7 +37,7 @@ async def for_text(served: Served, segments: Sequence[Segment], alternatives: in
     if alternatives:
         answer["alternatives"] = [[one.text for one in others] for _, *others in lists]
     if details:
-        answer["details"] = [_details(best, served.system.pipeline) for best, *_ in lists]
+        answer["details"] = [_details(best, served.models.pipeline) for best, *_ in lists]
     return answer
 
 

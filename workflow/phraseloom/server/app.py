@@ -55,7 +55,7 @@ class Routes:
         fields = await self._admitted(request)
         text, correction = fields.text("q"), fields.text("s")
         served = self._languages.choose(fields.text("source").lower(), fields.text("target"), text)
-        if served.system.memory is None:
+        if served.models.memory is None:
             raise HTTPException(403, "Suggestions are disabled on this server: the system has no memory.")
         try:
             await served.batcher.learn(_segment(text, fields), correction)
@@ -75,7 +75,7 @@ class Routes:
         systems: list[dict[str, Any]] = [
             {"source": described(one.source), "target": described(one.target)} for one in served
         ]
-        learns = [one.system.memory is not None for one in served]
+        learns = [one.models.memory is not None for one in served]
         return JSONResponse(
             {
                 "charLimit": limits.CHARACTERS,

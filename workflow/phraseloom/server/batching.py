@@ -14,8 +14,8 @@ from typing import NamedTuple
 from fastapi import HTTPException
 
 from phraseloom.server import limits
-from phraseloom.systems.translator import Translation, Translator
 from phraseloom.text.segment import Segment
+from phraseloom.translator import Translation, Translator
 
 TURN = 32  # a long request queues again after so many segments, so that it does not hold up short ones
 

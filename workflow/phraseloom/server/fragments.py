@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from phraseloom.formats.document import Draft, TextFile
-from phraseloom.formats.webpage import Marked, passages
-from phraseloom.systems.translator import Translation
+from phraseloom.formats.prose.webpage import TaggedProse, passages
+from phraseloom.translator import Translation
 
 
 class _Received(TextFile):
@@ -16,7 +16,7 @@ class _Received(TextFile):
 
 class Fragment:
     def __init__(self, html: str) -> None:
-        self._page = Marked(_Received(html), passages(html))
+        self._page = TaggedProse(_Received(html), passages(html))
         self.segments = [entry.segments[0] for entry in self._page.entries]
 
     def filled(self, translations: Iterator[Translation]) -> str:

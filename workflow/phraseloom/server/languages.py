@@ -7,12 +7,11 @@ from typing import Any
 from babel import Locale, UnknownLocaleError
 from fastapi import HTTPException
 
-from phraseloom.decode.dictionary import Dictionary
 from phraseloom.lm.ngrams import UNKNOWN
 from phraseloom.server.batching import Batcher
-from phraseloom.systems.translator import Translator
 from phraseloom.text.languages import closeness, is_code, primary, same_script, standard_tag
 from phraseloom.text.marks import is_word
+from phraseloom.translator import Translator
 
 AUTO = "auto"
 _ALIASES = {"pb": "pt-BR", "zt": "zh-Hant"}  # LibreTranslate's older codes
@@ -52,17 +51,16 @@ class Served:
     """A system and its languages."""
 
     def __init__(self, translator: Translator) -> None:
-        self.system, self.batcher = translator.system, Batcher(translator)
-        self.source, self.target = _tag(self.system.pipeline.source), _tag(self.system.pipeline.target)
-        self._dictionary = Dictionary(self.system.decoder.index)
+        self.models, self.batcher = translator.engine.models, Batcher(translator)
+        self.source, self.target = _tag(self.models.pipeline.source), _tag(self.models.pipeline.target)
 
     def known_share(self, text: str, side: str) -> float:
         """The share of the words in `text` that the system has seen on that side."""
-        words = list(filter(is_word, self.system.pipeline.encode(text[:_SAMPLE], side)))
+        words = list(filter(is_word, self.models.pipeline.encode(text[:_SAMPLE], side)))
         if side == "source":
-            known = sum(bool(self._dictionary([word])) for word in words)
+            known = sum(bool(self.models.dictionary([word])) for word in words)
         else:
-            known = int((self.system.decoder.language_model.ids(words) != UNKNOWN).sum())
+            known = int((self.models.decoder.language_model.ids(words) != UNKNOWN).sum())
         return known / max(len(words), 1)
 
 

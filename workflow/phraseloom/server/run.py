@@ -15,7 +15,7 @@ from phraseloom.server import limits
 from phraseloom.server.app import make_app
 from phraseloom.server.guard import HEADERS, Guard, is_loopback
 from phraseloom.server.languages import Served
-from phraseloom.systems.translator import Translator
+from phraseloom.translator import Translator
 
 _WARMING = ['Open the <b>new</b> file "%s", and save it.', "A second line"]
 

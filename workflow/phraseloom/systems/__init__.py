@@ -1,1 +1,1 @@
-"""Tuned systems: how they are put together, stored, packed and used to translate."""
+"""A system's folder: building, storing, finding, loading and packing it."""

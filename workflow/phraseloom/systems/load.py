@@ -2,59 +2,73 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
+from phraseloom.corpus.memory import Store
 from phraseloom.decode.settings import DecodeSettings
 from phraseloom.files import PathLike
+from phraseloom.memory.matches import Memory
 from phraseloom.neural.records import read_model
 from phraseloom.neural.registry import UNKNOWN_WORDS, find_scorer
 from phraseloom.neural.settings import AttentionSettings
+from phraseloom.pretrained.folder import require_transformers
 from phraseloom.progress import log
 from phraseloom.settings import build
 from phraseloom.systems.find import corrections_of, find_system
-from phraseloom.systems.rerank import SentenceFeature
-from phraseloom.systems.store import Description, System
+from phraseloom.systems.store import System
 from phraseloom.systems.trained import WatchedMemory, trained_on
+from phraseloom.text.pipeline import TextPipeline
+from phraseloom.translate.engine import Engine
 
 
-def _as_they_apply(settings: Mapping[str, Any], system: System) -> dict[str, Any]:
+def load_engine(
+    path: PathLike, threads: int = 1, settings: Mapping[str, Any] | None = None, as_scored: bool = False
+) -> Engine:
+    """The system that `path` stands for, with `settings` in place of its own search settings."""
+    if (place := find_system(path)).is_file():
+        from phraseloom.moses.ini import read_ini
+        from phraseloom.systems.moses import moses_engine, moses_table
+
+        config = read_ini(place)
+        engine = moses_engine(config, moses_table(config), _changed(config.settings, settings or {}))
+        return replace(engine, threads=threads)
+    system = System.load(place)
+    if system.pretrained:
+        require_transformers()
+    system = replace(system, settings=_changed(system.settings, settings or {}, system))
+    models = system.models(threads, with_memory=as_scored)
+    if not as_scored:
+        models = replace(models, memory=_whole_memory(system, place, models.pipeline))
+    return Engine(models, system.tuning, threads)
+
+
+def _whole_memory(system: System, place: Path, pipeline: TextPipeline) -> Memory | None:
+    """With the held-out pairs and the corrections. A system of version 1 or 2 has only corrections."""
+    if not system.memory and (pipeline.tokenized or pipeline.parses_markup):
+        return None
+    store, trained = Store.load(system.memory) if system.memory else None, trained_on(place, system)
+    return WatchedMemory(store, place, trained) if trained else Memory(store, corrections_of(place))
+
+
+def _changed(own: DecodeSettings, changes: Mapping[str, Any], system: System | None = None) -> DecodeSettings:
     """A stored system has the length of its lists in `rerank_size`, whichever setting gave it."""
-    kinds = (
-        read_model(feature.models[0])[0]
-        for feature in system.rerankers
-        if isinstance(feature, SentenceFeature) and feature.name != UNKNOWN_WORDS
-    )
-    attends = "attention_size" in settings and any(
+    folders = [some[0] for name, some in system.rerankers.items() if name != UNKNOWN_WORDS] if system else []
+    kinds = (read_model(folder)[0] for folder in folders if system and folder != system.pretrained)
+    attends = "attention_size" in changes and any(
         issubclass(find_scorer(kind).settings, AttentionSettings) for kind in kinds
     )
     applies = {
-        "rerank_size": bool(system.rerankers),
+        "rerank_size": system and system.rerankers,
         "attention_size": attends,
-        "own_size": bool(system.proposer),
-        "table_only": bool(system.proposer),
-        "cuts": bool(system.cuts),
+        "own_size": system and system.proposer,
+        "table_only": system and system.proposer,
+        "cuts": system and system.tuning.thresholds,
     }
-    for name in settings:
+    for name in changes:
         if not applies.get(name, True):
             log.warning(
                 "warning: '%s' does not apply to this system, which has no network that uses it.", name
             )
-    return dict(settings) | ({"rerank_size": settings["attention_size"]} if attends else {})
-
-
-def load_system(
-    path: PathLike, threads: int = 1, settings: Mapping[str, Any] | None = None, as_scored: bool = False
-) -> System:
-    """The system that `path` stands for, with `settings` in place of its own search settings."""
-    place = find_system(path)
-    if place.is_file():
-        from phraseloom.systems.moses import load_moses_system
-
-        system = load_moses_system(place)
-    else:
-        description = Description.load(place)
-        system = description.system(threads, corrections_of(place), as_scored)
-        if system.memory and not as_scored and (trained := trained_on(place, description)):
-            system = replace(system, memory=WatchedMemory(system.memory.store, place, trained))
-    chosen = build(DecodeSettings, asdict(system.decoder.settings) | _as_they_apply(settings or {}, system))
-    return replace(system, decoder=replace(system.decoder, settings=chosen))
+    size = {"rerank_size": changes["attention_size"]} if attends else {}
+    return build(DecodeSettings, {**asdict(own), **changes, **size})

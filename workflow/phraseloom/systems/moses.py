@@ -9,20 +9,22 @@ from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.features import LANGUAGE_MODEL, REORDERING, TRANSLATION
 from phraseloom.decode.index import PhraseIndex
 from phraseloom.decode.indexing import build_index
+from phraseloom.decode.settings import DecodeSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
 from phraseloom.lm.arpa_writer import write_arpa
 from phraseloom.lm.model import LanguageModel
-from phraseloom.memory.competing import FEATURES as REPAIR
-from phraseloom.moses.ini import MosesConfig, read_ini, write_ini
+from phraseloom.moses.ini import MosesConfig, write_ini
 from phraseloom.moses.tables import read_moses_table, table_words, write_phrase_table, write_reordering_table
 from phraseloom.phrases.table import REORDERING_COLUMNS, open_pairs, probability_columns
 from phraseloom.progress import log
 from phraseloom.systems.find import find_system
-from phraseloom.systems.store import Description, System
+from phraseloom.systems.store import System
 from phraseloom.systems.trained import current_corrections, trained_on
 from phraseloom.text.escape import escape_words
 from phraseloom.text.pipeline import TextPipeline
+from phraseloom.translate.engine import Engine, Tuning
+from phraseloom.translate.models import Models
 
 
 def moses_table(config: MosesConfig) -> pa.Table:
@@ -37,18 +39,12 @@ def moses_table(config: MosesConfig) -> pa.Table:
     return table
 
 
-def moses_system(config: MosesConfig, table: pa.Table) -> System:
+def moses_engine(config: MosesConfig, table: pa.Table, settings: DecodeSettings) -> Engine:
     arpa = config.files.get(LANGUAGE_MODEL)
     model = LanguageModel.load(arpa) if arpa else LanguageModel.indifferent()
-    decoder = Decoder(build_index(table), model, settings=config.settings)
-    return System(
-        TextPipeline.pretokenized(), decoder, decoder.layout.vector(config.weights), aliases=config.names
-    )
-
-
-def load_moses_system(path: PathLike) -> System:
-    config = read_ini(path)
-    return moses_system(config, moses_table(config))
+    decoder = Decoder(build_index(table), model, settings=settings)
+    tuning = Tuning(decoder.layout.named(decoder.layout.vector(config.weights)))
+    return Engine(Models(TextPipeline.pretokenized(), decoder), tuning, aliases=config.names)
 
 
 def _export_tables(
@@ -72,28 +68,24 @@ def table_complaint(table: Path, index: PhraseIndex) -> str | None:
 
 
 def _export_system(path: Path, folder: Path, threads: int) -> None:
-    description = Description.load(path)
-    current_corrections(path, trained_on(path, description))
-    if description.rerankers:
-        log.warning("Moses cannot rerank, so the export is without %s.", " and ".join(description.rerankers))
-    _, decoder = description.parts.decoder(description.settings)
-    if complaint := table_complaint(description.table, decoder.index):
-        raise UserError(f"{complaint}. Make the system again with `phraseloom run`.", description.table)
+    system = System.load(path)
+    current_corrections(path, trained_on(path, system))
+    if system.rerankers:
+        log.warning("Moses cannot rerank, so the export is without %s.", " and ".join(system.rerankers))
+    decoder = system.models(with_memory=False).decoder
+    if complaint := table_complaint(system.table, decoder.index):
+        raise UserError(f"{complaint}. Make the system again with `phraseloom run`.", system.table)
     model = decoder.language_model
-    files = _export_tables(description.table, folder, decoder.columns, model.words)
+    files = _export_tables(system.table, folder, decoder.extras, model.words)
     files[LANGUAGE_MODEL] = folder / "lm.arpa.gz"
-    words = escape_words(model.words, table_words(description.table, "target"))
+    words = escape_words(model.words, table_words(system.table, "target"))
     write_arpa(model.ngrams, words, files[LANGUAGE_MODEL], threads)
-    weights = {
-        name: list(values)
-        for name, values in description.weights.items()
-        if name not in (*REPAIR, *decoder.extras)
-    }
-    for column in decoder.columns:
+    weights = decoder.layout.named(decoder.layout.vector(system.tuning.weights))
+    for column in decoder.extras:
         weights[TRANSLATION] += weights.pop(column)
     if REORDERING not in files:
         del weights[REORDERING]
-    write_ini(folder / "moses.ini", files, weights, description.settings, model.order)
+    write_ini(folder / "moses.ini", files, weights, system.settings, model.order)
 
 
 def export(path: PathLike, folder: PathLike, threads: int = 1) -> None:

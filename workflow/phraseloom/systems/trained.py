@@ -16,18 +16,18 @@ from phraseloom.memory.matches import Corrections, Memory
 from phraseloom.progress import log
 from phraseloom.results import ResultsFolder
 from phraseloom.systems.find import corrections_of, is_packed
-from phraseloom.systems.store import Description
+from phraseloom.systems.store import System
 
 _UNKNOWN = "unknown"  # stands for a correction that is gone, and whose digest was never taken
 
 
-def trained_on(system: Path, description: Description) -> set[str]:
+def trained_on(place: Path, system: System) -> set[str]:
     """The digests of the corrections in the system's models, and in the corpus's examples beside them.
 
     The two differ after a run that stopped half way.
     """
-    corpus = CorpusFolder(description.parts.pipeline.parent)
-    own = _by_provenance(system) if description.corrections is None else description.corrections
+    corpus = CorpusFolder(system.pipeline.parent)
+    own = _by_provenance(place) if system.corrections is None else system.corrections
     return {*own, *trained_corrections(corpus.cleaning)}
 
 
@@ -51,7 +51,7 @@ def _by_provenance(system: Path) -> list[str]:
         read.update(line)
         size += len(line)
         if read.hexdigest() == expected:
-            return [digest(pair) for _, pair in parse_corrections(as_utf8(content[:size], file)[0], file)]
+            return [digest(pair) for _, pair in parse_corrections(as_utf8(content[:size])[0], file)]
     return [_UNKNOWN]
 
 

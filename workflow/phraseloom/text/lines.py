@@ -23,22 +23,25 @@ MAX_EXPANSION = 250  # decompressed bytes per stored byte, once past FREE_EXPANS
 FREE_EXPANSION = 64 << 20
 
 _CHUNK = 1 << 18
+_DECLARED_WITHIN = 1 << 15  # bytes; a PO header may follow a long list of translators
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9](1AY&SY|\x17rE8P)": bz2.open,
     rb"\xfd7zXZ\x00": lzma.open,
 }
-# Latin code pages are too alike to tell apart in a short file, so only the commonest is a candidate.
-_CANDIDATES = (
-    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252"),
-    *("cp1251", "koi8-r", "cp866", "iso8859-5", "cp1253", "cp1255", "cp1256", "cp874"),
-    *("cp932", "euc_jp", "gb18030", "big5", "cp949"),
-)
-_BYTE_ORDER_MARKS = ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+_BYTE_ORDER_MARKS = {
+    "\ufeff".encode(name): name for name in ("utf-8", "utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+}
 _DECLARATION = re.compile(
-    rb"""(?i)(?:<\?xml[^>]*encoding|content-type[^\n]*charset|<meta charset)=["']?([\w-]+)"""
+    rb"""(?im)(?:\A\s*<\?xml[^>]*encoding|\A\s*<[\s\S]{0,4096}?\bmeta\b[^>]*charset"""  # XML and HTML
+    rb"""|^(?:msgstr )?".{0,999}content-type:.{0,99}charset)=["']?([\w-]+)"""  # PO
 )
-_REMEDY = "Save it as UTF-8, or name its encoding in the setting read.encoding."
+_REMEDY = "Save it as UTF-8, or name its encoding in the setting read.encoding, such as cp1252."
+
+
+class EncodingError(UserError):
+    def __init__(self, cause: str, path: PathLike | None = None, line: int | None = None) -> None:
+        super().__init__(f"{cause}. {_REMEDY}", path, line)
 
 
 def check_expansion(path: PathLike, stored: int, expanded: int) -> None:
@@ -91,91 +94,113 @@ def open_binary(path: PathLike) -> Iterator[IO[bytes]]:
         yield stored
 
 
-def declared_encoding(head: bytes) -> str | None:
-    """The encoding that an XML, HTML or PO file names at its start."""
-    found = _DECLARATION.search(head)
-    try:
-        return codecs.lookup(found[1].decode()).name if found else None
-    except LookupError:  # a template says "CHARSET"
-        return None
+def encoding_of(head: bytes, setting: str | None = None) -> tuple[str, bytes]:
+    """The encoding of a file that starts with `head`, and its byte-order mark."""
+    encoding, mark = _known(head, setting)
+    return encoding or _detected(head), mark
 
 
-def _detect(sample: bytes, head: bytes) -> str | None:
-    """The encoding of `sample`, from a file that starts with `head`; None if it is not text."""
-    text = sample.decode("utf-8", "surrogateescape")
-    invalid = len(re.findall(r"[\udc80-\udcff]", text))
-    if "\0" not in text and len(text) - len(text.encode("ascii", "ignore")) >= 2 * invalid:
-        return "utf-8"  # perhaps with a damaged byte, which is reported rather than guessed around
-    declared = declared_encoding(head)
-    if declared and not declared.startswith(("utf", "ascii")) and declared != "iso8859-1":
-        return declared
+def _known(head: bytes, setting: str | None) -> tuple[str | None, bytes]:
+    """As `encoding_of`, but with None where the encoding would be a guess."""
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if head.startswith(mark):
+            return encoding, mark
+    return setting or _evident(head), b""
+
+
+def _evident(head: bytes) -> str | None:
+    """UTF-8 if the text is that, even under a stale declaration; else what XML, HTML or PO declares.
+
+    A few damaged bytes do not count, so that they are reported. chardet would name a code page for them.
+    """
+    text = head.decode(errors="replace")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    if beyond_ascii and beyond_ascii >= 2 * text.count("\ufffd") and "\0" not in text:
+        return "utf-8"
+    return _declared(head) or ("utf-8" if not beyond_ascii and "\0" not in text else None)
+
+
+def _detected(head: bytes) -> str:
     import chardet
 
-    guess = chardet.detect(sample, include_encodings=_CANDIDATES, prefer_superset=True)
-    if guess["encoding"] is None:
-        return None if invalid else "utf-8"  # text with a stray NUL
-    return codecs.lookup(guess["encoding"]).name if guess["confidence"] > 0.025 else "cp1252"
+    found = chardet.detect(head, max_bytes=len(head), prefer_superset=True)["encoding"]
+    return codecs.lookup(found or "utf-8").name
 
 
-class Decoder:
-    """Turns the bytes of one file or stream into text, and remembers how they were encoded.
+def _declared(head: bytes) -> str | None:
+    if not (found := _DECLARATION.search(head[:_DECLARED_WITHIN])):
+        return None
+    try:
+        name = codecs.lookup(found[1].decode()).name
+    except LookupError:  # a template says "CHARSET"
+        return None
+    if name == "iso8859-1" and re.search(rb"[\x80-\x9f]", head):
+        return "cp1252"  # as browsers read it: these bytes are quotation marks and dashes
+    return None if name.startswith("utf") else name
 
-    The choice of encoding waits for the first byte beyond ASCII, so the input is read only once.
-    """
 
-    def __init__(self, path: PathLike, encoding: str | None = None, remedy: str = _REMEDY) -> None:
-        self.path, self.encoding, self._remedy = path, encoding, remedy
-        self.marked = False  # whether a byte-order mark came first
+def _decoder(encoding: str, path: PathLike, errors: str = "strict") -> codecs.IncrementalDecoder:
+    try:
+        "".encode(encoding)  # also refuses codecs that are not for text, such as base64
+    except LookupError:
+        raise EncodingError(f"unknown encoding '{encoding}'", path) from None
+    return codecs.getincrementaldecoder(encoding)(errors)
+
+
+def decoded(blocks: Iterator[bytes], path: PathLike, setting: str | None = None) -> Iterator[str]:
+    """The text of each block, with no byte-order mark and with its line ends unchanged."""
+    head = next(blocks, b"")
+    if not head[-1:].isascii():  # perhaps half a character
+        head += next(blocks, b"")
+    encoding, mark = _checked_encoding(head, path, setting)
+    yield from _decoded_as(encoding, chain([head.removeprefix(mark)], blocks), path)
+
+
+def decoded_whole(content: bytes, path: PathLike, setting: str | None = None) -> tuple[str, str, bytes]:
+    """A whole file's text, as `decoded` gives it, with its encoding and its byte-order mark."""
+    encoding, mark = _checked_encoding(content, path, setting)
+    return "".join(_decoded_as(encoding, [content.removeprefix(mark)], path)), encoding, mark
+
+
+def _checked_encoding(head: bytes, path: PathLike, setting: str | None) -> tuple[str, bytes]:
+    """As `encoding_of`, but warns of a guess, and refuses a file that is not text."""
+    encoding, mark = _known(head, setting)
+    if not encoding:
+        encoding = _detected(head)
+        if encoding != "utf-8":
+            log.warning("%s: not UTF-8, so read as %s. If that is wrong: %s", path, encoding, _REMEDY)
+        elif head.count(0) > 1 + len(head) // 8:
+            raise EncodingError("is not a text file", path)
+    return encoding, mark
+
+
+def _decoded_as(encoding: str, blocks: Iterable[bytes], path: PathLike) -> Iterator[str]:
+    decoder, line = _decoder(encoding, path), 1
+    for block in chain(filter(None, blocks), [b""]):
         try:
-            "".encode(encoding or "ascii")
-        except LookupError:
-            raise UserError(f"unknown encoding '{encoding}'. {remedy}", path) from None
+            text = decoder.decode(block, final=not block)
+        except UnicodeError as error:
+            line += block.count(b"\n", 0, getattr(error, "start", 0))
+            raise EncodingError(f"this is not valid {encoding}", path, line) from None
+        line += text.count("\n")
+        if text:
+            yield text
 
-    def _choose(self, sample: bytes, head: bytes) -> str:
-        encoding = _detect(sample, head)
-        if encoding is None:
-            raise UserError("is not a text file. Check the path and the file's extension.", self.path)
-        if encoding not in ("utf-8", declared_encoding(head)):
-            log.warning(
-                "%s: not UTF-8, so read as %s. If that is wrong: %s", self.path, encoding, self._remedy
-            )
-        return encoding
 
-    def texts(self, blocks: Iterable[bytes]) -> Iterator[str]:
-        """The text of each block, with no byte-order mark and with its line ends unchanged."""
-        blocks = iter(blocks)
-        head = next(blocks, b"")
-        mark = b""
-        for encoding in _BYTE_ORDER_MARKS:
-            if not mark and head.startswith("\ufeff".encode(encoding)):
-                self.encoding, self.marked, mark = encoding, True, "\ufeff".encode(encoding)
-        decoder, line = None, 1
-        for block in chain(filter(None, chain([head.removeprefix(mark)], blocks)), [b""]):
-            if not self.encoding and (not block.isascii() or (block is head and b"\0" in block)):
-                if block[-1] > 127:  # perhaps half a character, which says nothing yet
-                    block += next(blocks, b"")
-                self.encoding = self._choose(block, head)
-            if self.encoding and decoder is None:
-                decoder = codecs.getincrementaldecoder(self.encoding)()
-            try:
-                text = decoder.decode(block, final=not block) if decoder else block.decode("ascii")
-            except UnicodeError as error:
-                line += block.count(b"\n", 0, getattr(error, "start", 0))
-                raise UserError(
-                    f"this is not valid {self.encoding}. {self._remedy}", self.path, line
-                ) from None
-            line += text.count("\n")
-            if text:
-                yield text
+def read_bytes(path: PathLike, size: int = -1) -> bytes:
+    with open_binary(path) as stream:
+        return stream.read(size)
 
-    def file_texts(self) -> Iterator[str]:
-        with open_binary(self.path) as stream:
-            yield from self.texts(iter(partial(stream.read, _CHUNK), b""))
+
+def peek_text(path: PathLike, setting: str | None = None) -> str:
+    """The start of a file, to recognise its format by. Bytes that do not decode are replaced."""
+    encoding, mark = encoding_of(head := read_bytes(path, _CHUNK), setting)
+    return _decoder(encoding, path, "replace").decode(head.removeprefix(mark))
 
 
 def read_chunks(path: PathLike, encoding: str | None = None) -> Iterator[str]:
-    """The file's text in blocks, with no byte-order mark and with its line ends unchanged."""
-    return Decoder(path, encoding).file_texts()
+    with open_binary(path) as stream:
+        yield from decoded(iter(partial(stream.read, _CHUNK), b""), path, encoding)
 
 
 def line_batches(texts: Iterable[str], path: PathLike) -> Iterator[list[str]]:
@@ -202,3 +227,9 @@ def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
     """The file's lines, without their ends."""
     for lines in line_batches(read_chunks(path, encoding), path):
         yield from lines
+
+
+def arriving_lines(stream: io.BufferedIOBase, encoding: str | None = None) -> Iterator[list[str]]:
+    """The whole lines that a pipe or a terminal has to give, each time that it has any."""
+    name = "the input"
+    return line_batches(decoded(iter(partial(stream.read1, _CHUNK), b""), name, encoding), name)

@@ -8,7 +8,7 @@ import regex
 
 from phraseloom.files import PathLike, damaged, read_record, write_record
 from phraseloom.text import marks
-from phraseloom.text.casing import SENTENCE_ENDS, Truecaser, restore_case
+from phraseloom.text.casing import SENTENCE_ENDS, Truecaser
 from phraseloom.text.markup import stand_ins
 from phraseloom.text.markup.parse import Parsed, Parser, Slot
 from phraseloom.text.markup.patterns import KINDS, SINGLE_QUOTES, STAND_IN
@@ -58,6 +58,11 @@ class TextPipeline:
     def tokenized(self) -> bool:
         return self.tokenizer == "spaces"
 
+    @property
+    def parses_markup(self) -> bool:
+        """False for a tokenised corpus, and for a system of format version 1 or 2."""
+        return self.style is not None
+
     @cached_property
     def _tokenizers(self) -> dict[str, Tokenizer]:
         languages = zip(SIDES, (self.source, self.target), strict=True)
@@ -65,7 +70,7 @@ class TextPipeline:
 
     @cached_property
     def _parsers(self) -> dict[str, Parser]:
-        as_text = frozenset(() if self.style else ("quote", "bracket", "optional_plural"))
+        as_text = frozenset(() if self.parses_markup else ("quote", "bracket", "optional_plural"))
         return {
             side: Parser(
                 make_tokenizer(self.tokenizer, language, parsed=True).split,
@@ -78,7 +83,7 @@ class TextPipeline:
 
     def _in_form(self, text: str, form: str) -> str:
         """`file(s)` is read as a plural, unless the singular is asked for."""
-        return regex.sub(KINDS["optional_plural"], "", text) if form == "one" and self.style else text
+        return regex.sub(KINDS["optional_plural"], "", text) if form == "one" and self.parses_markup else text
 
     def parse(self, text: str, side: str = "source", form: str = "") -> Parsed:
         """`text` as tokens and structure. `form` is the plural category of its translation, if it has one."""
@@ -87,7 +92,7 @@ class TextPipeline:
         parsed = self._parsers[side](
             self._in_form(text, form), SINGLE_QUOTES if self.style and self.style.apostrophes else ""
         )
-        if not self.style:
+        if self.style is None:
             stand_ins.fill(
                 parsed, {at: marks.escape(normalize(one.text)) for at, one in parsed.slots.items()}
             )
@@ -100,12 +105,10 @@ class TextPipeline:
         self, source: str, target: str, form: str = "", numbered: bool = True
     ) -> tuple[Parsed, Parsed]:
         """Both sides of a pair to learn from, where each helps to read the other. See `tell_apart`."""
-        if not self.style:
+        if not self.parses_markup:
             return self.parse(source), self.parse(target, "target")
-        ours, theirs = (
-            self._parsers["source"](source := self._in_form(source, form)),
-            self._parsers["target"](target),
-        )
+        source = self._in_form(source, form)
+        ours, theirs = self._parsers["source"](source), self._parsers["target"](target)
         if ours.is_plain and theirs.is_plain:
             return ours, theirs
         # Many languages write a glottal stop as an apostrophe, even at both ends of a word.
@@ -127,13 +130,13 @@ class TextPipeline:
 
     def tokenize(self, line: str, side: str) -> list[str]:
         """The tokens of `line`, in the case that they have there."""
-        if self.style:
+        if self.parses_markup:
             return self.parse(line, side).tokens
         return self._tokenizers[side].split(self.normalize(line))
 
     def tokenize_pair(self, source: str, target: str, form: str = "") -> tuple[list[str], list[str]]:
         """The same for both sides of a pair to learn from."""
-        if not self.style:
+        if not self.parses_markup:
             return self.tokenize(source, "source"), self.tokenize(target, "target")
         ours, theirs = self.parse_pair(source, target, form)
         return ours.tokens, theirs.tokens
@@ -143,6 +146,13 @@ class TextPipeline:
             return tokens
         # Titles keep their capitals in the target, because nothing would put them back.
         return self.truecasers[SIDES.index(side)].apply(tokens, titles=side == "source")
+
+    def truecase_pair(self, source: str, target: str) -> tuple[str, str]:
+        """The same for a pair whose tokens are joined by spaces."""
+        if self.truecasers:
+            source = " ".join(self.truecase(source.split(" "), "source"))
+            target = " ".join(self.truecase(target.split(" "), "target"))
+        return source, target
 
     def encode(self, line: str, side: str) -> list[str]:
         """A line's tokens as the models know them: normalised, tokenised and truecased."""
@@ -156,18 +166,12 @@ class TextPipeline:
         """The text of `tokens`, with their case unchanged."""
         return self._tokenizers[side].join(tokens)
 
-    def decode(self, tokens: Sequence[str], source_line: str) -> str:
-        """The text of a translation, with capitals where `source_line` calls for them."""
-        if self.truecasers:
-            tokens = restore_case(tokens, self.tokenize(source_line, "source"), self.truecasers)
-        return self.join(tokens)
-
     def protected(self, token: str) -> tuple[str, bool] | None:
         """For a placeholder, tag, address or number: its text, and whether it must keep its order."""
         if self.tokenized or token.isalpha():
             return None
         text = marks.text_of(token)
-        if self.style and text.strip() in _BALANCED:
+        if self.parses_markup and text.strip() in _BALANCED:
             return text.strip(), True
         ordered = keeps_order(text)
         return None if ordered is None else (text, ordered)

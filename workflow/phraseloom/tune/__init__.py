@@ -1,1 +1,1 @@
-"""Tuning the feature weights for BLEU: MERT, batch MIRA, and the loop around them."""
+"""Tuning the feature weights for BLEU or chrF: MERT, batch MIRA, minimum risk, and the loop around them."""

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints
+from phraseloom.arrays import Floats, Ints, Records
 from phraseloom.ids.vocabulary import Text
 from phraseloom.kernels import inline, kernel
+from phraseloom.tune.ngrams import add_reference, clear, count_matches, make_table
 
 ORDER = 4
 # A row of statistics: matching n-grams by order, all n-grams by order, and the reference's length.
@@ -15,58 +16,32 @@ WIDTH = 2 * ORDER + 1
 
 
 @inline
-def _count_occurrences(words: Ints, start: int, within: Ints, before: int, counts: Ints) -> None:
-    """How often the 1- to 4-grams at `start` begin in `within[:before]`."""
-    counts[:] = 0
-    for place in range(before):
-        length = 0
-        while (
-            length < min(ORDER, len(words) - start, len(within) - place)
-            and within[place + length] == words[start + length]
-        ):
-            counts[length] += 1
-            length += 1
-
-
-@inline
-def _match(words: Ints, references: Ints, bounds: Ints, scratch: Ints, row: Ints) -> None:
-    earlier, available, found = scratch[0], scratch[1], scratch[2]
-    for start in range(len(words)):
-        available[:] = 0
-        for reference in range(len(bounds) - 1):
-            within = references[bounds[reference] : bounds[reference + 1]]
-            _count_occurrences(words, start, within, len(within), found)
-            for order in range(ORDER):
-                available[order] = max(available[order], found[order])
-        _count_occurrences(words, start, words, start, earlier)
-        for order in range(min(ORDER, len(words) - start)):
-            row[MATCHES + order] += earlier[order] < available[order]
-            row[TOTALS + order] += 1
+def _closest_length(bounds: Ints, length: int) -> int:
+    """That of the reference which is nearest in length, or the shorter of two. Empty ones do not count."""
     closest = bounds[1] - bounds[0]
     for reference in range(1, len(bounds) - 1):
-        length = bounds[reference + 1] - bounds[reference]
-        if length and (
-            not closest or (abs(length - len(words)), length) < (abs(closest - len(words)), closest)
-        ):
-            closest = length
-    row[REFERENCE_LENGTH] = closest
+        other = bounds[reference + 1] - bounds[reference]
+        if other and (not closest or (abs(other - length), other) < (abs(closest - length), closest)):
+            closest = other
+    return closest
 
 
 @kernel
 def _statistics(
-    words: Ints, offsets: Ints, lists: Ints, references: Ints, bounds: Ints, scratch: Ints, out: Ints
+    words: Ints, offsets: Ints, lists: Ints, references: Ints, bounds: Ints, room: Records, out: Ints
 ) -> None:
     each = (len(bounds) - 1) // (len(lists) - 1)
     for sentence in range(len(lists) - 1):
         own = bounds[sentence * each : (sentence + 1) * each + 1]
+        table = room[: clear(room, ORDER * (own[each] - own[0]))]
+        for reference in range(each):
+            add_reference(table, references[own[reference] : own[reference + 1]], ORDER, reference)
         for hypothesis in range(lists[sentence], lists[sentence + 1]):
-            _match(
-                words[offsets[hypothesis] : offsets[hypothesis + 1]],
-                references,
-                own,
-                scratch,
-                out[hypothesis],
-            )
+            ours, row = words[offsets[hypothesis] : offsets[hypothesis + 1]], out[hypothesis]
+            count_matches(table, ours, hypothesis, row[MATCHES : MATCHES + ORDER])
+            for order in range(ORDER):
+                row[TOTALS + order] = max(len(ours) - order, 0)
+            row[REFERENCE_LENGTH] = _closest_length(own, len(ours))
 
 
 class References:
@@ -75,22 +50,20 @@ class References:
     metric = "bleu"
 
     def __init__(self, references: Sequence[Sequence[str]]) -> None:
+        self.count = len(references)
         self.text = Text.from_lines(line for lines in zip(*references, strict=True) for line in lines)
         self.numbers = {word: number for number, word in enumerate(self.text.vocabulary)}
 
+    def __len__(self) -> int:
+        return len(self.text) // self.count
+
     def statistics(self, hypotheses: Text, lists: Ints) -> Ints:
         """A row for each hypothesis, where sentence `n` has hypotheses `lists[n]:lists[n + 1]`."""
-        words = np.array([self.numbers.get(word, -1) for word in hypotheses.vocabulary], np.int32)
-        out, scratch = np.zeros((len(hypotheses), WIDTH), np.int32), np.empty((3, ORDER), np.int64)
-        _statistics(
-            words[hypotheses.words],
-            hypotheses.offsets,
-            lists,
-            self.text.words,
-            self.text.offsets,
-            scratch,
-            out,
-        )
+        numbers = np.array([self.numbers.get(word, -1) for word in hypotheses.vocabulary], np.int32)
+        out, theirs = np.zeros((len(hypotheses), WIDTH), np.int32), self.text
+        table = make_table(ORDER * self.count * int(theirs.lengths.max(initial=0)))
+        words = numbers[hypotheses.words]
+        _statistics(words, hypotheses.offsets, lists, theirs.words, theirs.offsets, table, out)
         return out
 
 

@@ -5,17 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from phraseloom.arrays import Floats, Ints, offsets_of, table_size
+from phraseloom.arrays import Floats, Ints, Records, offsets_of, run_sums
 from phraseloom.ids.vocabulary import Text
-from phraseloom.kernels import inline, kernel, scramble
+from phraseloom.kernels import inline, kernel
 from phraseloom.text.marks import text_of
+from phraseloom.tune.ngrams import add_reference, clear, count_matches, make_table
 
 ORDER, BETA = 6, 2.0
 # A row of statistics: the matching character n-grams by order, the hypothesis's, and the reference's.
 MATCHES, TOTALS, REFERENCE_TOTALS = 0, ORDER, 2 * ORDER
 WIDTH = 3 * ORDER
-
-NGRAM = np.dtype([("hash", np.int64), ("count", np.int32), ("used", np.int32), ("user", np.int64)])
 
 
 class Spelt(NamedTuple):
@@ -31,10 +30,10 @@ class Spelt(NamedTuple):
         spellings = ["".join(text_of(word).split()) for word in text.vocabulary]
         letters = np.frombuffer("".join(spellings).encode("utf-32-le"), np.int32).copy()
         lengths = np.fromiter(map(len, spellings), np.int64, len(spellings))
-        return cls(text.words.astype(np.int64), text.offsets, letters, offsets_of(lengths))
+        return cls(text.words.astype(np.int32, copy=False), text.offsets, letters, offsets_of(lengths))
 
     def longest(self) -> int:
-        return int(np.diff(offsets_of(np.diff(self.letter_offsets)[self.words])[self.offsets]).max(initial=0))
+        return int(run_sums(np.diff(self.letter_offsets)[self.words], self.offsets).max(initial=0))
 
 
 @inline
@@ -46,49 +45,15 @@ def _spell(text: Spelt, sentence: int, out: Ints) -> int:
     return size
 
 
-@inline
-def _slot(table: Ints, mask: int, digest: int) -> int:
-    slot = scramble(digest, 0) & mask
-    while table[slot].count and table[slot].hash != digest:
-        slot = (slot + 1) & mask
-    return slot
-
-
-@inline
-def _count_reference(letters: Ints, size: int, table: Ints, mask: int) -> None:
-    for slot in range(mask + 1):
-        table[slot].count, table[slot].user = 0, -1
-    for start in range(size):
-        digest = 0
-        for end in range(start, min(start + ORDER, size)):
-            digest = digest * 0x5851F42D4C957F2D + letters[end] + 1
-            ngram = table[_slot(table, mask, digest)]
-            ngram.hash, ngram.count = digest, ngram.count + 1
-
-
-@inline
-def _match(letters: Ints, size: int, table: Ints, mask: int, hypothesis: int, row: Ints) -> None:
-    for start in range(size):
-        digest = 0
-        for order in range(min(ORDER, size - start)):
-            digest = digest * 0x5851F42D4C957F2D + letters[start + order] + 1
-            ngram = table[_slot(table, mask, digest)]
-            if not ngram.count:  # nor can a longer one match
-                break
-            ngram.used, ngram.user = 1 + (ngram.used if ngram.user == hypothesis else 0), hypothesis
-            row[MATCHES + order] += ngram.used <= ngram.count
-
-
 @kernel
-def _statistics(ours: Spelt, lists: Ints, theirs: Spelt, letters: Ints, table: Ints, out: Ints) -> None:
+def _statistics(ours: Spelt, lists: Ints, theirs: Spelt, letters: Ints, room: Records, out: Ints) -> None:
     for sentence in range(len(lists) - 1):
-        wanted, mask = _spell(theirs, sentence, letters), 1
-        while mask < ORDER * wanted * 3 // 2:
-            mask = 2 * mask + 1
-        _count_reference(letters, wanted, table, mask)
+        wanted = _spell(theirs, sentence, letters)
+        table = room[: clear(room, ORDER * wanted)]
+        add_reference(table, letters[:wanted], ORDER, 0)
         for hypothesis in range(lists[sentence], lists[sentence + 1]):
             size, row = _spell(ours, hypothesis, letters), out[hypothesis]
-            _match(letters, size, table, mask, hypothesis, row)
+            count_matches(table, letters[:size], hypothesis, row[MATCHES : MATCHES + ORDER])
             for order in range(min(ORDER, wanted)):
                 row[TOTALS + order], row[REFERENCE_TOTALS + order] = max(size - order, 0), wanted - order
 
@@ -102,7 +67,7 @@ class CharacterReferences:
         ours, longest = Spelt.of(hypotheses), self.text.longest()
         letters = np.empty(max(ours.longest(), longest), np.int64)
         out = np.zeros((len(hypotheses), WIDTH), np.int32)
-        _statistics(ours, lists, self.text, letters, np.empty(2 * table_size(ORDER * longest), NGRAM), out)
+        _statistics(ours, lists, self.text, letters, make_table(ORDER * longest), out)
         return out
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from phraseloom.arrays import Floats, Ints
 from phraseloom.kernels import inline, kernel
 from phraseloom.tune.metric import quality, reference_words
-from phraseloom.tune.pool import Pool, pool_bleu
+from phraseloom.tune.pool import Pool, pool_score
 from phraseloom.tune.settings import TuneSettings
 
 DECAY = 0.999
@@ -85,4 +85,4 @@ def mira(
     for epoch in range(1, settings.epochs + 1):
         _epoch(pool, learner, random.permutation(sentences), float(settings.step_limit))
         averages.append(learner.summed_weights / (epoch * sentences))
-    return max(averages, key=lambda average: pool_bleu(pool, average))
+    return max(averages, key=lambda average: pool_score(pool, average))

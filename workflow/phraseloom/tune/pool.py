@@ -1,8 +1,9 @@
 """The hypotheses that the weights are fitted to: n-best lists, merged over rounds."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from phraseloom.arrays import Floats, Ints, best_of, offsets_of, owners
 from phraseloom.decode.features import model_scores
@@ -19,14 +20,26 @@ class Pool(NamedTuple):
 def merge(old: Pool, new: Pool) -> Pool:
     """Both pools' hypotheses, without those that tuning could not tell apart."""
     sentences = np.concatenate([owners(old.lists), owners(new.lists)]).astype(np.int32)
-    features = np.concatenate([old.features, new.features])
-    statistics = np.concatenate([old.statistics, new.statistics])
-    _, kept = np.unique(hash_rows(sentences[:, None], features, statistics), return_index=True)
-    kept = kept[np.argsort(sentences[kept].astype(np.int64) * len(sentences) + kept)]
-    return Pool(offsets_of(np.bincount(sentences[kept])), features[kept], statistics[kept])
+    hashes = [
+        hash_rows(owners(p.lists).astype(np.int32)[:, None], p.features, p.statistics) for p in (old, new)
+    ]
+    _, kept = np.unique(np.concatenate(hashes), return_index=True)
+    kept = kept[np.lexsort((kept, sentences[kept]))]
+    features, statistics = (
+        _take(old.features, new.features, kept),
+        _take(old.statistics, new.statistics, kept),
+    )
+    return Pool(offsets_of(np.bincount(sentences[kept])), features, statistics)
 
 
-def pool_bleu(pool: Pool, weights: Floats) -> float:
+def _take(first: NDArray[Any], second: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """`np.concatenate([first, second])[rows]`, without that copy of the large `first`."""
+    taken, later = first.take(rows, axis=0, mode="clip"), rows >= len(first)
+    taken[later] = second[rows[later] - len(first)]
+    return taken
+
+
+def pool_score(pool: Pool, weights: Floats) -> float:
     """Corpus BLEU, or whichever metric the statistics are for, of the hypotheses that `weights` prefer."""
     return float(
         quality(pool.statistics[best_of(model_scores(pool.features, weights), pool.lists)].sum(axis=0))

@@ -41,3 +41,7 @@ def padded(examples: Examples, device: torch.device, widths: Sequence[int] = ())
 
 def sent(matrices: Sequence[Tensor], device: torch.device) -> tuple[Tensor, ...]:
     return tuple(matrix.to(device, non_blocking=True) for matrix in matrices)
+
+
+def on_device(examples: Examples, device: torch.device) -> tuple[Tensor, ...]:
+    return sent(padded(examples, device), device)

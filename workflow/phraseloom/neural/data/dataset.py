@@ -10,31 +10,31 @@ import numpy as np
 
 from phraseloom.arrays import Floats, Ints
 from phraseloom.neural.data.vocabulary import Vocabulary
-from phraseloom.neural.sequences import UNKNOWN, Sequences
+from phraseloom.neural.sequences import Sequences
 
 Examples = tuple[Sequences, ...]  # parallel columns, such as (sources, targets)
 
 # Independent random streams under one seed.
-_HOLD_OUT, _DRAWS, _DEALS, _TURNS = range(4)
+_HOLD_OUT, _DRAWS, _BATCH_ORDER, _SHARD_ORDER = range(4)
 
 
 def take(examples: Examples, rows: Ints | slice) -> Examples:
     return tuple(column.take(rows) for column in examples)
 
 
-class Portion(NamedTuple):
+class LoadedShard(NamedTuple):
     """As many training examples as are held in memory at once."""
 
     examples: Examples
     weights: Floats | None
 
 
-class Survey(NamedTuple):
+class DatasetSummary(NamedTuple):
     """What one pass over a dataset's shards finds."""
 
     sizes: list[int]
-    masses: list[float]  # each shard's share of the draws, to scale
-    digest: str
+    masses: list[float]  # each shard's summed weight, or its size
+    digest: str  # differs between any two datasets that would train differently
 
 
 @dataclass(frozen=True)
@@ -46,16 +46,13 @@ class Dataset:
     valid: Examples
     unknown_words: int  # distinct target words that the unknown symbol stands for
     weights: Floats | None = None  # how often to draw each training example; None for equally
-    further: Sequence[Callable[[], Portion]] = ()  # each reads one more shard
+    further: Sequence[Callable[[], LoadedShard]] = ()  # each loads one more shard
 
-    def shard(self, number: int) -> Portion:
-        return self.further[number - 1]() if number else Portion(self.train, self.weights)
-
-    def valid_unknown(self) -> int:
-        return int((self.valid[-1].flat() == UNKNOWN).sum())
+    def shard(self, number: int) -> LoadedShard:
+        return self.further[number - 1]() if number else LoadedShard(self.train, self.weights)
 
     @cached_property
-    def survey(self) -> Survey:
+    def summary(self) -> DatasetSummary:
         digest = hashlib.sha256(repr([len(each) for each in self.vocabularies.values()]).encode())
         sizes, masses = [], []
         for examples, weights in map(self.shard, range(len(self.further) + 1)):
@@ -65,11 +62,7 @@ class Dataset:
             sizes.append(examples[0].size)
             masses.append(float(sizes[-1] if weights is None else weights.sum()))
             del examples, arrays
-        return Survey(sizes, masses, digest.hexdigest())
-
-    def digest(self) -> str:
-        """Differs between any two datasets that would train differently."""
-        return self.survey.digest
+        return DatasetSummary(sizes, masses, digest.hexdigest())
 
 
 def hold_out(group_sizes: Ints, wanted: int, seed: int) -> np.ndarray:
@@ -112,7 +105,7 @@ class Draws:
         pool, turn = divmod(step, self.pool)
         rows = np.concatenate([self._drawn(pool * self.pool + number) for number in range(self.pool)])
         batches = rows[np.argsort(self.lengths[rows], kind="stable")].reshape(self.pool, -1)
-        random = np.random.default_rng([self.seed, _DEALS, pool])
+        random = np.random.default_rng([self.seed, _BATCH_ORDER, pool])
         return random.permutation(batches[random.permutation(self.pool)[turn]])
 
     def _drawn(self, step: int) -> Ints:
@@ -127,7 +120,7 @@ class Stream:
     """The shard and the rows of each step. An epoch visits the shards in a random order."""
 
     def __init__(self, dataset: Dataset, batch: int, seed: int, sorted_batches: int = 1) -> None:
-        sizes, masses, _ = dataset.survey
+        sizes, masses, _ = dataset.summary
         self.dataset, self.seed, self.sorted_batches = dataset, seed, sorted_batches
         self.size = sum(sizes)
         self.batch = min(batch, self.size)
@@ -144,7 +137,7 @@ class Stream:
     def rows(self, step: int) -> Ints:
         """The rows of `step`, in what `examples` holds once this returns."""
         epoch, within = divmod(step, int(self.turns.sum()))
-        order = np.random.default_rng([self.seed, _TURNS, epoch]).permutation(len(self.turns))
+        order = np.random.default_rng([self.seed, _SHARD_ORDER, epoch]).permutation(len(self.turns))
         ends = np.cumsum(self.turns[order])
         place = int(np.searchsorted(ends, within, side="right"))
         if (shard := int(order[place])) != self._loaded:

@@ -11,14 +11,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from phraseloom.errors import UserError
-from phraseloom.neural.data.dataset import Dataset, Examples, Portion, hold_out
-from phraseloom.neural.data.portions import SIDES, read_rows, require_columns, schema_for, shard_files
+from phraseloom.neural.data.dataset import Dataset, Examples, LoadedShard, hold_out
+from phraseloom.neural.data.sharding import read_rows, require_columns, schema_for, shard_files
 from phraseloom.neural.data.sources import words_in
 from phraseloom.neural.data.vocabulary import Vocabulary, count_words
 from phraseloom.neural.settings import NetworkSettings, RnnSettings
-from phraseloom.phrases.table import open_pairs, read_blocks
-
-PAIR_ORDER = [(side, "ascending") for side in SIDES]
+from phraseloom.phrases.table import PAIR_ORDER, SIDES, open_pairs
 
 Counts = Mapping[str, Mapping[str, int]]  # of words, by side
 Vocabularies = Mapping[str, Vocabulary]
@@ -33,11 +31,6 @@ def open_scored_table(path: Path, name: str) -> pq.ParquetFile:
     return file
 
 
-def read_scored_table(path: Path, name: str) -> pa.Table:
-    schema = open_scored_table(path, name).schema_arrow
-    return pa.Table.from_batches(read_blocks(path), schema)
-
-
 def _read_shard(path: Path, schema: pa.Schema) -> pa.Table:
     """Lines as they come; pairs once each and sorted, whatever the file's order."""
     rows = pa.concat_tables([schema.empty_table(), *read_rows(path, schema)])
@@ -46,11 +39,6 @@ def _read_shard(path: Path, schema: pa.Schema) -> pa.Table:
     counts = schema.names[len(SIDES) :]
     distinct = rows.group_by(SIDES, use_threads=False).aggregate([(name, "sum") for name in counts])
     return distinct.rename_columns({f"{name}_sum": name for name in counts}).sort_by(PAIR_ORDER)
-
-
-def read_pair_table(path: Path, counted: bool = False) -> pa.Table:
-    """Each pair of a Parquet file once, sorted; with `count` if `counted`."""
-    return _read_shard(path, schema_for(RnnSettings(sampling="frequency" if counted else "unique")))
 
 
 def shortlists(counts: Counts, settings: NetworkSettings) -> Vocabularies:
@@ -104,13 +92,13 @@ def pair_dataset(
     held = _held_rows(rows, settings.validation, seed, path)
     vocabularies = make_vocabularies(counts, settings)
 
-    def encoded(rows: pa.Table) -> Portion:
+    def encoded(rows: pa.Table) -> LoadedShard:
         weights = rows["count"].to_numpy() if "count" in schema.names else None
         if weights is not None and not (weights.min() >= 0 and weights.sum() > 0):
             raise UserError("has no counts to sample by. Set 'sampling' to 'unique'.", path)
-        return Portion(examples(rows, vocabularies, settings), weights)
+        return LoadedShard(examples(rows, vocabularies, settings), weights)
 
-    def load(file: Path) -> Portion:
+    def load(file: Path) -> LoadedShard:
         return encoded(_read_shard(file, schema))
 
     first = encoded(rows.filter(~held))

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from phraseloom.arrays import Ints, float_sums
+from phraseloom.arrays import Ints, float_sums, offsets_of, run_sums
 from phraseloom.files import PathLike, damaged, read_record, write_record
 from phraseloom.neural.data.subwords import Splitter, alphabet, join_pieces, learn_merges
-from phraseloom.neural.sequences import RESERVED, UNKNOWN, Sequences
+from phraseloom.neural.sequences import END, RESERVED, UNKNOWN, Sequences
 
 if TYPE_CHECKING:
-    from phraseloom.neural.data.spelling import WordTable
+    from phraseloom.ids.words import WordTable
 
 Texts: TypeAlias = Sequence[str] | pa.Array | pa.ChunkedArray
 
@@ -43,11 +43,12 @@ class Words(NamedTuple):
 
 def word_blocks(texts: Texts) -> Iterator[Words]:
     """The words of `texts`, a chunk of texts at a time."""
-    from phraseloom.neural.data.spelling import number_words
+    from phraseloom.ids.arrow import strings_of
+    from phraseloom.ids.words import number_words
 
     texts = as_arrow(texts)
     for start in range(0, len(texts), _CHUNK):
-        yield Words(*number_words(texts[start : start + _CHUNK]))
+        yield Words(*number_words(strings_of(texts[start : start + _CHUNK])))
 
 
 def count_words(texts: Texts) -> Counter[str]:
@@ -112,12 +113,11 @@ class Vocabulary:
 
     def encode(self, texts: Texts) -> Sequences:
         """The symbols of each text, followed by `END`."""
-        from phraseloom.neural.data.spelling import look_up, spell_texts
+        from phraseloom.neural.data.spelling import look_up
 
         if self._split is None:
             return look_up(as_arrow(texts), self._shortlist)
-        parts = [spell_texts(w.tokens, w.lengths, self._lexicon(w.distinct)) for w in word_blocks(texts)]
-        return parts[0] if len(parts) == 1 else Sequences.concatenate(parts)
+        return Sequences.concatenate([self._subwords(words) for words in word_blocks(texts)])
 
     @cached_property
     def _shortlist(self) -> "WordTable":
@@ -125,12 +125,13 @@ class Vocabulary:
 
         return shortlist_table(self._ids)
 
-    def _lexicon(self, words: list[str]) -> Sequences:
-        """The symbols of each word."""
+    def _subwords(self, words: Words) -> Sequences:
         known = self._spellings
-        spellings = [known.get(word) or known.setdefault(word, self.spell(word)) for word in words]
-        lengths = np.fromiter(map(len, spellings), np.int32, len(words))
-        return Sequences.packed(np.fromiter(chain.from_iterable(spellings), np.int32), lengths)
+        spellings = [known.get(word) or known.setdefault(word, self.spell(word)) for word in words.distinct]
+        sizes = np.fromiter(map(len, spellings), np.int32, len(spellings))
+        spelt = Sequences.packed(np.fromiter(chain(*spellings), np.int32), sizes).take(words.tokens)
+        lengths = run_sums(spelt.lengths, offsets_of(words.lengths))
+        return Sequences.packed(np.insert(spelt.flat(), np.cumsum(lengths), END), lengths + 1)
 
     def decode(self, ids: Iterable[int]) -> str:
         """The text that `ids` spell. Reserved ids spell nothing."""

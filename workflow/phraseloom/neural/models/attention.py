@@ -16,9 +16,9 @@ import pyarrow as pa
 import torch
 from torch import Tensor, nn
 
-from phraseloom.neural.data.cutting import Cutter
 from phraseloom.neural.data.dataset import Examples
 from phraseloom.neural.data.pairs import Counts, Vocabularies, both_sides
+from phraseloom.neural.data.subword_dropout import SubwordDropout
 from phraseloom.neural.data.vocabulary import Vocabulary
 from phraseloom.neural.layers import Dropout
 from phraseloom.neural.models.pointer import Pointed, Pointer
@@ -31,18 +31,18 @@ from phraseloom.neural.sequences import END, PAD
 from phraseloom.neural.settings import AttentionSettings
 
 
-class Memory(NamedTuple):
+class KeysAndValues(NamedTuple):
     """What one layer's attention reads. The pointer's has one head, and the source's symbols as values."""
 
     keys: Tensor  # [S, heads, L, E / heads]
     values: Tensor  # the same shape
     mask: Tensor  # [S, 1, 1, L]: minus infinity at padding
 
-    def take(self, sources: Tensor) -> "Memory":
-        return Memory(*(field[sources] for field in self))
+    def take(self, sources: Tensor) -> "KeysAndValues":
+        return KeysAndValues(*(field[sources] for field in self))
 
 
-class Grid(NamedTuple):
+class RowsBySource(NamedTuple):
     """Lays N rows out as [S, width], each source's rows together."""
 
     places: Tensor  # [N], into the flattened grid
@@ -57,18 +57,18 @@ class Grid(NamedTuple):
         return grid.flatten(0, 1).index_select(0, self.places)
 
 
-def _by_source(source: Tensor, sources: int, fixed_shapes: bool) -> Grid:
+def _by_source(source: Tensor, sources: int, fixed_shapes: bool) -> RowsBySource:
     """The grid for rows that belong to `source` [N]. With fixed shapes, each source has equally many."""
     order = source.argsort(stable=True)
     grouped = source[order]
     rank = torch.arange(len(source), device=source.device) - torch.searchsorted(grouped, grouped)
     width = len(source) // sources if fixed_shapes else int(rank.max()) + 1
-    return Grid(torch.empty_like(order).index_copy_(0, order, grouped * width + rank), sources, width)
+    return RowsBySource(torch.empty_like(order).index_copy_(0, order, grouped * width + rank), sources, width)
 
 
-def _even_grid(rows: Tensor, memories: list[Memory]) -> Grid:
+def _even_grid(rows: Tensor, memories: list[KeysAndValues]) -> RowsBySource:
     sources = len(memories[0].keys)
-    return Grid(torch.arange(len(rows), device=rows.device), sources, len(rows) // sources)
+    return RowsBySource(torch.arange(len(rows), device=rows.device), sources, len(rows) // sources)
 
 
 class Recurrent(nn.Module):
@@ -93,14 +93,14 @@ class DecoderLayer(nn.Module):
     def _split(self, grid: Tensor) -> Tensor:
         return grid.unflatten(2, (self.heads, -1)).transpose(1, 2)
 
-    def memory(self, annotations: Tensor, grid: Grid, mask: Tensor) -> Memory:
+    def memory(self, annotations: Tensor, grid: RowsBySource, mask: Tensor) -> KeysAndValues:
         keys, values = grid.spread(self.keys_and_values(annotations)).chunk(2, dim=2)
-        return Memory(self._split(keys).contiguous(), self._split(values).contiguous(), mask)
+        return KeysAndValues(self._split(keys).contiguous(), self._split(values).contiguous(), mask)
 
     def unit_inputs(self, y: Tensor) -> Tensor:
         return self.recurrent.w(self.before_unit(y))
 
-    def forward(self, y: Tensor, h: Tensor, memory: Memory, grid: Grid) -> Tensor:
+    def forward(self, y: Tensor, h: Tensor, memory: KeysAndValues, grid: RowsBySource) -> Tensor:
         """The layer's output [N, E], from its input `y` and its unit's states `h`."""
         y = y + self.dropout(h)
         queries = self.query(self.before_attention(y)) * memory.keys.shape[3] ** -0.5
@@ -153,11 +153,11 @@ class Attention(Network):
         self.embedding.weight.data *= 0.5
 
     @cached_property
-    def _cutter(self) -> Cutter:
-        return Cutter(self.vocabularies["target"])
+    def _subword_dropout(self) -> SubwordDropout:
+        return SubwordDropout(self.vocabularies["target"])
 
     def varied(self, batch: Examples, random: np.random.Generator) -> Examples:
-        return tuple(self._cutter(column, self.settings.subword_dropout, random) for column in batch)
+        return tuple(self._subword_dropout(column, self.settings.subword_dropout, random) for column in batch)
 
     def _embedded(self, symbols: Tensor) -> Tensor:
         e = self.embedding.weight.index_select(0, symbols)
@@ -169,18 +169,14 @@ class Attention(Network):
         inputs = direction.w(self.dropout(self._embedded(prefixes.symbols)))
         return scan(direction.unit, prefixes, inputs.index_select(0, prefixes.symbol)), prefixes.node
 
-    def encode(self, source: Tensor, fixed_shapes: bool = False) -> list[Memory]:
+    def encode(self, source: Tensor, fixed_shapes: bool = False) -> list[KeysAndValues]:
         """Each decoder layer's view of `source` [S, L], and then the pointer's."""
         real, positions = source != PAD, torch.arange(source.shape[1], device=source.device)
         mirrored = torch.where(real, real.sum(dim=1, keepdim=True) - 1 - positions, positions)
         right, right_node = self._read(self.rightwards, source, fixed_shapes)
         left, left_node = self._read(self.leftwards, source.gather(1, mirrored), fixed_shapes)
-        places = (
-            (torch.ones_like(real).flatten().cumsum(0) - 1)
-            if fixed_shapes
-            else real.flatten().nonzero()[:, 0]
-        )
-        grid = Grid(places, *source.shape)
+        every = torch.arange(source.numel(), device=source.device)
+        grid = RowsBySource(every if fixed_shapes else every[real.flatten()], *source.shape)
         states = [
             right.index_select(0, grid.collect(right_node)),
             left.index_select(0, grid.collect(left_node.gather(1, mirrored))),
@@ -190,10 +186,12 @@ class Attention(Network):
         mask = torch.where(real, 0.0, -torch.inf)[:, None, None]
         memories = [layer.memory(annotations, grid, mask) for layer in self.layers]
         if self.pointer:
-            memories.append(Memory(grid.spread(self.pointer.keys(annotations))[:, None], source, mask))
+            memories.append(KeysAndValues(grid.spread(self.pointer.keys(annotations))[:, None], source, mask))
         return memories
 
-    def _point(self, features: Tensor, previous: Tensor, memory: Memory, grid: Grid) -> Pointed:
+    def _point(
+        self, features: Tensor, previous: Tensor, memory: KeysAndValues, grid: RowsBySource
+    ) -> Pointed:
         """For N states, from their `features` and the symbols [N] that they last read."""
         assert self.pointer
         states, read = grid.spread(features), grid.spread(previous[:, None])
@@ -203,7 +201,7 @@ class Attention(Network):
     def _features(self, y: Tensor) -> Tensor:
         return self.after_decoder(y + self.deep_output(y))
 
-    def _decode(self, prefixes: Prefixes, memories: list[Memory], grid: Grid) -> Tensor:
+    def _decode(self, prefixes: Prefixes, memories: list[KeysAndValues], grid: RowsBySource) -> Tensor:
         words = self.dropout(self._embedded(prefixes.symbols))
         y = words.index_select(0, prefixes.symbol)
         for depth, (layer, memory) in enumerate(zip(self.layers, memories, strict=False)):
@@ -214,7 +212,7 @@ class Attention(Network):
             y = layer(y, scan(layer.recurrent.unit, prefixes, inputs), memory, grid)
         return self._features(y)
 
-    def step(self, states: Tensor, previous: Tensor, memories: list[Memory]) -> tuple[Tensor, Tensor]:
+    def step(self, states: Tensor, previous: Tensor, memories: list[KeysAndValues]) -> tuple[Tensor, Tensor]:
         """For N hypotheses, equally many a source: their next states [N, layers, E], and their features."""
         grid, y, after = _even_grid(previous, memories), self._embedded(previous), []
         for layer, memory, state in zip(self.layers, memories, states.unbind(dim=1), strict=False):
@@ -222,7 +220,9 @@ class Attention(Network):
             y = layer(y, after[-1], memory, grid)
         return torch.stack(after, dim=1), self._features(y)
 
-    def copying(self, features: Tensor, previous: Tensor, memories: list[Memory]) -> tuple[Pointed, Tensor]:
+    def copying(
+        self, features: Tensor, previous: Tensor, memories: list[KeysAndValues]
+    ) -> tuple[Pointed, Tensor]:
         """For the `features` that `step` gave: where they point, and their sources' symbols [N, L]."""
         if not self.pointer:
             never = torch.zeros(len(features), 1, device=features.device)

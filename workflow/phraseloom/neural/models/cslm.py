@@ -1,7 +1,6 @@
 """The continuous-space language model (Schwenk 2007): a feed-forward network over n-grams of the target."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
 
 from phraseloom.arrays import Floats, Ints, float_sums, ranges, starts_of
-from phraseloom.neural.data.dataset import Dataset, Examples
+from phraseloom.neural.data.dataset import Examples
 from phraseloom.neural.data.pairs import Vocabularies
 from phraseloom.neural.data.vocabulary import Vocabulary
 from phraseloom.neural.layers import Dropout, embed
@@ -42,11 +41,6 @@ def _distinct_rows(matrix: Ints) -> tuple[Ints, Ints]:
         encoded.dictionary.buffers()[1], matrix.dtype, len(encoded.dictionary) * matrix.shape[1]
     )
     return values.reshape(-1, matrix.shape[1]), encoded.indices.to_numpy()
-
-
-def ngram_dataset(path: Path, settings: CslmSettings, seed: int) -> Dataset:
-    """The n-grams of tokenised text, with every copy of some lines held out."""
-    return Cslm.read(path, settings, seed)
 
 
 class Cslm(Network):

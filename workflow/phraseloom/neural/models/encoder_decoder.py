@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from phraseloom.arrays import Ints
-from phraseloom.neural.data.outline import Outline, outline_of
+from phraseloom.neural.data.trie_sizes import TrieSizes, trie_sizes_of
 from phraseloom.neural.data.vocabulary import Vocabulary
 from phraseloom.neural.layers import Dropout, embed, maxout, tanh
 from phraseloom.neural.models.prefixes import (
@@ -28,24 +28,24 @@ from phraseloom.neural.sequences import END, PAD
 from phraseloom.neural.settings import RnnSettings
 
 
-class Terms(NamedTuple):
-    """What a summary or a previous word adds to the decoder's sums. Neither depends on the state."""
+class Projections(NamedTuple):
+    """A summary or a previous word, multiplied by the decoder's matrices. Neither depends on the state."""
 
     unit: Tensor  # [., blocks * H], to the gates and the candidate
     output: Tensor  # [., 2M], to the maxout layer
 
-    def take(self, rows: Tensor) -> "Terms":
-        return Terms(self.unit.index_select(0, rows), self.output.index_select(0, rows))
+    def take(self, rows: Tensor) -> "Projections":
+        return Projections(self.unit.index_select(0, rows), self.output.index_select(0, rows))
 
-    def add_(self, other: "Terms") -> "Terms":
-        return Terms(self.unit.add_(other.unit), self.output.add_(other.output))
+    def add_(self, other: "Projections") -> "Projections":
+        return Projections(self.unit.add_(other.unit), self.output.add_(other.output))
 
 
 def _last_nodes(prefixes: Prefixes, source: Tensor) -> Tensor:
     return prefixes.node.gather(1, (source != PAD).sum(dim=1, keepdim=True) - 1)[:, 0]
 
 
-class Encoder(nn.Module):
+class PhraseEncoder(nn.Module):
     """Reads a source phrase and its end symbol into the summary `c = tanh(V h_last)`."""
 
     def __init__(self, settings: RnnSettings, symbols: int) -> None:
@@ -77,7 +77,7 @@ class Encoder(nn.Module):
         return tanh(self.v(h.index_select(0, last)))
 
 
-class Decoder(nn.Module):
+class PhraseDecoder(nn.Module):
     """Predicts each target symbol from its state, the previous symbol and the summary."""
 
     def __init__(self, settings: RnnSettings, symbols: int) -> None:
@@ -99,30 +99,30 @@ class Decoder(nn.Module):
         """The first state's output, `tanh(V' c)`: [S, H]."""
         return tanh(self.v(c))
 
-    def summary_terms(self, c: Tensor) -> Terms:
-        return Terms(self.c(c), self.o_c(c))
+    def project_summary(self, c: Tensor) -> Projections:
+        return Projections(self.c(c), self.o_c(c))
 
-    def word_terms(self, previous: Tensor) -> Terms:
+    def project_words(self, previous: Tensor) -> Projections:
         """`END` as the `previous` symbol marks the start, where the embedding is zeros."""
         e = self.dropout(embed(self.embedding, previous)) * (previous != END)[:, None]
-        return Terms(self.w(e), self.o_y(e))
+        return Projections(self.w(e), self.o_y(e))
 
-    def features(self, h: Tensor, terms: Terms) -> Tensor:
+    def features(self, h: Tensor, projections: Projections) -> Tensor:
         """What the softmax reads, `G maxout(O_h h + O_y e + O_c c)`: [N, E]."""
-        return self.reduce(self.dropout(maxout(torch.addmm(terms.output, h, self.o_h.weight.T))))
+        return self.reduce(self.dropout(maxout(torch.addmm(projections.output, h, self.o_h.weight.T))))
 
     def forward(self, c: Tensor, prefixes: Prefixes) -> Tensor:
         """The features [N, E] that predict the symbol after each prefix."""
-        terms = self.word_terms(prefixes.symbols).take(prefixes.symbol)
-        terms = terms.add_(self.summary_terms(c).take(prefixes.root))
-        return self.features(unroll(self.unit, prefixes, terms.unit, self.first(c)), terms)
+        projections = self.project_words(prefixes.symbols).take(prefixes.symbol)
+        projections = projections.add_(self.project_summary(c).take(prefixes.root))
+        return self.features(unroll(self.unit, prefixes, projections.unit, self.first(c)), projections)
 
-    def step(self, state: Tensor, previous: Tensor, summary: Terms) -> tuple[Tensor, Tensor]:
+    def step(self, state: Tensor, previous: Tensor, summary: Projections) -> tuple[Tensor, Tensor]:
         """The next states of N hypotheses that each read a symbol, and their features [N, E]."""
         symbols, symbol = previous.unique(return_inverse=True)
-        terms = self.word_terms(symbols).take(symbol).add_(summary)
-        state = self.unit(terms.unit, state)
-        return state, self.features(self.unit.output(state), terms)
+        projections = self.project_words(symbols).take(symbol).add_(summary)
+        state = self.unit(projections.unit, state)
+        return state, self.features(self.unit.output(state), projections)
 
 
 class EncoderDecoder(Network):
@@ -130,8 +130,8 @@ class EncoderDecoder(Network):
 
     def __init__(self, settings: RnnSettings, vocabularies: Mapping[str, Vocabulary]) -> None:
         super().__init__(settings, vocabularies)
-        self.encoder = Encoder(settings, len(vocabularies["source"]))
-        self.decoder = Decoder(settings, len(vocabularies["target"]))
+        self.encoder = PhraseEncoder(settings, len(vocabularies["source"]))
+        self.decoder = PhraseDecoder(settings, len(vocabularies["target"]))
 
     def initialise(self) -> None:
         if self.settings.initialisation == "paper":
@@ -154,16 +154,16 @@ class EncoderDecoder(Network):
         prefixes = prefixes_of(shifted(target), summary, fixed_shapes)
         return self.decoder.softmax.sequences(self.decoder(c, prefixes), prefixes.node, target, fixed_shapes)
 
-    def outline(self, columns: tuple[Ints, ...]) -> Outline:
-        return outline_of(*columns)
+    def trie_sizes(self, columns: tuple[Ints, ...]) -> TrieSizes:
+        return trie_sizes_of(*columns)
 
-    def score_outlined(self, columns: tuple[Tensor, ...], outline: Outline) -> Tensor:
+    def score_on_gpu(self, columns: tuple[Tensor, ...], trie_sizes: TrieSizes) -> Tensor:
         source, target = columns
-        read = adjacent_prefixes(source, source.new_zeros(len(source)), outline.source_levels)
+        read = adjacent_prefixes(source, source.new_zeros(len(source)), trie_sizes.source_levels)
         last = _last_nodes(read, source)
         running = (last.diff(prepend=last[:1] - 1) != 0).cumsum(0)  # of the runs of one source
-        c = self.encoder.summarise(read, last[first_places(running, outline.sources)])
-        prefixes = adjacent_prefixes(shifted(target), running - 1, outline.target_levels)
+        c = self.encoder.summarise(read, last[first_places(running, trie_sizes.sources)])
+        prefixes = adjacent_prefixes(shifted(target), running - 1, trie_sizes.target_levels)
         return self.decoder.softmax.sequences(
             self.decoder(c, prefixes), prefixes.node, target, fixed_shapes=True
         )

@@ -42,8 +42,8 @@ class Devlin(Network):
         self.register_buffer("probabilities", torch.zeros(self.words, CANDIDATES))
 
     def observe(self, examples: Examples) -> None:
+        from phraseloom.align.block import align_text
         from phraseloom.align.settings import AlignSettings
-        from phraseloom.align.stage import align_text
         from phraseloom.ids.vocabulary import Text
 
         source, target = (

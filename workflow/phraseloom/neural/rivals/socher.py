@@ -48,9 +48,8 @@ class Autoencoder(nn.Module):
         phrases, which = distinct_runs(phrases, fixed_shapes)
         words = phrases[:, : max(phrases.shape[1] - 1, 1)]  # the last column holds no word
         vectors = nn.functional.normalize(embed(self.embedding, words.clamp(min=END).flatten()), dim=1)
-        places = torch.arange(words.numel(), device=words.device).view(
-            words.shape
-        )  # of the nodes, in `vectors`
+        # Where each row's nodes are in `vectors`.
+        places = torch.arange(words.numel(), device=words.device).view(words.shape)
         left, total = (words > END).sum(dim=1), vectors.new_zeros(len(words))
         rows = torch.arange(len(words), device=words.device)
         while places.shape[1] > 1:

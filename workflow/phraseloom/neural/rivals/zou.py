@@ -6,10 +6,11 @@ than its phrases do to the others in the batch.
 
 from torch import Tensor, nn
 
-from phraseloom.neural.data.pairs import SIDES, Vocabularies
+from phraseloom.neural.data.pairs import Vocabularies
 from phraseloom.neural.layers import bag_of_words, closeness, matching
 from phraseloom.neural.network import Network
 from phraseloom.neural.settings import PhraseScorerSettings
+from phraseloom.phrases.table import SIDES
 
 
 class Zou(Network):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +10,8 @@ import torch
 from torch import Tensor
 
 from phraseloom.arrays import Ints
-from phraseloom.neural.devices import DeviceExamples
 from phraseloom.neural.run import phrase_search as search
-from phraseloom.neural.run.phrase_search import Hypotheses
+from phraseloom.neural.run.phrase_search import Beam
 from phraseloom.neural.run.scoring import TrainedScorer
 
 _PIECES_PER_WORD = 4  # room for subwords in a target of a given number of words
@@ -28,18 +28,17 @@ def _generate(
     sources: Sequence[str],
     max_words: int,
     each: int,
-    find: Callable[[Tensor, int], Hypotheses],
+    find: Callable[[Tensor, int], Beam],
 ) -> list[list[Candidate]]:
     """Each source's distinct targets, best first. `find(c, longest)` keeps `each` hypotheses for a source."""
     network = scorer.encoder_decoder()
     vocabulary = network.vocabularies["target"]
     subwords = vocabulary.pieces is not None
-    encoded = DeviceExamples((network.vocabularies["source"].encode(sources),), scorer.runner.hardware.device)
+    encoded = network.vocabularies["source"].encode(sources)
+    longest = max_words * (_PIECES_PER_WORD if subwords else 1)
 
     def work(rows: Ints) -> list[tuple[int, str, float]]:
-        found = find(
-            network.summaries(*encoded.batch(rows)), max_words * (_PIECES_PER_WORD if subwords else 1)
-        )
+        found = find(network.summaries(scorer.batch(encoded, rows)), longest)
         texts = map(vocabulary.decode, found.symbols.tolist())
         return list(zip(rows[found.source.cpu().numpy()].tolist(), texts, found.score.tolist(), strict=True))
 
@@ -62,13 +61,8 @@ def best_targets(
 ) -> list[list[Candidate]]:
     """By beam search, up to `beam` targets for each source that score within `margin` of its best."""
     decoder = scorer.encoder_decoder().decoder
-    return _generate(
-        scorer,
-        sources,
-        max_words,
-        beam,
-        lambda c, longest: search.beam_search(decoder, c, beam, longest, margin),
-    )
+    find = partial(search.beam_search, decoder, width=beam, margin=margin)
+    return _generate(scorer, sources, max_words, beam, lambda c, longest: find(c, longest=longest))
 
 
 def sampled_targets(
@@ -78,10 +72,10 @@ def sampled_targets(
     decoder = scorer.encoder_decoder().decoder
     random = torch.Generator(scorer.runner.hardware.device).manual_seed(seed)
 
-    def draw(c: Tensor, longest: int) -> Hypotheses:
+    def draw(c: Tensor, longest: int) -> Beam:
         sizes = np.diff([*range(0, samples, _HYPOTHESES), samples]).tolist()
         parts = [search.sample(decoder, c.expand(size, -1), longest, temperature, random) for size in sizes]
-        found = Hypotheses(*map(torch.cat, zip(*parts, strict=True)))
+        found = Beam(*map(torch.cat, zip(*parts, strict=True)))
         return found._replace(source=torch.zeros_like(found.source))
 
     return _generate(scorer, [source], max_words, samples, draw)[0]

@@ -9,22 +9,22 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from phraseloom.neural.models.encoder_decoder import Decoder
+from phraseloom.neural.models.encoder_decoder import PhraseDecoder
 from phraseloom.neural.models.softmax import Entries, FactoredSoftmax, entries_above
 from phraseloom.neural.sequences import END, RESERVED, UNKNOWN
 
 _LOWEST = torch.finfo(torch.float32).min  # a floor that admits everything but minus infinity
 
 
-class Hypotheses(NamedTuple):
+class Beam(NamedTuple):
     """N targets, finished or not."""
 
     source: Tensor  # [N] which source each translates
     score: Tensor  # [N]
     symbols: Tensor  # [N, longest], filled out with END
 
-    def take(self, rows: Tensor) -> "Hypotheses":
-        return Hypotheses(*(field[rows] for field in self))
+    def take(self, rows: Tensor) -> "Beam":
+        return Beam(*(field[rows] for field in self))
 
 
 def _best_of_each(source: Tensor, score: Tensor, count: int) -> tuple[Tensor, Tensor]:
@@ -37,7 +37,7 @@ def _best_of_each(source: Tensor, score: Tensor, count: int) -> tuple[Tensor, Te
 
 
 def _extensions(
-    softmax: FactoredSoftmax, features: Tensor, live: Hypotheses, floor: Tensor, width: int
+    softmax: FactoredSoftmax, features: Tensor, live: Beam, floor: Tensor, width: int
 ) -> tuple[Tensor, Entries]:
     """Each hypothesis's score if it ends here [N]; and each source's best extensions above `floor` [S]."""
     head, priors = (part + live.score[:, None] for part in softmax.first_level(features))
@@ -53,24 +53,19 @@ def _extensions(
 
 
 def beam_search(
-    decoder: Decoder, c: Tensor, width: int, longest: int, margin: float = math.inf
-) -> Hypotheses:
+    decoder: PhraseDecoder, c: Tensor, width: int, longest: int, margin: float = math.inf
+) -> Beam:
     """Up to `width` targets for each summary in `c` [S, H], within `margin` of its best; best first."""
     sources = torch.arange(len(c), device=c.device)
-    live = Hypotheses(
-        sources, c.new_zeros(len(c), dtype=torch.float32), sources.new_full((len(c), longest), END)
-    )
+    live = Beam(sources, c.new_zeros(len(c), dtype=torch.float32), sources.new_full((len(c), longest), END))
     finished, floor = live.take(sources[:0]), torch.full_like(live.score, _LOWEST)
-    summary, state, previous = (
-        decoder.summary_terms(c),
-        decoder.unit.start(decoder.first(c)),
-        live.symbols[:, 0],
-    )
+    summary, state = decoder.project_summary(c), decoder.unit.start(decoder.first(c))
+    previous = live.symbols[:, 0]
     for length in range(longest + 1):
         state, features = decoder.step(state, previous, summary.take(live.source))
         ended, extensions = _extensions(decoder.softmax, features, live, floor, width)
         if length:
-            finished = Hypotheses(*map(torch.cat, zip(finished, live._replace(score=ended), strict=True)))
+            finished = Beam(*map(torch.cat, zip(finished, live._replace(score=ended), strict=True)))
             best, rank = _best_of_each(finished.source, finished.score, width)
             finished = finished.take(best)
             # Scores only fall, so what is below a source's last place, or its margin, can be dropped.
@@ -86,11 +81,11 @@ def beam_search(
 
 
 def sample(
-    decoder: Decoder, c: Tensor, longest: int, temperature: float, random: torch.Generator
-) -> Hypotheses:
+    decoder: PhraseDecoder, c: Tensor, longest: int, temperature: float, random: torch.Generator
+) -> Beam:
     """One draw for each summary in `c` [S, H], without those that had not ended after `longest` symbols."""
     source = torch.arange(len(c), device=c.device)
-    summary, state = decoder.summary_terms(c), decoder.unit.start(decoder.first(c))
+    summary, state = decoder.project_summary(c), decoder.unit.start(decoder.first(c))
     previous, score = torch.full_like(source, END), c.new_zeros(len(c), dtype=torch.float32)
     drawn: list[Tensor] = []
     going = torch.ones_like(source, dtype=torch.bool)
@@ -103,4 +98,4 @@ def sample(
         going &= previous != END
         drawn.append(torch.where(going, previous, END))
     symbols = nn.functional.pad(torch.stack(drawn, dim=1), (0, longest - len(drawn)), value=END)
-    return Hypotheses(source, score, symbols).take(~going)
+    return Beam(source, score, symbols).take(~going)

@@ -14,18 +14,13 @@ from torch import Tensor
 from phraseloom.arrays import Floats, Ints
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
-from phraseloom.neural.data.batches import padded, sent
+from phraseloom.neural.data.batches import on_device, padded, sent
 from phraseloom.neural.data.dataset import Examples, take
 from phraseloom.neural.data.vocabulary import Texts, as_arrow
-from phraseloom.neural.devices import (
-    Hardware,
-    choose_hardware,
-    halved,
-    torch_threads,
-    worker_pool,
-)
+from phraseloom.neural.devices import Hardware, choose_hardware, halved, torch_threads, worker_pool
 from phraseloom.neural.models.encoder_decoder import EncoderDecoder
 from phraseloom.neural.network import Network
+from phraseloom.neural.sequences import Sequences
 from phraseloom.neural.store import load_model
 from phraseloom.progress import Progress
 
@@ -78,9 +73,8 @@ class Runner:
             if objective:
                 return network(columns)
             if self.hardware.is_gpu:
-                return network.score_outlined(
-                    columns, network.outline(tuple(matrix.numpy() for matrix in held))
-                )
+                sizes = network.trie_sizes(tuple(matrix.numpy() for matrix in held))
+                return network.score_on_gpu(columns, sizes)
             return network.score(columns)
 
         with self._turn if self.hardware.is_gpu else nullcontext():
@@ -107,6 +101,10 @@ class TrainedScorer:
         if not isinstance(self.network, EncoderDecoder):
             raise UserError("is not an encoder-decoder. Give a folder such as models/rnn.", self.folder)
         return self.network
+
+    def batch(self, sources: Sequences, rows: Ints) -> Tensor:
+        """Some of the encoded `sources` as a padded matrix on the network's device."""
+        return on_device((sources.take(rows),), self.runner.hardware.device)[0]
 
     def score(self, sources: Texts, targets: Texts) -> np.ndarray:
         """One score for each pair of phrases."""

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from phraseloom.errors import UserError
-from phraseloom.neural.devices import DeviceExamples
 from phraseloom.neural.models.attention import Attention
 from phraseloom.neural.run.scoring import TrainedScorer
 from phraseloom.neural.run.sentence_search import best_translations
@@ -24,9 +23,8 @@ def own_translations(scorer: TrainedScorer, sources: Sequence[str], width: int) 
     encoded = network.vocabularies["source"].encode(sources)
     order = np.argsort(encoded.lengths, kind="stable")
     order = order[(encoded.lengths[order] > 1) & (encoded.lengths[order] <= LONGEST)]
-    held = DeviceExamples((encoded.take(order),), scorer.runner.hardware.device)
     batches = scorer.runner.map(
-        lambda rows: best_translations(network, held.batch(rows)[0], width),
+        lambda rows: best_translations(network, scorer.batch(encoded, order[rows]), width),
         len(order),
         max(HYPOTHESES_PER_BATCH // width, 1),
         "translating, sentences",

@@ -9,7 +9,6 @@ import torch
 
 from phraseloom.arrays import Floats
 from phraseloom.files import write_bytes
-from phraseloom.neural.devices import DeviceExamples
 from phraseloom.neural.run.scoring import TrainedScorer
 from phraseloom.phrases.table import write_table
 
@@ -25,9 +24,9 @@ def word_vectors(scorer: TrainedScorer, words: Sequence[str], side: str) -> Floa
 def phrase_vectors(scorer: TrainedScorer, phrases: Sequence[str]) -> Floats:
     """The summary `c` of each source phrase: [n, H]."""
     network = scorer.encoder_decoder()
-    encoded = DeviceExamples((network.vocabularies["source"].encode(phrases),), scorer.runner.hardware.device)
+    encoded = network.vocabularies["source"].encode(phrases)
     parts = scorer.runner.map(
-        lambda rows: network.summaries(*encoded.batch(rows)).float().cpu(),
+        lambda rows: network.summaries(scorer.batch(encoded, rows)).float().cpu(),
         len(phrases),
         network.scoring_batch,
     )

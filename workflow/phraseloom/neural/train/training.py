@@ -17,19 +17,20 @@ from phraseloom.errors import UserError
 from phraseloom.files import atomic, check_output, write_record
 from phraseloom.neural import store
 from phraseloom.neural.data.dataset import Dataset, Examples, Stream, take
-from phraseloom.neural.data.drills import drill_pairs, drills_before
-from phraseloom.neural.data.portions import sharded
+from phraseloom.neural.data.sharding import sharded
 from phraseloom.neural.devices import Hardware, choose_hardware, torch_threads, worker_pool
 from phraseloom.neural.network import Network
-from phraseloom.neural.records import CURVE_FORMAT, MODEL_FORMAT
+from phraseloom.neural.records import CURVE, CURVE_FORMAT, MODEL_FORMAT
 from phraseloom.neural.registry import find_scorer
 from phraseloom.neural.run.scoring import Runner
-from phraseloom.neural.sequences import Sequences
+from phraseloom.neural.sequences import UNKNOWN
 from phraseloom.neural.settings import NetworkSettings
 from phraseloom.neural.train.checkpoint import Checkpoint, History, Point
-from phraseloom.neural.train.gradients import gradients_for, threads_per_shard
+from phraseloom.neural.train.cuda_graphs import GraphedGradients
+from phraseloom.neural.train.curriculum import phrase_steps_before, weighted_pairs
+from phraseloom.neural.train.distributed import Workers, launched_workers
+from phraseloom.neural.train.gradients import GpuGradients, Gradients, ShardedGradients, threads_per_shard
 from phraseloom.neural.train.muon import Muon, hidden_matrices
-from phraseloom.neural.train.team import Team, launched_team
 from phraseloom.progress import Progress, duration, log
 from phraseloom.settings import warn_of_idle
 
@@ -64,6 +65,14 @@ def batch_size(settings: NetworkSettings, dataset: Dataset) -> int:
     return min(settings.batch, max(int(fitting), 1)) if settings.batch_symbols else settings.batch
 
 
+def _gradients_for(network: Network, hardware: Hardware, threads: int, cuda_graphs: bool) -> Gradients:
+    if hardware.is_gpu:
+        return (GraphedGradients if cuda_graphs else GpuGradients)(network, hardware)
+    if cuda_graphs:
+        raise UserError("CUDA graphs need a GPU, and this training is on the CPU. Leave --cuda-graphs out.")
+    return ShardedGradients(network, hardware, threads)
+
+
 def _reseed(seed: int, *stream: int) -> None:
     torch.manual_seed(int(np.random.SeedSequence(seed, spawn_key=stream).generate_state(1)[0]))
 
@@ -83,6 +92,7 @@ class Trainer:
         seed: int,
         threads: int,
         table: Path | None = None,
+        cuda_graphs: bool = False,
     ) -> None:
         self.settings: NetworkSettings = network.settings
         self.dataset, self.hardware, self.seed = dataset, hardware, seed
@@ -92,31 +102,29 @@ class Trainer:
         self.network = network.to(hardware.device)
         self.optimiser = make_optimiser(network, self.settings, 1 if hardware.is_gpu else threads)
         self.draws = Stream(dataset, batch_size(self.settings, dataset), seed, network.sorted_batches)
-        self.gradients = gradients_for(network, dataset.train, hardware, threads)
-        self.team, self.started = Team.joined(), time.monotonic()
+        self.gradients = _gradients_for(network, hardware, threads, cuda_graphs)
+        self.workers, self.started = Workers.joined(), time.monotonic()
         self.share_done = 0.0
         self.runner = Runner(network, hardware, threads)
-        # The held-out examples are views into the whole text. Copy them, so that only they go to the GPU.
-        self.valid = tuple(Sequences.packed(column.flat(), column.lengths) for column in dataset.valid)
         own_steps = planned_steps(self.settings, self.draws.size / self.draws.batch)
-        self.drill_steps = self.settings.drill_steps(own_steps) if table else 0
-        self.drills = self._drills(table) if table and self.drill_steps else self.draws
-        self.steps = own_steps + self.drill_steps
+        self.phrase_steps = self.settings.phrase_steps(own_steps) if table else 0
+        self.phrases = self._phrase_stream(table) if table and self.phrase_steps else self.draws
+        self.steps = own_steps + self.phrase_steps
         self.steps_per_epoch = self.draws.size / self.draws.batch * (self.steps / own_steps)
         self.round_steps = math.ceil(min(self.settings.validate_every or math.inf, self.steps_per_epoch))
 
-    def _drills(self, table: Path) -> Stream:
+    def _phrase_stream(self, table: Path) -> Stream:
         """The table's pairs, in batches of as many symbols as the others have."""
-        pairs, weights = drill_pairs(table)
+        pairs, weights = weighted_pairs(table)
         examples = self.network.examples(pairs, self.dataset.vocabularies, self.settings)
         symbols = self.draws.batch * self.dataset.train[-1].lengths.mean()
         batch = math.ceil(symbols / np.average(examples[-1].lengths, weights=weights))
-        drills = dataclasses.replace(self.dataset, train=examples, weights=weights, further=())
-        return Stream(drills, batch, self.seed, self.network.sorted_batches)
+        phrases = dataclasses.replace(self.dataset, train=examples, weights=weights, further=())
+        return Stream(phrases, batch, self.seed, self.network.sorted_batches)
 
     def _batch(self, number: int) -> Examples:
-        drilled, after = (drills_before(step, self.drill_steps, self.steps) for step in (number, number + 1))
-        stream, turn = (self.drills, drilled) if after > drilled else (self.draws, number - drilled)
+        before, after = (phrase_steps_before(n, self.phrase_steps, self.steps) for n in (number, number + 1))
+        stream, turn = (self.phrases, before) if after > before else (self.draws, number - before)
         rows = stream.rows(turn)  # it may load another shard
         return self.network.varied(
             take(stream.examples, rows), np.random.default_rng([self.seed, _VARY, number])
@@ -125,7 +133,9 @@ class Trainer:
     def _goes_on(self, number: int) -> bool:
         """Whether step `number` is within the budget of steps or of time."""
         if self.settings.seconds:
-            self.share_done = self.team.leaders((time.monotonic() - self.started) / self.settings.seconds)
+            self.share_done = self.workers.broadcast(
+                (time.monotonic() - self.started) / self.settings.seconds
+            )
             return self.share_done < 1 or not number
         return number < self.steps
 
@@ -141,15 +151,15 @@ class Trainer:
         if self.settings.optimiser != "adadelta":
             for group in self.optimiser.param_groups:
                 group["lr"] = self._rate(number)
-        batch = self.gradients.examples = self._batch(number)
-        loss = self.team.gradients(self.gradients, self.network, np.arange(batch[0].size))
+        batch = self._batch(number)
+        loss = self.workers.gradients(self.gradients, self.network, batch)
         torch.nn.utils.clip_grad_norm_(self.network.parameters(), self.settings.clip_norm, foreach=True)
         self.optimiser.step()
         return loss, int(batch[-1].lengths.sum())
 
     def _round(self, first: int, progress: Progress, note: str) -> tuple[int, float]:
         """Train from step `first` to the next validation. Returns the step after, and the mean loss."""
-        _reseed(self.seed, first, *([self.team.rank] if self.team.rank else []))
+        _reseed(self.seed, first, *([self.workers.rank] if self.workers.rank else []))
         self.network.train()
         total, symbols = torch.zeros((), dtype=torch.float64, device=self.hardware.device), 0
         number = first
@@ -161,8 +171,8 @@ class Trainer:
 
     def _validate(self) -> float:
         self.network.eval()
-        total = self.runner(self.valid, objective=True).sum(dtype=np.float64)
-        return self.team.leaders(-float(total / self.dataset.valid[-1].lengths.sum()))
+        total = self.runner(self.dataset.valid, objective=True).sum(dtype=np.float64)
+        return self.workers.broadcast(-float(total / self.dataset.valid[-1].lengths.sum()))
 
     def run(self, name: str, checkpoint: Checkpoint | None = None) -> History:
         """Train until the steps or the patience run out, and leave the best weights in the network."""
@@ -184,7 +194,7 @@ class Trainer:
                 valid_loss=valid_loss,
             )
             history.add(point, self.network)
-            if checkpoint and self.team.leads:
+            if checkpoint and self.workers.is_main:
                 checkpoint.save(self.network, self.optimiser, history)
         store.set_weights(self.network, history.best_weights)
         return history
@@ -198,7 +208,7 @@ def learning_curve(trainer: Trainer, history: History) -> dict[str, Any]:
     """
     dataset = trainer.dataset
     examples, symbols = dataset.valid[-1].size, int(dataset.valid[-1].lengths.sum())
-    unknown = dataset.valid_unknown()
+    unknown = int((dataset.valid[-1].flat() == UNKNOWN).sum())
     nats = history.best["valid_loss"] * symbols + unknown * math.log(max(dataset.unknown_words, 1))
     return {
         "points": history.points,
@@ -208,11 +218,6 @@ def learning_curve(trainer: Trainer, history: History) -> dict[str, Any]:
         "parameters": sum(parameter.numel() for parameter in trainer.network.parameters()),
         "device": trainer.hardware.name,
     }
-
-
-def _reads_for_itself(network_class: type[Network]) -> bool:
-    """Whether it overrides `Network.read`, and so must be given the data file whole, not in portions."""
-    return any("read" in vars(base) for base in network_class.__mro__ if base is not Network)
 
 
 def train(
@@ -225,12 +230,13 @@ def train(
     checkpoint: Path | None = None,
     text: Path | None = None,
     table: Path | None = None,
+    cuda_graphs: bool = False,
 ) -> None:
     """Train the scorer `kind` on `data`, and store it in the folder `output`.
 
     A run that was killed resumes from the folder `checkpoint`. `text` is the corpus's text pipeline, which
     is kept with the model so that it can take phrases as they are typed. An attention model with few
-    sentences also trains on the phrase pairs of their `table`.
+    sentences also trains on the phrase pairs of their `table`. `cuda_graphs` needs a GPU.
     """
     scorer = find_scorer(kind)
     settings = settings or scorer.settings()
@@ -239,42 +245,37 @@ def train(
     network_class, name = scorer.network_class(), output.name
     threads = threads or torch.get_num_threads()
     with ExitStack() as stack:
-        team = stack.enter_context(launched_team(settings.device))
+        workers = stack.enter_context(launched_workers(settings.device))
         hardware = choose_hardware(settings.device, settings.precision)
         if settings.device == "auto" and not hardware.is_gpu:
             log.info("No GPU was found: training %s on the CPU.", name)
-        if not _reads_for_itself(network_class):
-            scratch = output.resolve().parent / f".partial.{name}.shards.{team.rank}"
-            data = stack.enter_context(sharded(data, settings, seed, scratch))
+        scratch = output.resolve().parent / f".partial.{name}.shards.{workers.rank}"
+        data = stack.enter_context(sharded(data, settings, seed, scratch))
         dataset = network_class.read(data, settings, seed)
         stack.enter_context(torch_threads(threads_per_shard(threads, settings.shards)))
         stack.enter_context(torch.random.fork_rng(devices=[]))
         network = network_class(settings, dataset.vocabularies)
-        trainer = Trainer(network, dataset, hardware, seed, threads, table)
-        digests = dataset.digest() + (trainer.drills.dataset.digest() if trainer.drill_steps else "")
+        trainer = Trainer(network, dataset, hardware, seed, threads, table, cuda_graphs)
+        digests = dataset.summary.digest + (
+            trainer.phrases.dataset.summary.digest if trainer.phrase_steps else ""
+        )
         identity = json.dumps([kind, scorer.revision, dataclasses.asdict(settings), seed, digests])
         saved = Checkpoint(checkpoint, identity) if checkpoint else None
         budget = duration(settings.seconds) if settings.seconds else f"up to {trainer.steps:,} steps"
         log.info("Training %s on %s examples, for %s.", name, f"{trainer.draws.size:,}", budget)
-        if trainer.drill_steps:
-            log.info("Of those steps, %s are on the table's phrase pairs.", f"{trainer.drill_steps:,}")
-        if team.size > 1:
-            log.info("Each batch is shared out, in %d processes.", team.size)
+        if trainer.phrase_steps:
+            log.info("Of those steps, %s are on the table's phrase pairs.", f"{trainer.phrase_steps:,}")
+        if workers.size > 1:
+            log.info("Each batch is shared out, in %d processes.", workers.size)
         history = trainer.run(name, saved)
-    if not team.leads:
+    if not workers.is_main:
         return
     with atomic(output, MODEL_FORMAT[0]) as folder:
         store.save_model(folder, kind, trainer.network)
-        write_record(folder / store.CURVE, *CURVE_FORMAT, learning_curve(trainer, history))
+        write_record(folder / CURVE, *CURVE_FORMAT, learning_curve(trainer, history))
         if text:
             shutil.copyfile(text, folder / store.TEXT)
     if saved:
         saved.remove()
-    best = history.best
-    log.info(
-        "Trained %s in %s: held-out loss %.3f at step %d.",
-        name,
-        duration(history.seconds),
-        best["valid_loss"],
-        best["step"],
-    )
+    loss, step = history.best["valid_loss"], history.best["step"]
+    log.info("Trained %s in %s: held-out loss %.3f at step %d.", name, duration(history.seconds), loss, step)

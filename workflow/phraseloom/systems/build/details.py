@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from phraseloom.files import write_text
 from phraseloom.memory.matches import Memory
-from phraseloom.systems.confidence import Confidence
-from phraseloom.systems.finishing import Translation
 from phraseloom.text.segment import Segment
+from phraseloom.translate.write.confidence import Confidence
+from phraseloom.translate.write.finishing import Translation
 
 
 class Detail(NamedTuple):
@@ -31,7 +31,7 @@ def describe(
     if memory:
         nearest = [matches[0].pair.target if matches else "" for _, matches in memory.close(segments, 0.0)]
     for one, target in zip(translations, nearest, strict=True):
-        sureness = confidence(one.signs) if confidence and one.signs else one.confidence
+        sureness = confidence(one.quality_features) if confidence and one.quality_features else one.confidence
         yield Detail(one.origin, one.match, sureness, one.flags, target)
 
 

@@ -1,37 +1,31 @@
 """One tuning run of a decoder, and its translations of the dev and test sets."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
-from phraseloom.corpus.folder import DEV, CorpusFolder, EvaluationSet, all_segments, read_set
-from phraseloom.decode.settings import DecodeSettings
+from phraseloom.corpus.folder import DEV, EvaluationSet, all_segments, read_set
 from phraseloom.files import PathLike, read_record, write_record
 from phraseloom.progress import log
 from phraseloom.shards import WHOLE, Shard
-from phraseloom.systems.store import Parts
-from phraseloom.systems.tasks import Job
+from phraseloom.systems.store import System
+from phraseloom.translate.engine import Engine, Tuning
+from phraseloom.translate.models import Models
+from phraseloom.translate.read.tasks import SegmentTasks, all_tasks
 from phraseloom.tune.bleu import References
-from phraseloom.tune.loop import Tuned, tune_decoder
+from phraseloom.tune.loop import TuningResult, tune_decoder
 from phraseloom.tune.metric import references_for
 from phraseloom.tune.settings import TuneSettings
 
 KIND, FORMAT_VERSION = "tuning run", 1
-
-
-def parts_of(
-    corpus: PathLike, index: PathLike, language_model: PathLike, pretrained: Path | None = None
-) -> Parts:
-    folder = CorpusFolder(corpus)
-    memory = folder.memory if folder.memory.exists() else None
-    return Parts(folder.pipeline, Path(index), Path(language_model), memory, pretrained)
+DECODED_AT_ONCE = 512  # dev sentences in tuning, which bounds the memory that their lists take
 
 
 def tunable(
-    jobs: Sequence[Job], dev: EvaluationSet, metric: str, tokenized: bool
+    read: Sequence[SegmentTasks], dev: EvaluationSet, metric: str, tokenized: bool
 ) -> tuple[list[int], References]:
     """The dev sentences whose translation the weights decide in one list, and their references."""
-    numbers = [number for number, job in enumerate(jobs) if job.is_one_search]
+    numbers = [number for number, segment in enumerate(read) if segment.is_one_search]
     return numbers, references_for(
         [[lines[number] for number in numbers] for lines in dev.reference_tokens], metric, tokenized
     )
@@ -41,57 +35,62 @@ def read_run(path: PathLike) -> dict[str, Any]:
     return read_record(path, KIND, FORMAT_VERSION)
 
 
+def _models(system: System, **proposals: PathLike | None) -> Models:
+    """The system's models, where a file from `write_proposals` stands for the model in each named role."""
+    if not any(proposals.values()):
+        return system.models()
+    from phraseloom.systems.build.proposals import StoredProposals  # here, as Arrow is slow to import
+
+    stored: dict[str, Any] = {role: StoredProposals(path) for role, path in proposals.items() if path}
+    return replace(system.models(), **stored)
+
+
 def tune(
     corpus: PathLike,
-    parts: Parts,
+    system: System,
     output: PathLike,
-    search: DecodeSettings,
     settings: TuneSettings,
     seed: int = 1,
     threads: int = 1,
-    advice: Path | None = None,
+    advice: PathLike | None = None,
 ) -> None:
-    """Tune the decoder on the corpus's dev set, and write the weights."""
-    engine, dev = parts.engine(search, advice), read_set(corpus, DEV)
-    jobs = engine.read(dev.segments())
-    numbers, references = tunable(jobs, dev, settings.metric, engine.pipeline.tokenized)
+    """Tune the search on the corpus's dev set, and write the weights."""
+    engine, dev = Engine(_models(system, phrase_proposer=advice)), read_set(corpus, DEV)
+    read, searcher = engine.read(dev.segments()), engine.searcher
+    numbers, references = tunable(read, dev, settings.metric, engine.models.pipeline.tokenized)
     if numbers:
-        tuned = tune_decoder(
-            engine, [jobs[number].tasks[0] for number in numbers], references, seed, settings, threads
-        )
+        tasks = all_tasks(read[number] for number in numbers)
+        parts = [tasks[first : first + DECODED_AT_ONCE] for first in range(0, len(tasks), DECODED_AT_ONCE)]
+        tuned = tune_decoder(searcher, parts, references, seed, settings, threads)
     else:
         log.warning(
             "warning: nothing was tuned, as the memory or the markup decides every dev line. Give others."
         )
-        tuned = Tuned(engine.layout.first_weights(), 0.0, [0.0])
-    record = {"seed": seed, "weights": engine.layout.named(tuned.weights), "history": tuned.history}
+        tuned = TuningResult(searcher.layout.first_weights(), 0.0, [0.0])
+    record = {"seed": seed, "weights": searcher.layout.named(tuned.weights), "history": tuned.history}
     write_record(output, KIND, FORMAT_VERSION, record)
 
 
 def decode_sets(
     corpus: PathLike,
-    parts: Parts,
+    system: System,
     run: PathLike,
     output: PathLike,
-    search: DecodeSettings,
     size: int,
     threads: int = 1,
     own: PathLike | None = None,
     shard: Shard = WHOLE,
-    advice: Path | None = None,
+    advice: PathLike | None = None,
 ) -> None:
     """Write the `size` best translations of every dev and test sentence, under a run's weights.
 
-    `own` is a file from `translate_sets`, whose translations join the lists, and `advice` one from
-    `advise_sets`.
+    `own` holds the proposals that join the lists whole, and `advice` those whose phrases become options.
     """
-    from phraseloom.systems.build.lists import read_translations, write_lists
+    from phraseloom.systems.build.lists import write_lists
 
-    engine = parts.engine(search, advice)
-    tasks = [task for job in engine.read(all_segments(corpus)) for task in job.tasks]
+    models = _models(system, proposer=own, phrase_proposer=advice)
+    engine = Engine(models, Tuning(read_run(run)["weights"]), threads)
+    tasks = all_tasks(engine.read(all_segments(corpus)))
     taken = shard.run(len(tasks))
-    first, end = (sum(len(task.pieces) for task in tasks[:stop]) for stop in (taken.start, taken.stop))
-    weights = engine.layout.vector(read_run(run)["weights"])
-    proposed = read_translations(own)[first:end] if own else None
-    found = engine.decode(engine.prepare(tasks[taken.start : taken.stop]), weights, size, threads, proposed)
-    write_lists(found, output, first)
+    first = sum(len(task.pieces) for task in tasks[: taken.start])
+    write_lists(engine.search(tasks[taken.start : taken.stop], size), output, first)

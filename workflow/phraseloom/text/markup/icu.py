@@ -102,11 +102,8 @@ class _Hoister:
         added = {name: given["other"] for name in needed if name not in given}
         if "=1" in given and not any(category(self.language, n) == "one" for n in (0, 21)):
             added.pop("one", None)
-        return (
-            {name: inner for name, inner in given.items() if name != "other"}
-            | added
-            | {"other": given["other"]}
-        )
+        kept = {name: inner for name, inner in given.items() if name != "other"}
+        return kept | added | {"other": given["other"]}
 
     def _form(self, choice: dict[str, Any], selector: str) -> str:
         if choice["type"] != "plural":

@@ -25,7 +25,7 @@ class Slot(NamedTuple):
     kind: str  # as in `Mark`
 
 
-class Pair(NamedTuple):
+class MarkPair(NamedTuple):
     """Two marks around the tokens `start:end`. Brackets are the first and last of those tokens themselves."""
 
     opening: str
@@ -39,12 +39,10 @@ class Pair(NamedTuple):
 class Parsed:
     tokens: list[str]  # in the case that they were typed in
     slots: dict[int, Slot] = field(default_factory=dict)  # by token
-    pairs: list[Pair] = field(default_factory=list)  # in the order in which they open
+    pairs: list[MarkPair] = field(default_factory=list)  # in the order in which they open
     # What stands before a token, or after the last, and no word may cross: outer space, bullets, `<p>`.
     walls: dict[int, str] = field(default_factory=dict)
-    gaps: dict[int, str] = field(
-        default_factory=dict
-    )  # other white space before a token, such as a line break
+    gaps: dict[int, str] = field(default_factory=dict)  # other space before a token, such as a line break
     key: AccessKey | None = None
     unpaired: bool = False
 
@@ -191,4 +189,4 @@ def _attach(parsed: Parsed, marks: list[Mark], text: str, plain: _Plain) -> None
                 end = bisect_right(ends, plain.offsets[closer]) + 1
             while position < end - 1 and starts[position] == ends[position]:  # a lone join mark
                 position += 1
-            parsed.pairs.append(Pair(written, text[closer.start : closer.end], position, end, mark.kind))
+            parsed.pairs.append(MarkPair(written, text[closer.start : closer.end], position, end, mark.kind))

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 from phraseloom.text.marks import is_word
@@ -53,9 +54,8 @@ def _fill_slots(source: Parsed, words: list[str], spaces: list[str], placement: 
             word + space for word, space in zip(words[at + 1 : at + 3], spaces[at + 2 :], strict=False)
         )
         if not spaces[at + 1] and _is_spaced_letter(following[:2].rstrip()):
-            words[at + 1] = (
-                "" if words[at + 1] == "-" else words[at + 1]
-            )  # a compound would lengthen an address
+            if words[at + 1] == "-":  # in `example.com-Seite`, the compound would lengthen the address
+                words[at + 1] = ""
             spaces[at + 1] = " "
 
 
@@ -64,9 +64,8 @@ def restore(source: Parsed, tokens: Sequence[str], joined: str, placement: Place
     spans = token_spans(tokens, joined)
     words = [joined[start:end] for start, end in spans]
     edges = [0, *(edge for span in spans for edge in span), len(joined)]
-    spaces = [
-        joined[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)
-    ]  # before each token
+    # What stands before each token, and after the last.
+    spaces = [joined[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
     _fill_slots(source, words, spaces, placement)
     _gaps(source, spaces, placement)
     for position, at in placement.walls.items():
@@ -74,12 +73,8 @@ def restore(source: Parsed, tokens: Sequence[str], joined: str, placement: Place
             spaces[at + 1] = ""
         spaces[at] = source.gaps.get(position, "") + source.walls[position]
     if source.key:
-        _mark_key(
-            source,
-            words,
-            spaces,
-            [is_word(token) and at not in placement.slots for at, token in enumerate(tokens)],
-        )
+        usable = [is_word(token) and at not in placement.slots for at, token in enumerate(tokens)]
+        _mark_key(source, words, spaces, usable)
     quotes = [span for pair, span in zip(source.pairs, placement.pairs, strict=True) if pair.kind == "quote"]
     for pair, (start, end) in reversed(list(zip(source.pairs, placement.pairs, strict=True))):  # inner first
         if pair.kind == "quote":
@@ -97,9 +92,7 @@ def _mark_key(source: Parsed, words: list[str], spaces: list[str], usable: list[
     if not words:
         spaces[0] += source.key.sign + source.key.letter
         return
-    starts = [0]
-    for word in words:
-        starts.append(starts[-1] + len(word))
+    starts = [0, *accumulate(map(len, words))]
     spans = [(starts[at], starts[at + 1]) for at, good in enumerate(usable) if good]
     offset, sign = place_key(source.key, "".join(words), spans)
     # A sign alone goes before its letter; a letter in brackets goes after the last word.

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from phraseloom.text.marks import JOIN, is_word, text_of
-from phraseloom.text.markup.parse import Pair, Parsed
+from phraseloom.text.markup.parse import MarkPair, Parsed
 from phraseloom.text.markup.patterns import DOUBLE_QUOTES, SINGLE_QUOTES
 
 ENOUGH = 8  # examples, to call something a habit
@@ -15,11 +15,11 @@ CLEAR = 0.6  # the share of them that must agree
 _is_ending = re.compile(r"￭?[⍽⌴]?(?:[.:!?;,…。：！？；।؟።։]+|⍽|⌴)").fullmatch
 
 
-def family(quote: Pair) -> str:
+def family(quote: MarkPair) -> str:
     return '"' if quote.opening[0] in DOUBLE_QUOTES else "'"
 
 
-def quotes_of(parsed: Parsed) -> list[Pair]:
+def quotes_of(parsed: Parsed) -> list[MarkPair]:
     return [pair for pair in parsed.pairs if pair.kind == "quote"]
 
 
@@ -68,7 +68,7 @@ class Style:
             return ""
         return form if form in ("", "one", *plurals) else plurals[0]
 
-    def marks(self, pair: Pair, inside_quote: bool) -> Sequence[str]:
+    def marks(self, pair: MarkPair, inside_quote: bool) -> Sequence[str]:
         """The marks that the target writes for `pair`."""
         if pair.kind != "quote":
             return pair.opening, pair.closing
@@ -85,10 +85,7 @@ class StyleCounts:
         self.quotes: dict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
         self.unanswered = 0  # single quotes in a source whose target has no marks
         self.endings: dict[str, Counter[str]] = defaultdict(Counter)
-        self.starred: dict[bool, Counter[str]] = {
-            True: Counter(),
-            False: Counter(),
-        }  # by whether it was copied
+        self.starred: dict[bool, Counter[str]] = defaultdict(Counter)  # by whether the word was copied
         self.forms: Counter[str] = Counter()
         self.letters = [0, 0]
 

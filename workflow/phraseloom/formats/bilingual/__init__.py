@@ -1,0 +1,1 @@
+"""Catalogues and translation memories, which hold a source and its translation together."""

@@ -1,0 +1,308 @@
+"""XLIFF 1.2 and 2."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from phraseloom.formats.base import NoPairs, Request, Unit
+from phraseloom.formats.document import (
+    FUZZY,
+    LOCKED,
+    SIGNATURE,
+    Document,
+    Edit,
+    Entry,
+    entry_units,
+)
+from phraseloom.formats.plurals import CATEGORIES, usual_forms
+from phraseloom.formats.record import read_facts
+from phraseloom.formats.review import STALE, Review
+from phraseloom.formats.xml.file import XmlFile, xml_text
+from phraseloom.formats.xml.inline import coded_text, segment_text
+from phraseloom.formats.xml.tree import Element, stream
+from phraseloom.text.languages import standard_tag
+from phraseloom.text.segment import Segment
+
+_UNTRANSLATED = ("new", "needs-translation", "initial")
+_FINISHED = ("translated", "reviewed", "final", "signed-off")
+_SUGGESTED = ("mt-suggestion", "tm-suggestion", "fuzzy-match", "leveraged-mt")
+# How Trados, memoQ and Phrase say that no translator has confirmed a segment.
+_UNCONFIRMED = {
+    "conf": ("Draft", "RejectedTranslation", "RejectedSignOff"),
+    "mq:status": ("NotStarted", "PreTranslated", "MachineTranslated", "AssembledFromFragments", "Rejected"),
+    "m:confirmed": ("0",),
+}
+_CONFIRMED = {"conf": "Translated", "mq:status": "ManuallyConfirmed", "m:confirmed": "1"}
+_APPLE_PLURAL = re.compile(rf"(?:/|plural\.)({'|'.join(CATEGORIES)})(?::dict/:string)?$")
+
+
+class _SegmentNodes(NamedTuple):
+    unit: Element
+    source: Element
+    target: Element | None
+    record: Element | None  # Trados's record of the segment
+    data: dict[str, str]  # what the unit's codes stand for, by id
+
+
+def _stale_keys(path: Path, request: Request) -> set[str]:
+    """The keys of the translations that the record has for another source, in either direction."""
+    facts, languages = read_facts(path), (request.source, request.target)
+    for source, target in (languages, languages[::-1]) if facts else ():
+        with suppress(NoPairs):
+            asked = replace(request, source=source, target=target, codes=True)
+            verdicts = Review(Xliff(path, asked), facts, asked).verdicts
+            return {entry.keys[0] for entry, own in verdicts.items() if own and own[0].is_stale}
+    return set()
+
+
+def read(path: Path, request: Request) -> Iterator[Unit]:
+    stale = _stale_keys(path, request)
+
+    def judged(entries: Iterable[Entry]) -> Iterator[Entry]:
+        return (replace(entry, status=STALE) if entry.keys[0] in stale else entry for entry in entries)
+
+    if request.codes:
+        with suppress(NoPairs):  # a file for the other direction is read without them
+            if entries := Xliff(path, request).entries:
+                yield from entry_units(judged(entries), path, request)
+                return
+    present: set[str] = set()
+    found = False
+    for unit in stream(path, request, "trans-unit", "unit"):
+        languages = _languages(unit)
+        present.update(languages)
+        if direction := request.direction(*languages):
+            found = True
+            language = request.target if direction > 0 else request.source
+            yield from entry_units(judged(_entries(unit, language)), path, request, direction)
+        else:
+            request.skipped["one language missing"] += 1
+    if not found:
+        raise request.no_pairs(path, present)
+
+
+def _inherited(element: Element, *attributes: str) -> str:
+    """The nearest value of one of `attributes`, on `element` or above it."""
+    values = (node.get(attribute) for node in (element, *element.iterancestors()) for attribute in attributes)
+    return next(filter(None, values), "")
+
+
+def _languages(unit: Element) -> list[str]:
+    target = unit.find("target")
+    own = "" if target is None else target.get("xml:lang", "")
+    return [
+        _inherited(unit, "source-language", "srcLang"),
+        _inherited(unit, "target-language", "trgLang") or own,
+    ]
+
+
+def _marked(element: Element | None) -> dict[str, Element]:
+    marks = () if element is None else element.iter("mrk")
+    return {mark.get("mid"): mark for mark in marks if mark.get("mtype") == "seg"}
+
+
+def _places(unit: Element) -> list[_SegmentNodes]:
+    """Source and target of each sentence: version 2's segments, 1.2's marks, or the whole unit."""
+    target = unit.find("target")
+    sources, targets = _marked(unit.find("seg-source")), _marked(target)
+    if sources and (targets or not segment_text(target).strip()):
+        sides = [(mark, targets.get(key)) for key, mark in sources.items()]
+    else:
+        parts = [part for part in unit.findall("segment") or [unit] if part.find("source") is not None]
+        sides = [(part.find("source"), part.find("target")) for part in parts]
+    records = {record.get("id"): record for holder in unit.findall("seg-defs") for record in holder}
+    data = {original.get("id"): original.text or "" for original in unit.iter("data")}
+    return [
+        _SegmentNodes(unit, source, target, records.get(source.get("mid")), data) for source, target in sides
+    ]
+
+
+def _status(place: _SegmentNodes) -> str:
+    if place.unit.get("restype") == "x-gettext-domain-header":
+        return LOCKED
+    marks = {**place.unit.attrib, **({} if place.record is None else place.record.attrib)}
+    is_locked = any(marks.get(name) in ("true", "locked") for name in ("locked", "m:locked", "mq:locked"))
+    if _inherited(place.source, "translate") == "no" or (place.target is None and is_locked):
+        return LOCKED
+    if place.target is None:
+        return ""
+    state = _inherited(place.target, "state")
+    if state.startswith("needs-") or state in _UNTRANSLATED:
+        return FUZZY
+    if any(marks.get(name) in values for name, values in _UNCONFIRMED.items()):
+        return FUZZY
+    suggested = _inherited(place.target, "state-qualifier") in _SUGGESTED or marks.get("approved") == "no"
+    return FUZZY if suggested and state not in _FINISHED and marks.get("approved") != "yes" else ""
+
+
+def _form(unit: Element, language: str) -> str:
+    """The plural category of a unit that was made from gettext's or Apple's plurals."""
+    key = unit.get("id", "")
+    if unit.parent.get("restype") == "x-gettext-plurals" and (index := re.search(r"\[(\d)\]$", key)):
+        return (*usual_forms(language), *["other"] * 10)[int(index[1])]
+    return found[1] if (found := _APPLE_PLURAL.search(key)) else ""
+
+
+def _entries(unit: Element, language: str) -> Iterator[Entry]:
+    context, form = unit.get("resname") or unit.get("name") or "", _form(unit, language)
+    key = unit.get("id") or context
+    for number, place in enumerate(_places(unit)):
+        numbers: dict[str, int] = {}
+        source, target = (segment_text(side, place.data, numbers) for side in (place.source, place.target))
+        holder = place.source if place.target is None else place.target
+        if source == target and _inherited(holder, "state") in _UNTRANSLATED:
+            target = ""  # only a copy of the source, waiting for a translator
+        status = _status(place)
+        status = "" if status == FUZZY and not target.strip() else status
+        keys = [f"{key}[{number}]" if number else key]
+        yield Entry(
+            [Segment(source, context, form)], [target], place.source.sourceline, status, place, [], keys
+        )
+
+
+def stated_languages(path: Path, request: Request) -> set[str]:
+    return {_languages(unit)[1] for unit in stream(path, request, "trans-unit", "unit")}
+
+
+class Xliff(Document):
+    def __init__(self, path: Path, request: Request) -> None:
+        self.file, self.language = XmlFile(path, request), request.target
+        units = [node for node in self.file.root.iter() if node.tag in ("trans-unit", "unit")]
+        wanted = [unit for unit in units if request.direction(*_languages(unit)) == 1]
+        if units and not wanted:
+            raise request.not_for_target(path, " into ".join(filter(None, _languages(units[0]))))
+        super().__init__(entry for unit in wanted for entry in _entries(unit, self.language))
+        self.is_labelled = any(_languages(unit)[1] for unit in wanted)
+        for entry in self.entries:
+            data = entry.place.data
+            entry.coded = [coded_text(entry.place.source, self.file, data)]
+            if request.codes and entry.translations[0]:
+                entry.translations = [entry.coded[0].named(coded_text(entry.place.target, self.file, data))]
+            entry.segments = [entry.segments[0]._replace(text=entry.coded[0].text)]
+
+    def content(self) -> bytes:
+        edits: list[Edit] = []
+        for unit, group in groupby(filter(self.drafts.get, self.entries), lambda entry: entry.place.unit):
+            edits += (self._version_2 if unit.tag == "unit" else self._version_1)(unit, list(group))
+        for unit, group in groupby(self.entries if self.accepted else (), lambda entry: entry.place.unit):
+            edits += self._acceptance(unit, [entry for entry in group if entry.is_marked])
+        return self.file.saved([*edits, *self._language_edits()])
+
+    def _acceptance(self, unit: Element, marked: list[Entry]) -> Iterator[Edit]:
+        """What marks the whole unit stays until all its sentences are accepted."""
+        accepted = [entry.place for entry in marked if entry in self.accepted]
+        holders = [place.record for place in accepted if place.record is not None]
+        if unit.tag == "unit":
+            finished = {"state": "translated", "subState": ""}
+            yield from (self.file.with_attributes(place.source.parent, finished) for place in accepted)
+        if accepted and len(accepted) == len(marked):
+            holders.append(unit)
+            yield from self._note_edits(unit, "")
+            if unit.tag != "unit":
+                yield self.file.with_attributes(
+                    unit.find("target"), {"state": "translated", "state-qualifier": ""}
+                )
+        for node in holders:
+            yield self.file.with_attributes(
+                node, {key: to for key, to in _CONFIRMED.items() if node.get(key)}
+            )
+
+    def _note_edits(self, unit: Element, note: str) -> list[Edit]:
+        """What puts `note` in place of the one that the unit has; nothing if it has none."""
+        old = next((node for node in unit.iter("note") if SIGNATURE in (node.text or "")), None)
+        if old is None:
+            return []
+        is_only = old.parent.tag == "notes" and len(old.parent) == 1
+        return [self.file.with_note(old, note, old.parent if is_only else None)]
+
+    def _language_edits(self) -> Iterator[Edit]:
+        """A file with targets must say what their language is."""
+        holders = {
+            node: "trgLang" if node.tag == "xliff" else "target-language"
+            for entry in self.drafts
+            for node in entry.place.unit.iterancestors()
+            if node.tag == ("xliff" if entry.place.unit.tag == "unit" else "file")
+        }
+        for node, attribute in holders.items():
+            if not node.get(attribute):
+                yield self.file.with_attributes(node, {attribute: standard_tag(self.language)})
+
+    def _element(self, unit: Element, tag: str, content: str, attributes: str = "") -> str:
+        name = self.file.prefix(unit) + tag
+        return f"<{name}{attributes}>{content}</{name}>"
+
+    def _note(self, entries: list[Entry]) -> str:
+        return xml_text(
+            "; ".join(self.drafts[entry].note for entry in entries if not self.drafts[entry].is_empty)
+        )
+
+    def _version_1(self, unit: Element, entries: list[Entry]) -> Iterator[Edit]:
+        file, target = self.file, unit.find("target")
+        machine = all(self.drafts[entry].origin != "memory" for entry in entries)
+        marks = {
+            "state": "needs-review-translation",
+            "state-qualifier": "mt-suggestion" if machine else "tm-suggestion",
+        }
+        note, is_segmented = self._note(entries), entries[0].place.source.tag == "mrk"
+        if not (note or is_segmented):
+            marks = {"state": "needs-translation", "state-qualifier": ""}
+        last = next(node for node in map(unit.find, ("target", "seg-source", "source")) if node is not None)
+        content = self._segmented(unit, entries) if is_segmented else self.drafts[entries[0]].texts[0]
+        if target is None:
+            attributes = "".join(f' {name}="{value}"' for name, value in marks.items())
+            yield file.after(last, self._element(unit, "target", content, attributes))
+        else:
+            yield file.with_content(target, content, marks)
+        if unit.get("approved") == "yes":
+            yield file.with_attributes(unit, {"approved": "no"})
+        for record in (entry.place.record for entry in entries):
+            if record is not None:
+                yield file.with_attributes(record, {"conf": "Draft", "origin": "mt"})
+        if (edits := self._note_edits(unit, note)) or not note:
+            yield from edits
+        else:
+            yield file.after(last, self._element(unit, "note", note, ' from="phraseloom"'))
+
+    def _segmented(self, unit: Element, entries: list[Entry]) -> str:
+        """The target of a unit whose sentences are marked: its own marks if it has all, else the source's."""
+        texts = {entry.place.source.get("mid"): self.drafts[entry].texts[0] for entry in entries}
+        frame, present = unit.find("target"), _marked(unit.find("target"))
+        if texts.keys() - present.keys():
+            frame = unit.find("seg-source")
+        pieces, position = [], frame.start + len(self.file.start_tag(frame))
+        for key, mark in _marked(frame).items():
+            kept = self.file.inner(present[key]) if key in present else ""
+            pieces += [self.file.text[position : mark.start], texts.get(key, kept).join(self.file.tags(mark))]
+            position = self.file.end(mark)
+        return "".join(pieces) + self.file.text[position : frame.closing]
+
+    def _version_2(self, unit: Element, entries: list[Entry]) -> Iterator[Edit]:
+        file, notes = self.file, unit.find("notes")
+        comment = self._note(entries)
+        note = self._element(unit, "note", comment, ' category="phraseloom"')
+        if (edits := self._note_edits(unit, comment)) or not comment:
+            yield from edits
+        elif notes is not None and len(notes):
+            yield file.after(notes[-1], note)
+        elif notes is not None:
+            yield file.with_content(notes, note)
+        else:
+            first = next(child for child in unit if child.tag in ("originalData", "segment", "ignorable"))
+            yield file.before(first, self._element(unit, "notes", note))
+        for entry in entries:
+            source, target, text = entry.place.source, entry.place.target, self.drafts[entry].texts[0]
+            yield file.with_attributes(
+                source.parent, {"state": "initial", "subState": text and "phraseloom:needs-review"}
+            )
+            if target is None:
+                space = ' xml:space="preserve"' if source.get("xml:space") == "preserve" else ""
+                yield file.after(source, self._element(unit, "target", text, space))
+            else:
+                yield file.with_content(target, text)
+
+
+load = Xliff

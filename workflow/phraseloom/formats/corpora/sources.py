@@ -1,0 +1,263 @@
+"""Which files a corpus entry stands for, decided from their names."""
+
+import glob
+import re
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cache
+from itertools import groupby
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from phraseloom.errors import UserError
+from phraseloom.formats.corpora.sides import Side, is_lone_table, side_of, stems_of_others
+from phraseloom.formats.names import best_code, parse_name
+from phraseloom.formats.record import record_path
+from phraseloom.formats.registry import (
+    LINE_ALIGNED,
+    SELF_CONTAINED,
+    UNLABELLED,
+    Format,
+    Kind,
+    by_suffix,
+    corpus_suffixes,
+    extension,
+)
+from phraseloom.text.languages import closeness, is_language
+
+Spec = str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
+class FileGroup(NamedTuple):
+    """Files that are read together: one with both languages, or a source file and its references."""
+
+    format: Format
+    files: tuple[Path, ...]
+    optional: bool = False  # found in a folder or by a glob, so it may be for other languages
+
+
+def prefix_of(path: Path, source: str, target: str) -> Path | None:
+    """The prefix that stands for `path` and its translation, if `path` holds one language."""
+    side = side_of(path, (source, target))
+    if not side or (is_lone_table(side) and len(_with_prefix(path.parent / side.stem, (source, target))) < 2):
+        return None
+    return path.parent / side.stem
+
+
+def _with_prefix(prefix: Path, languages: Sequence[str]) -> list[Path]:
+    if not prefix.name or not prefix.parent.is_dir():
+        return []
+    near = (path for path in prefix.parent.iterdir() if prefix.name in path.name)
+    return sorted(
+        p for p in near if (side := side_of(p, languages)) and side.stem == prefix.name and p.is_file()
+    )
+
+
+def files_inside(folder: Path, without: Container[str] = ()) -> Iterator[Path]:
+    """The files at any depth, in name order, without hidden ones and the folders named `without`."""
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "~$", "__MACOSX")):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink() and path.name not in without:
+            yield from files_inside(path, without)
+
+
+def _matching(entry: Path) -> list[Path]:
+    """The files in a folder, or those that a glob matches."""
+    if entry.is_dir():
+        return list(files_inside(entry))
+    matches = sorted(map(Path, glob.glob(str(entry), recursive=True)))  # noqa: PTH207
+    return list(
+        dict.fromkeys(file for path in matches for file in (files_inside(path) if path.is_dir() else [path]))
+    )
+
+
+def _aligned(sides: Sequence[Side], languages: Sequence[str]) -> FileGroup:
+    """A source file and its references. Of `x.en` and `x.en.gz`, the first is taken."""
+    files: list[Path] = []
+    for language, code in enumerate(languages):
+        found = [side for side in sides if side.language == language]
+        if not found:
+            missing = sides[0].path.parent / f"{sides[0].stem}.{code}"
+            raise UserError(
+                f"not found, though {sides[0].path.name} is there. Line-aligned text needs a file for each "
+                "language: give the prefix that the two share.",
+                missing,
+            )
+        best = max(side.closeness for side in found)
+        by_number = {side.number: side.path for side in reversed(found) if side.closeness == best}
+        if language == 0 and len(by_number) > 1:
+            raise UserError("has numbered source files; only references may be numbered.", found[0].path)
+        files += [by_number[number] for number in sorted(by_number)]
+    format, other = (by_suffix(file, Kind.ALIGNED) for file in files[:2])
+    return FileGroup(format if format and format is other else LINE_ALIGNED, tuple(files))
+
+
+def _keyed(files: Sequence[Path], languages: Sequence[str]) -> dict[Path, FileGroup | None]:
+    """Each pair of keyed files, by the source's file. Their versions in other languages map to None."""
+    families: dict[tuple[Format, tuple[str, str]], dict[str, Path]] = {}
+    for path in files:
+        if format := by_suffix(path, Kind.KEYED):
+            name = parse_name(path, languages)
+            if name.code or not by_suffix(path, *SELF_CONTAINED):  # a bare `train.json` is a table
+                families.setdefault((format, name.family), {})[name.code] = path
+    groups: dict[Path, FileGroup | None] = {}
+    for (format, _), family in families.items():
+        source, target = (best_code(wanted, list(family)) or "" for wanted in languages)
+        if target and source != target and source in family:
+            groups |= dict.fromkeys(family.values())
+            groups[family[source]] = FileGroup(format, (family[source], family[target]), optional=True)
+    return groups
+
+
+def _named_pair(path: Path) -> tuple[str, str] | None:
+    """The two languages in a name such as `news.en-de.tsv`, or in its folder's."""
+    for name in path.name, path.parent.name:
+        for found in re.finditer(r"(?<![a-zA-Z])(?=([a-z]{2,3})[-_2]([a-z]{2,3})(?![a-zA-Z]))", name):
+            if is_language(found[1]) and is_language(found[2]):
+                return found[1], found[2]
+    return None
+
+
+def _without_rivals(files: Sequence[Path], languages: Sequence[str]) -> list[Path]:
+    """`files` without those that the name of another rules out.
+
+    That is `pt_PT.po` beside `pt.po`, `x.zh_TW` beside any `y.zh`, and `en-de.tsv` beside `en-fr.tsv`.
+    """
+    names = {path: parse_name(path, languages) for path in files if by_suffix(path, *SELF_CONTAINED)}
+    families: dict[tuple[str, str], list[str]] = {}
+    for name in names.values():
+        families.setdefault(name.family, []).append(name.code)
+    sides = {path: side for path in files if (side := side_of(path, languages))}
+    in_script = {side.language for side in sides.values() if side.in_script}
+    pairs = {path: pair for path in names if (pair := _named_pair(path))}
+    wanted = {path for path, pair in pairs.items() if all(best_code(code, pair) for code in languages)}
+
+    def is_ruled_out(path: Path) -> bool:
+        if path in sides:
+            return sides[path].language in in_script and not sides[path].in_script
+        if wanted and path in pairs:
+            return path not in wanted and any(best_code(code, pairs[path]) for code in languages)
+        name = names.get(path)
+        if not name or closeness(languages[0], name.code) or not closeness(languages[1], name.code):
+            return False
+        return name.code != best_code(languages[1], families[name.family])
+
+    return [path for path in files if not is_ruled_out(path)]
+
+
+def _alone(path: Path, languages: Sequence[str], named: bool) -> list[FileGroup]:
+    """The file as a corpus in itself; nothing if it was only found, and has no corpus's suffix."""
+    format = by_suffix(path, *SELF_CONTAINED, Kind.KEYED, Kind.UNKNOWN)
+    if format and not format.needs_content:
+        return [FileGroup(format, (path,), not named)] if named or not format.has_one_language else []
+    is_candidate = named or format or extension(path) == "." + "-".join(languages)
+    return [FileGroup(UNLABELLED, (path,), not named)] if is_candidate else []
+
+
+def _is_compiled_copy(path: Path, present: Container[Path]) -> bool:
+    """As `de.mo` is beside `de.po`."""
+    format = by_suffix(path, Kind.BILINGUAL)
+    return bool(format and format.compiled_from and path.with_suffix(format.compiled_from) in present)
+
+
+def _group(files: Sequence[Path], languages: Sequence[str], named: bool) -> list[FileGroup]:
+    """`files` in the groups that are read together. Unless they were `named`, unrelated ones are left out."""
+    sides_of: dict[Path | tuple[Path, str], list[Side]] = {}
+    present, keyed = set(files), _keyed(files, languages)
+    for path in files if named else _without_rivals(files, languages):
+        if path not in keyed and (side := side_of(path, languages)):
+            sides_of.setdefault((path.parent, side.stem), []).append(side)
+        elif named or not _is_compiled_copy(path, present):
+            sides_of[path] = []
+    groups: list[FileGroup] = []
+    unmatched = []  # such as x.en beside x.de
+    other_stems = cache(lambda: stems_of_others(files, languages))
+    for key, sides in sides_of.items():
+        if key in keyed:
+            groups += filter(None, [keyed[key]])
+        elif isinstance(key, Path):
+            groups += _alone(key, languages, named)
+        elif len(sides) == 1 and is_lone_table(sides[0]):
+            groups += _alone(sides[0].path, languages, named)
+        elif not named and len({side.language for side in sides}) == 1 and key in other_stems():
+            unmatched.append(sides)
+        else:
+            groups.append(_aligned(sides, languages))
+    if unmatched and not groups:
+        _aligned(unmatched[0], languages)  # raises the error that names the missing file
+    # An archive beside other corpora is most likely the download that they came from.
+    unpacked = [group for group in groups if named or group.format.kind is not Kind.ARCHIVE]
+    return unpacked if any(group.format is not UNLABELLED for group in unpacked) else groups
+
+
+def _entries(spec: Spec) -> list[Path]:
+    entries = [spec] if isinstance(spec, str | PathLike) else spec
+    if not all(isinstance(entry, str | PathLike) and str(entry) for entry in entries):
+        raise UserError(f"a corpus is a path or a list of paths, not {spec!r}.")
+    return [Path(entry).expanduser() for entry in entries]
+
+
+def _is_file(path: Path) -> bool:
+    return path.exists() and not path.is_dir()
+
+
+def _searched(entry: Path, languages: Sequence[str]) -> Iterable[FileGroup]:
+    """The groups of a prefix, a folder or a glob."""
+    files = _with_prefix(entry, languages) or _matching(entry)
+    if groups := _group(files, languages, named=False):
+        return groups
+    source, target = languages
+    if entry.is_dir() or files:
+        raise UserError(
+            f"holds no corpus: no pair of files such as x.{source} and x.{target}, and nothing ending in "
+            f"{', '.join(corpus_suffixes())}. Check the path and the language codes.",
+            entry,
+        )
+    near = sorted(path.name for path in entry.parent.glob(glob.escape(entry.name) + ".*"))[:6]
+    raise UserError(
+        f"no such file or folder, and no {entry.name}.{source} with {entry.name}.{target}. "
+        + (f"There is {', '.join(near)}. " if near else "")
+        + "Check the path and the language codes.",
+        entry,
+    )
+
+
+def corpus_groups(spec: Spec, source: str, target: str) -> list[FileGroup]:
+    """What a prefix, file, folder or glob, or a list of those, stands for."""
+    if source.lower() == target.lower():
+        raise UserError(f"source and target are both '{source}'. Give two different language codes.")
+    groups: list[FileGroup] = []
+    for are_files, entries in groupby(_entries(spec), _is_file):
+        if are_files:
+            groups += _group(list(entries), (source, target), named=True)
+        else:
+            groups += [group for entry in entries for group in _searched(entry, (source, target))]
+    if not groups:
+        raise UserError("the list of corpora is empty. Name at least one.")
+    return groups
+
+
+def corpus_files(spec: Spec, source: str, target: str) -> list[Path]:
+    """Every file of a corpus entry, and then the records that say which of their texts are drafts."""
+    groups = corpus_groups(spec, source, target)
+    files = [file for group in groups for file in group.files]
+    return [*files, *filter(Path.is_file, map(record_path, files))]
+
+
+def monolingual_files(spec: Spec, language: str) -> list[Path]:
+    """Every file of text in `language`. In a folder: those named for it, or failing that `*.txt`."""
+    files: list[Path] = []
+    for entry in _entries(spec):
+        found = [entry] if _is_file(entry) else _with_prefix(entry, [language])
+        if not found:
+            found = _matching(entry)
+            if entry.is_dir():
+                texts = [path for path in found if extension(path) in ("", *LINE_ALIGNED.suffixes)]
+                found = [path for path in found if side_of(path, [language])] or texts
+        if not found:
+            raise UserError(f"no text here, and no {entry.name}.{language}. Check the path.", entry)
+        files += found
+    return files

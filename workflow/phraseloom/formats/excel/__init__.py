@@ -1,0 +1,1 @@
+"""Excel workbooks: tables in a zip file of XML parts."""

@@ -1,0 +1,186 @@
+"""Formats that hold one language, as texts under keys. The source's file and the target's make the pairs."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from phraseloom.formats.base import NoPairs, Request, Unit
+from phraseloom.formats.codes import Coded
+from phraseloom.formats.document import FUZZY, LOCKED, Document, Entry
+from phraseloom.formats.plurals import CATEGORIES, categories, source_for
+from phraseloom.formats.record import TextInFile, read_facts
+from phraseloom.formats.registry import Kind, by_suffix
+from phraseloom.formats.review import DRAFT, STALE, Review
+from phraseloom.text.segment import Segment
+
+
+@dataclass
+class Resource:
+    """What stands under one key. `texts` has the slot "", or plural categories, or array positions."""
+
+    name: str
+    line: int
+    place: Any
+    texts: dict[str, Coded] = field(default_factory=dict)
+    status: str = ""
+    array: Hashable = None  # the outermost list that it is, or is in
+    references: Collection[str] = ()  # slots that name another resource, and so have no text
+    extras: frozenset[str] = frozenset()  # what else is written there: attributes, comments, references
+
+    def key(self, slot: str) -> str:
+        return f"{self.name}[{slot}]" if slot else self.name
+
+
+class Change(NamedTuple):
+    texts: dict[str, str]  # by slot, already escaped for the file
+    note: str | None  # "" removes our note, and None leaves it as it is
+
+
+Changes = Mapping[Hashable, Change | None]  # by key; None leaves the key out
+
+
+class KeyedFile(ABC):
+    resources: dict[Hashable, Resource]
+    lengths: Mapping[Hashable, Mapping[Hashable, int]] = {}  # for each `array`, of it and of lists inside it
+    stated_language = ""
+    caveat = ""
+
+    @abstractmethod
+    def __init__(self, path: Path, request: Request) -> None: ...
+
+    @abstractmethod
+    def changed(self, changes: Changes, source: Any, emptied: Collection[Hashable]) -> bytes:
+        """The file with `changes`. A key that it lacks, or an `emptied` list, is added as in the `source`."""
+
+
+def _misaligned(source: KeyedFile, target: KeyedFile) -> set[Hashable]:
+    return {
+        array
+        for array, lengths in target.lengths.items()
+        if any(0 < size != source.lengths.get(array, {}).get(at, size) for at, size in lengths.items())
+    }
+
+
+def _entry(key: Hashable, resource: Resource, theirs: Resource | None, language: str) -> Entry:
+    """The source's `resource`, with the translations of `theirs`, which has its key in the target's file."""
+    coded = dict(resource.texts)
+    if is_plural := "other" in coded:
+        # The target's file starts as a copy of the source's, so none of its forms may stay behind.
+        needed = {*categories(language), *(theirs.texts if theirs else coded)}
+        texts = {form: text.text for form, text in coded.items()}
+        by_text = {text.text: text for text in coded.values()}
+        coded = {form: by_text[source_for(form, texts, language)] for form in CATEGORIES if form in needed}
+    coded = {slot: text for slot, text in coded.items() if not (theirs and slot in theirs.references)}
+    statuses = resource.status, theirs and theirs.status
+    written = theirs.texts if theirs else {}
+    return Entry(
+        segments=[Segment(one.text, resource.name, slot if is_plural else "") for slot, one in coded.items()],
+        translations=[text.named(written[slot]) if slot in written else "" for slot, text in coded.items()],
+        line=resource.line,
+        status=LOCKED if LOCKED in statuses or not coded else FUZZY if statuses[1] else "",
+        place=(key, list(coded)),
+        coded=list(coded.values()),
+        keys=list(map(resource.key, coded)),
+        group=None if theirs else resource.array,
+    )
+
+
+class KeyedDocument(Document):
+    """The target's file: the one that there is, or else a copy of the source's."""
+
+    def __init__(self, kind: type[KeyedFile], source: Path, request: Request, target: Path | None) -> None:
+        self.source = kind(source, request)
+        self.target = kind(target, request) if target else None
+        self.caveat, self._language = kind.caveat, request.target
+        self.source_language = self.source.stated_language
+        self.theirs = self.target.resources if self.target else {}
+        super().__init__(
+            _entry(key, resource, self.theirs.get(key), request.target)
+            for key, resource in self.source.resources.items()
+        )
+        self._misaligned = _misaligned(self.source, self.target) if self.target else set()
+        self._emptied: set[Hashable] = set()
+        self.adopted: dict[Entry, dict[int, str]] = defaultdict(dict)
+        for entry in self.entries:
+            entry.is_misaligned = self.source.resources[entry.place[0]].array in self._misaligned
+
+    def keys_without_entry(self) -> set[str]:
+        keys = {resource.key(slot) for resource in self.theirs.values() for slot in resource.texts}
+        return keys.difference(*(entry.keys for entry in self.entries))
+
+    def _has_only_texts(self, key: Hashable) -> bool:
+        """Whether the target's resource can go without loss, if its texts are ours."""
+        ours = self.source.resources.get(key)
+        return self.theirs[key].extras <= (ours.extras if ours else frozenset())
+
+    def empty_misaligned(self, is_ours: Callable[[TextInFile], bool]) -> None:
+        """Empty each array of the wrong length that holds only our drafts, to draft it again."""
+        self._emptied = set(self._misaligned)
+        for key, resource in self.theirs.items():
+            if resource.array in self._emptied:
+                texts = (
+                    TextInFile(resource.key(slot), "", coded.text, resource.status == FUZZY)
+                    for slot, coded in resource.texts.items()
+                    if coded.text.strip()
+                )
+                if not (self._has_only_texts(key) and all(map(is_ours, texts))):
+                    self._emptied.remove(resource.array)
+        for at, entry in enumerate(self.entries):
+            key = entry.place[0]
+            if self.source.resources[key].array in self._emptied:
+                self.entries[at] = _entry(key, self.source.resources[key], None, self._language)
+
+    def withdraw(self, entry: Entry, positions: Iterable[int]) -> None:
+        key = entry.place[0]
+        is_item = self.source.resources[key].array not in (None, key)  # the others would change places
+        if not is_item and self._has_only_texts(key):
+            super().withdraw(entry, positions)
+
+    def adopt(self, entry: Entry, at: int, other: "KeyedDocument") -> None:
+        """Take the translation that `other`, a target of the same source, has in this place."""
+        key, slots = entry.place
+        coded = other.theirs[key].texts[slots[at]]
+        self.adopted[entry][at] = coded.restore(coded.text)[0]
+
+    def content(self) -> bytes:
+        changes: dict[Hashable, Change | None] = {}
+        for entry in self.entries:
+            key, slots = entry.place
+            draft, adopted = self.drafts.get(entry), self.adopted.get(entry, {})
+            is_new = not self.target or self.source.resources[key].array in self._emptied
+            if draft and not draft.is_empty:
+                changes[key] = Change(
+                    {slots[at]: text for at, text in (draft.texts | adopted).items()}, draft.note
+                )
+            elif adopted or entry in self.accepted:
+                is_done = entry in self.accepted or len(adopted) == len(slots)
+                changes[key] = Change(
+                    {slots[at]: text for at, text in adopted.items()}, "" if is_done else None
+                )
+            elif draft or (is_new and not entry.status and any(text.strip() for text, *_ in entry.segments)):
+                changes[key] = None
+        return (self.target or self.source).changed(changes, self.source, self._emptied)
+
+
+def keyed_units(source: Path, request: Request, target: Path | None = None) -> Iterator[Unit]:
+    """The `read` of any keyed format: the finished translations in `target` of the texts in `source`."""
+    format = by_suffix(source, Kind.KEYED)
+    if not (format and target):
+        message = f"holds one language. Give the folder with the {request.source} and {request.target} files."
+        raise NoPairs(message, source)
+    document = format.load(source, request, target)
+    if facts := read_facts(source):  # the source's file was filled in too, and may hold drafts
+        request_back = replace(request, source=request.target, target=request.source)
+        back = Review(format.load(target, request_back, source), facts, request_back)
+        held = {
+            entry.place[0]: state
+            for entry, verdicts in back.verdicts.items()
+            for at in verdicts
+            if (state := back.state(entry, at)) in (DRAFT, STALE)
+        }
+        for entry in document.entries:
+            entry.status = held.get(entry.place[0], entry.status)
+    return Review(document, read_facts(target), request).units(source, request)

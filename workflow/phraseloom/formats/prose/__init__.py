@@ -1,0 +1,1 @@
+"""Running text: plain, Markdown and HTML."""

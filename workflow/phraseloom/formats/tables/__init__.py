@@ -1,0 +1,1 @@
+"""Tables and records, with a column or a field for each language."""

@@ -1,0 +1,1 @@
+"""Reading a configuration, checking it, and filling in its defaults."""

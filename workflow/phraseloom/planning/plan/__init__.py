@@ -1,0 +1,1 @@
+"""What the rules ask about a run: its inputs, outputs, systems and settings."""

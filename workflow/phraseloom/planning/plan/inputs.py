@@ -1,0 +1,185 @@
+"""What a run reads: its corpus, and any files that the user gives in place of a stage."""
+
+import json
+import math
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from phraseloom.corpus.folder import CorpusFolder
+from phraseloom.errors import UserError
+from phraseloom.formats.corpora.sources import corpus_files, monolingual_files
+from phraseloom.planning.config.read import Config
+from phraseloom.planning.plan.paths import RunPaths, Unhashed
+from phraseloom.settings import ConfigError
+
+DEMO = "builtin:demo"
+SHARD_BYTES = 100e6  # of training text
+PACKING = 3  # about how much larger text is than its compressed file
+
+
+@contextmanager
+def blaming(*key: str) -> Iterator[None]:
+    try:
+        yield
+    except UserError as error:
+        raise ConfigError(f"'{'.'.join(key)}': {error}", *key) from None
+
+
+class Inputs:
+    """The files that a configuration names, found and checked."""
+
+    def __init__(self, config: Config) -> None:
+        self.config, self.paths = config, RunPaths(config["output"])
+        self.given = self._given_files()
+        self.corpus = {key: config["corpus"][key] for key in ("train", "dev", "test", "tokenized")}
+        self.demo = self.paths.path("downloads/demo.en-fr.jsonl")
+        if self.corpus["train"] == DEMO:
+            self.corpus["train"] = self.demo
+        self.corpus_files = self._corpus_files()
+        with blaming("corpus", "monolingual"):
+            extra = config["corpus"]["monolingual"]
+            self.monolingual = list(map(str, monolingual_files(extra, config["target"]))) if extra else []
+        self.background = self._background_files()
+        self._check_paths()
+        self.remembers = bool(config["memory"] and self.corpus["train"] and not self.corpus["tokenized"])
+        learnt = self.paths.folder.corrections  # what `learn` has saved there is trained on too
+        self.corrections = [str(learnt)] if self.remembers and learnt.is_file() else []
+        self.paths = RunPaths(config["output"], self._shard_count())
+
+    def _given_files(self) -> dict[str, str]:
+        given = {key: str(Path(path).expanduser()) for key, path in self.config["given"].items() if path}
+        for key, path in given.items():
+            if not Path(path).is_file():
+                raise ConfigError(f"'given.{key}': there is no file {path}. Check the path.", "given", key)
+        if "moses_ini" not in given:
+            return given
+        from phraseloom.decode.features import LANGUAGE_MODEL, REORDERING, TRANSLATION
+        from phraseloom.moses.ini import read_ini
+
+        keys = {TRANSLATION: "phrase_table", REORDERING: "reordering_table", LANGUAGE_MODEL: "language_model"}
+        return {keys[name]: str(path) for name, path in read_ini(given["moses_ini"]).files.items()} | given
+
+    def _corpus_files(self) -> list[str]:
+        tests = self.corpus["test"]
+        specs: dict[tuple[str, ...], Any] = {("train",): self.corpus["train"], ("dev",): self.corpus["dev"]}
+        if isinstance(tests, dict):
+            specs |= {("test", str(name)): spec for name, spec in tests.items()}
+        else:
+            specs["test",] = tests
+        self._roles: dict[tuple[str, ...], list[str]] = {}
+        for key, spec in specs.items():
+            with blaming("corpus", *key):
+                if spec:
+                    self._roles[key] = [self.demo] if spec == self.demo else self._files_of(spec)
+        return [path for paths in self._roles.values() for path in paths]
+
+    def _background_files(self) -> list[str]:
+        if not (spec := self.config["corpus"]["background"]):
+            return []
+        with blaming("corpus", "background"):
+            if "phrase_table" in self.given:
+                raise UserError("cannot fill a given phrase table. Remove one of the two.")
+            return self._files_of(spec)
+
+    def _files_of(self, spec: Any) -> list[str]:
+        return list(map(str, corpus_files(spec, self.config["source"], self.config["target"])))
+
+    @property
+    def background_flags(self) -> list[str]:
+        spec = self.config["corpus"]["background"]
+        return [f"--background={one}" for one in ([spec] if isinstance(spec, str) else spec)]
+
+    def _check_paths(self) -> None:
+        """Refuse an input that Snakemake would misread or delete."""
+        output = self.paths.folder.path
+        if blocking := next((one for one in (output, *output.parents) if one.is_file()), None):
+            raise ConfigError(f"'output' must be a folder, but {blocking} is a file. Change it.", "output")
+        replaced = [path.resolve() for path in self.paths.folder.replaced]
+        for path in (*self.corpus_files, *self.monolingual, *self.background, *self.given.values()):
+            if "{" in path:
+                raise UserError("Snakemake takes braces in a path for a wildcard. Rename it.", path)
+            if re.search(r"<\w+>", path):
+                raise UserError("Snakemake takes <name> in a path for a variable. Rename it.", path)
+            if any(map(Path(path).resolve().is_relative_to, replaced)):
+                raise UserError(
+                    "is where the run writes, and would be lost. Move it, or change `output`.", path
+                )
+
+    def _shard_count(self) -> int:
+        files = [Path(path) for path in (*self.corpus_files, *self.given.values()) if path != self.demo]
+        size = sum(
+            file.stat().st_size * (PACKING if file.suffix in (".gz", ".bz2", ".xz") else 1) for file in files
+        )
+        return self.config["shards"] or max(math.ceil(size / SHARD_BYTES), 1)
+
+    @property
+    def table_only(self) -> bool:
+        """Whether there is a Moses table to rescore, and no text to tune and test on."""
+        return "phrase_table" in self.given and not self.corpus_files
+
+    @property
+    def corpus_layout(self) -> str:
+        """Which file has which part, wherever the corpus lies. With their content, it keys `--cache`."""
+        own = [path for path in self.corpus_files if path != self.demo]
+        every = [os.path.abspath(path) for path in own]  # noqa: PTH100 (links stay as they are)
+        home = os.path.commonpath([Path(path).parent for path in every]) if every else ""
+        roles = {
+            ".".join(key): [DEMO if path == self.demo else os.path.relpath(path, home) for path in paths]
+            for key, paths in self._roles.items()
+        }
+        # Snakemake hashes the contents without their names, so sizes tell when two files have changed places.
+        sizes = [Path(path).stat().st_size for path in own]
+        return json.dumps(roles | {"sizes": sizes, "tokenized": self.corpus["tokenized"]})
+
+    @property
+    def corpus_params(self) -> dict[str, Any]:
+        sections = json.dumps(
+            {key: self.config[key] for key in ("read", "clean", "tokenize")} | {"memory": self.remembers}
+        )
+        corpus = self.corpus | ({"corrections": self.corrections[0]} if self.corrections else {})
+        plain = {key: self.config[key] for key in ("source", "target", "seed")}
+        return plain | {
+            "corpus": lambda _: Unhashed(json.dumps(corpus), self.corpus_layout),
+            "settings": lambda _: sections,
+        }
+
+    @property
+    def token_parts(self) -> list[str]:
+        return self.paths.parts("tokens") if self.paths.sharded and self.corpus["train"] else []
+
+    @property
+    def selects(self) -> bool:
+        return self.config["select"]["method"] != "none"
+
+    @property
+    def training(self) -> str:
+        """The folder with the two sides of the text that the models learn from."""
+        return str(self.paths.folder.selection if self.selects else self.paths.folder.corpus)
+
+    @property
+    def target_inputs(self) -> list[str]:
+        monolingual = self.paths.path("work/monolingual.selected" if self.selects else "work/monolingual")
+        inputs = [self.training] if self.corpus["train"] else []
+        return [*inputs, monolingual] if self.monolingual else inputs
+
+    @property
+    def target_files(self) -> list[str]:
+        return [
+            str(CorpusFolder(path).target) if path == self.training else path for path in self.target_inputs
+        ]
+
+    @property
+    def original_corpus(self) -> str:
+        reading = {key: self.config[key] for key in ("source", "target", "read")}
+        text = json.dumps({"train": self.corpus["train"]} | reading)
+        return Unhashed(text, json.dumps(reading) + self.corpus_layout)
+
+    @property
+    def import_options(self) -> list[str]:
+        """Tokenised text is as Moses saw it, escapes and all. Our tokenisers escape nothing."""
+        reordering = ["--reordering", path] if (path := self.given.get("reordering_table")) else []
+        return reordering + ([] if self.corpus["tokenized"] or self.table_only else ["--unescape"])

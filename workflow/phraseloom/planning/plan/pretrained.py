@@ -1,0 +1,67 @@
+"""The part of a run that a pretrained model has."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from phraseloom.corpus.folder import CorpusFolder
+from phraseloom.planning.config.read import Config
+from phraseloom.planning.plan.inputs import blaming
+from phraseloom.planning.plan.paths import RunPaths
+from phraseloom.planning.plan.systems import SystemPlan
+from phraseloom.pretrained.folder import model_files, require_transformers
+from phraseloom.pretrained.settings import PRETRAINED
+from phraseloom.settings import ConfigError
+
+
+class PretrainedPlan:
+    def __init__(self, config: Config, systems: Mapping[str, SystemPlan], paths: RunPaths) -> None:
+        self.config, self.paths = config, paths
+        self.decoders = {system.decoder.name for system in systems.values() if system.decoder.pretrained}
+        self.used, self.model = bool(self.decoders), config[PRETRAINED]["model"]
+        self.folder, self.advice = str(paths.folder.model(PRETRAINED)), paths.path("work/advice.parquet")
+        if self.model and PRETRAINED in config["scorers"]:
+            raise ConfigError(
+                f"the name '{PRETRAINED}' is taken. Call this scorer something else.", "scorers"
+            )
+        if self.used:
+            self._check()
+
+    def _check(self) -> None:
+        if not self.model:
+            raise ConfigError(
+                "a system has 'pretrained', but 'pretrained.model' is missing. Name a Hugging Face model, "
+                "such as google-t5/t5-small, or its folder.",
+                "systems",
+            )
+        if self.config["corpus"]["tokenized"]:
+            raise ConfigError(
+                "a pretrained model reads plain text. Give the corpus as raw text, or remove the model.",
+                PRETRAINED,
+            )
+        place = Path(self.model).expanduser().resolve()
+        if any(place.is_relative_to(path.resolve()) for path in self.paths.folder.replaced):
+            raise ConfigError(
+                "'pretrained.model' is where the run writes, and would be lost. Move it.", PRETRAINED, "model"
+            )
+        with blaming(PRETRAINED):
+            require_transformers()
+
+    @property
+    def files(self) -> list[str]:
+        """Those of a model that is given as a folder."""
+        return list(map(str, model_files(Path(self.model).expanduser())))
+
+    @property
+    def settings(self) -> str:
+        return json.dumps({key: one for key, one in self.config[PRETRAINED].items() if key != "rerank_size"})
+
+    def inputs(self, decoder: str) -> dict[str, list[str]]:
+        """What the search of a decoder reads beside its table."""
+        if decoder not in self.decoders:
+            return {"pretrained": [], "advice": []}
+        return {"pretrained": [self.folder], "advice": [self.advice]}
+
+    def scoring_flags(self, feature: str) -> list[str]:
+        pipeline = CorpusFolder(self.paths.folder.corpus).pipeline
+        return ["--pipeline", str(pipeline)] if self.used and feature == PRETRAINED else []

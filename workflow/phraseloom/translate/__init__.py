@@ -1,0 +1,1 @@
+"""From segments to translations, in three steps: `read/`, `search/` and `write/`."""

@@ -1,0 +1,32 @@
+"""The models of a system, loaded."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from phraseloom.decode.decoder import Decoder
+from phraseloom.decode.dictionary import Dictionary
+from phraseloom.memory.links import Linker
+from phraseloom.memory.matches import Memory
+from phraseloom.text.pipeline import TextPipeline
+from phraseloom.translate.sentence_models import SentenceModel
+
+
+@dataclass(frozen=True)
+class Models:
+    """Any sentence model can have any of the last three roles, or several."""
+
+    pipeline: TextPipeline
+    decoder: Decoder  # with the phrase table and the language model
+    memory: Memory | None = None
+    phrase_proposer: SentenceModel | None = None  # the phrases of its translations become options
+    proposer: SentenceModel | None = None  # its translations join the n-best lists whole
+    rerankers: Mapping[str, SentenceModel] = field(default_factory=dict)  # by the name of their feature
+
+    @cached_property
+    def dictionary(self) -> Dictionary:
+        return Dictionary(self.decoder.index)
+
+    @cached_property
+    def linker(self) -> Linker:
+        return Linker(self.pipeline, self.dictionary)

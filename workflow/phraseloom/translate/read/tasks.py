@@ -1,0 +1,93 @@
+"""What is known about a segment before the search: its sentences, their terms, and their matches."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from phraseloom.memory.matches import Match, Memory
+from phraseloom.text.markup import icu
+from phraseloom.text.markup.parse import Parsed
+from phraseloom.text.pipeline import TextPipeline
+from phraseloom.text.segment import Segment
+from phraseloom.translate.read.sources import Piece, Source, pieces_of, read_source
+from phraseloom.translate.read.terms import TermMatch, Terms, missing_terms
+
+LEAST_SIMILARITY = 0.5  # of a match that is worth repairing
+
+
+@dataclass
+class Task:
+    """One text to translate."""
+
+    source: Source
+    terms: list[TermMatch] = field(default_factory=list)  # of the glossary
+    stored: Match | None = None  # the exact match that answers it
+    pieces: list[Piece] = field(default_factory=list)  # to search; none if `stored` is all that is wanted
+    similarity: float = 0.0  # of the memory's nearest source
+    matches: list[Match] = field(default_factory=list)
+
+
+class SegmentTasks(NamedTuple):
+    """A segment's tasks: one, or one for each branch of its `message`."""
+
+    tasks: list[Task]
+    message: icu.Choice | None = None
+
+    @property
+    def is_one_search(self) -> bool:
+        """Whether one n-best list stands for the whole translation, so that weights can be tuned on it."""
+        return self.message is None and len(self.tasks[0].pieces) == 1
+
+
+@dataclass(frozen=True)
+class Reader:
+    pipeline: TextPipeline
+    terms: Terms
+    memory: Memory | None
+
+    def __call__(self, segments: Iterable[Segment], alternatives: bool = False) -> list[SegmentTasks]:
+        """With `alternatives`, a segment is searched even if the memory answers it."""
+        read = list(map(self._segment, segments))
+        searched = [task for task in all_tasks(read) if alternatives or not task.stored]
+        for task in searched:
+            task.pieces = pieces_of(task.source, self.pipeline)
+        if self.memory:
+            found = self.memory.close([task.source.segment for task in searched], LEAST_SIMILARITY)
+            for task, (similarity, matches) in zip(searched, found, strict=True):
+                task.similarity, task.matches = similarity, matches
+        return read
+
+    def _segment(self, segment: Segment) -> SegmentTasks:
+        stored = self.memory.exact(segment) if self.memory else None
+        try:
+            message = (
+                None
+                if self.pipeline.tokenized or stored
+                else icu.parse_message(segment, self.pipeline.target)
+            )
+        except icu.Unparsed:  # it comes through as it is: translating its keywords would break it for certain
+            return SegmentTasks(
+                [Task(Source(segment, Parsed([], walls={0: segment.text}, unpaired=True), []))]
+            )
+        if message is None:
+            return SegmentTasks([self._task(segment, stored)])
+        leaves = icu.sentences(message)
+        return SegmentTasks(
+            [self._task(one, self.memory.exact(one) if self.memory else None) for one in leaves], message
+        )
+
+    def _task(self, segment: Segment, stored: Match | None) -> Task:
+        source = read_source(segment, self.pipeline)
+        parsed = source.parsed
+        terms = (
+            list(self.terms.find(self.terms.words_of(parsed), parsed.tokens)) if self.terms.targets else []
+        )
+        if terms and stored and not stored.corrected:
+            target = self.pipeline.encode(stored.pair.target, "target")
+            if missing_terms(terms, target, self.pipeline):
+                stored = None  # the glossary is newer than the corpus, so the match is repaired to follow it
+        return Task(source, terms, stored)
+
+
+def all_tasks(segments: Iterable[SegmentTasks]) -> list[Task]:
+    return [task for segment in segments for task in segment.tasks]

@@ -1,0 +1,1 @@
+"""From token sequences to ranked n-best lists."""

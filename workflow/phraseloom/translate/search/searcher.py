@@ -1,0 +1,152 @@
+"""From tasks to n-best lists: the decoder's hypotheses, repaired matches, and a network's own sentences."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from phraseloom.arrays import Floats
+from phraseloom.decode.batch import Batch, Forced, Origin
+from phraseloom.decode.choices import BatchSpan, with_choices, with_lists
+from phraseloom.decode.features import REPAIR, UNEXPLAINED, Weights
+from phraseloom.decode.hypotheses import Hypotheses, Hypothesis
+from phraseloom.decode.widen import widened
+from phraseloom.ids.vocabulary import Text
+from phraseloom.text.casing import SENTENCE_ENDS
+from phraseloom.text.marks import is_word
+from phraseloom.translate.models import Models
+from phraseloom.translate.read.sources import Piece, mark_edges, pieces_of
+from phraseloom.translate.read.tasks import Task
+from phraseloom.translate.read.terms import TermMatch
+from phraseloom.translate.search import competing
+from phraseloom.translate.search.competing import Repair
+from phraseloom.translate.search.options import SOURCES
+from phraseloom.translate.search.options.scoring import offer_features
+from phraseloom.translate.search.options.source import Offer, OptionSource, Tokens
+from phraseloom.translate.search.queries import Query, query_of
+from phraseloom.translate.search.repairing import Repairer
+
+
+class Prepared(NamedTuple):
+    """All that a search needs but the weights."""
+
+    batch: Batch
+    repairs: list[Repair]
+    repair_batch: Batch | None  # a sentence for each repair
+    proposals: list[list[str]] | None  # the proposer's translations of each sentence
+
+
+class Searcher:
+    def __init__(self, models: Models, sources: Sequence[type[OptionSource]] = SOURCES) -> None:
+        self.models = models
+        self.sources = [source(models) for source in sources if source.applies(models)]
+        added = [name for source in self.sources for name in source.features]
+        self.decoder = replace(models.decoder, extras=[*models.decoder.extras, *added])
+        self._repairer = Repairer(models.linker) if models.memory and models.memory.store else None
+        self.layout = self.decoder.layout.extended(REPAIR if self._repairer else ())
+
+    def prepare(self, tasks: Sequence[Task]) -> Prepared:
+        queries: list[Query] = []
+        repairs: list[Repair] = []
+        repair_queries: list[Query] = []
+        for task in tasks:
+            own = [query_of(piece, task.terms, self.models) for piece in task.pieces]
+            if self._repairer and len(own) == 1:
+                repairs += (found := self._repairer(task, len(queries)))
+                repair_queries += [repair.query(own[0]) for repair in found]
+            queries += own
+        batch, repair_batch = self._batch(queries), None
+        if repairs:
+            repair_batch = self._batch(repair_queries)
+            competing.trust_kept_words(repair_batch, self.decoder.language_model)
+        pieces = [piece for task in tasks for piece in task.pieces]
+        return Prepared(batch, repairs, repair_batch, self._proposals(pieces))
+
+    def decode(self, prepared: Prepared, weights: Floats, size: int = 1, threads: int = 1) -> Hypotheses:
+        """A list for each piece: the decoder's `size` best, any repaired matches, and any proposals.
+
+        It is ranked unless it has proposals, which only the rerankers can judge.
+        """
+        own_weights = weights[self.layout.places(*self.decoder.layout.sizes)]
+        best = self.decoder.decode(prepared.batch, own_weights, size, threads)
+        if prepared.proposals is None:
+            found = Hypotheses.of(best)
+        else:
+            found = widened(self.decoder, best, prepared.proposals, own_weights)
+        found = found.widened_to(self.layout.extended([n for n in found.layout.sizes if n in UNEXPLAINED]))
+        if not prepared.repair_batch:
+            return found
+        best = self.decoder.decode(prepared.repair_batch, own_weights, min(size, competing.VARIANTS), threads)
+        found = competing.with_repairs(found, Hypotheses.of(best), prepared.repairs)
+        return found.ranked(self.layout.named(weights)) if prepared.proposals is None else found
+
+    def between_marks(self, task: Task, weights: Weights) -> tuple[Hypothesis, Hypotheses]:
+        """Translate each stretch between two marks alone. Returns the whole, and the stretches' own."""
+        source, anchors = task.source, set(task.source.anchors)
+        copies = [TermMatch(at, at + 1, [[source.tokens[at]]], False) for at in anchors]
+        terms = sorted([*copies, *(term for term in task.terms if term.start not in anchors)])
+        pieces = pieces_of(source, self.models.pipeline, mark_edges(source))
+        batch = self._batch([query_of(piece, terms, self.models)._replace(piece=None) for piece in pieces])
+        found = Hypotheses.of(self.decoder.decode(batch, self.decoder.layout.vector(weights)))
+        return Hypothesis.joined([found[n] for n in range(len(pieces))], [p.start for p in pieces]), found
+
+    def _batch(self, queries: Sequence[Query]) -> Batch:
+        """The options of each query: the table's, the glossary's, and those that the sources offer."""
+        source = Text.from_lines(" ".join(query.tokens) for query in queries)
+        forced = [
+            Forced(number, term.start, term.end, term.forms[0])
+            for number, query in enumerate(queries)
+            for term in query.terms
+        ]
+        ordered = [source.offsets[n] + at for n, query in enumerate(queries) for at in query.ordered]
+        zones = {number: np.array(query.zones) for number, query in enumerate(queries) if query.zones}
+        batch = replace(self.decoder.prepare(source, forced, ordered), zones=zones)
+        batch = self._with_offers(batch, queries)
+        for option_source in self.sources:
+            batch = option_source.score(batch, queries)
+        return batch
+
+    def _with_offers(self, batch: Batch, queries: Sequence[Query]) -> Batch:
+        copied = batch.targets.take(np.flatnonzero(batch.origins == Origin.COPIED))
+        unknown = dict.fromkeys(filter(is_word, copied.lines()))
+        numbers: dict[tuple[Tokens, Offer], int] = {}  # of the choice that each offer becomes
+        spans: dict[BatchSpan, list[int]] = defaultdict(list)
+        for source in self.sources:
+            for (sentence, start, end), offer in source.offers(queries, list(unknown)):
+                phrase = tuple(queries[sentence].tokens[start:end])
+                if offer.origin == Origin.GLOSSARY or self._allows(queries[sentence], start, end, offer):
+                    choice = numbers.setdefault((phrase, offer), len(batch.rows) + len(numbers))
+                    spans[sentence, start, end].append(choice)
+                    unknown.pop(" ".join(phrase), None)
+        if not numbers:
+            return batch
+        targets, origins = [offer.target for _, offer in numbers], [offer.origin for _, offer in numbers]
+        features = offer_features(list(numbers), batch.layout, self.models)
+        return with_lists(with_choices(batch, targets, origins, features), spans)
+
+    def _allows(self, query: Query, start: int, end: int, offer: Offer) -> bool:
+        """No offer may touch a glossary term, or lose, add or swap a placeholder or a number."""
+        protected = self.models.pipeline.protected
+        ours, theirs = (
+            list(filter(None, map(protected, s))) for s in (query.tokens[start:end], offer.target)
+        )
+        return ours == theirs and not any(term.start < end and start < term.end for term in query.terms)
+
+    def _proposals(self, pieces: Sequence[Piece]) -> list[list[str]] | None:
+        if not self.models.proposer:
+            return None
+        proposals = self.models.proposer.propose(pieces) if pieces else []
+        if not self.models.pipeline.parses_markup:
+            return proposals
+        # A network may skip a whole sentence of a paragraph, and still score well.
+        return [
+            [line for line in lines if _sentence_ends(line.split(" ")) >= _sentence_ends(piece.tokens)]
+            for piece, lines in zip(pieces, proposals, strict=True)
+        ]
+
+
+def _sentence_ends(tokens: Sequence[str]) -> int:
+    """How many sentences end before the last token."""
+    return sum(token in SENTENCE_ENDS for token in tokens[:-1])
