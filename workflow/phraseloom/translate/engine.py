@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from itertools import islice, pairwise, starmap
 
 from phraseloom.arrays import Floats, Ints, owners
-from phraseloom.decode.features import UNEXPLAINED, Layout, Weights
+from phraseloom.decode.features import Layout, Weights
 from phraseloom.decode.hypotheses import Hypotheses
 from phraseloom.errors import UserError
 from phraseloom.memory.matches import Memory
@@ -61,14 +61,9 @@ class Engine:
         return Searcher(self.models)
 
     @cached_property
-    def list_layout(self) -> Layout:
-        """The features of the lists that `search` gives."""
-        return self.searcher.layout.extended(UNEXPLAINED if self.models.proposer else ())
-
-    @cached_property
     def layout(self) -> Layout:
         """The features of a finished translation."""
-        return self.list_layout.extended(list(self.models.rerankers))
+        return self.searcher.list_layout.extended(list(self.models.rerankers))
 
     def learning_memory(self) -> Memory:
         if self.models.memory is None:

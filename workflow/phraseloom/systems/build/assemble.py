@@ -120,7 +120,7 @@ def assemble(
     columns = [open_table(path).read().column(0).to_numpy() for path in scores]
     outcomes, done = [], 0
     for run, path in zip(runs, lists, strict=True):
-        found = read_lists(path, engine.list_layout)
+        found = read_lists(path, engine.searcher.list_layout)
         rows = slice(done, done := done + len(found.features))
         own = {name: column[rows] for name, column in zip(untuned.rerankers, columns, strict=True)}
         outcomes.append(assembly.finish_run(read_run(run), found, own))

@@ -63,11 +63,13 @@ def score_lists(
     They are scored together because the lists of different tuning runs have most n-grams in common.
     A pretrained model reads plain text, so it needs the corpus's `pipeline`.
     """
-    model: SentenceModel = (
-        UnknownWords(models) if name == UNKNOWN_WORDS else TrainedNetwork(models[0], threads)
-    )
+    model: SentenceModel
     if pipeline:
         model = Pretrained(models[0], TextPipeline.load(pipeline), threads)
+    elif name == UNKNOWN_WORDS:
+        model = UnknownWords(models)
+    else:
+        model = TrainedNetwork(models[0], threads)
     pairs = pa.concat_tables(open_table(path).read(_PAIR) for path in paths)
     pairs = pairs.cast(pa.schema((column, pa.large_string()) for column in _PAIR)).combine_chunks()
     order = pc.sort_indices(pairs, [(column, "ascending") for column in _PAIR]).to_numpy()

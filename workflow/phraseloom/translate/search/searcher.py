@@ -45,7 +45,8 @@ class Searcher:
         added = [name for source in self.sources for name in source.features]
         self.decoder = replace(models.decoder, extras=[*models.decoder.extras, *added])
         self._repairer = Repairer(models.linker) if models.memory and models.memory.store else None
-        self.layout = self.decoder.layout.extended(REPAIR if self._repairer else ())
+        self.layout = self.decoder.layout.extended(REPAIR if self._repairer else ())  # what is tuned
+        self.list_layout = self.layout.extended(UNEXPLAINED if models.proposer else ())  # what `decode` gives
 
     def prepare(self, tasks: Sequence[Task]) -> Prepared:
         queries: list[Query] = []
@@ -75,7 +76,7 @@ class Searcher:
             found = Hypotheses.of(best)
         else:
             found = widened(self.decoder, best, prepared.proposals, own_weights)
-        found = found.widened_to(self.layout.extended([n for n in found.layout.sizes if n in UNEXPLAINED]))
+        found = found.widened_to(self.list_layout)
         if not prepared.repair_batch:
             return found
         best = self.decoder.decode(prepared.repair_batch, own_weights, min(size, competing.VARIANTS), threads)
