@@ -37,7 +37,7 @@ from phraseloom import rescore
 from phraseloom.arrays import ranges
 from phraseloom.neural.devices import choose_hardware
 from phraseloom.neural.settings import NetworkSettings
-from phraseloom.neural.train.training import train
+from phraseloom.neural.train.stage import train
 from phraseloom.progress import log
 from phraseloom.scorers import SCORERS, load_scorer
 

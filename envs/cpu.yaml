@@ -37,6 +37,7 @@ dependencies:
   - pip
   - pip:
       - chardet>=7.8
+      - icu4py>=1.2
       - javaproperties>=0.8
       - pyicumessageformat>=1.0
       - snakemake[reports]>=9.27,<9.28

@@ -31,7 +31,7 @@ else:
     rule align:
         """Link the words in both directions, and merge the links."""
         input:
-            inputs.training,
+            inputs.all_text,
         output:
             temp(directory(paths.part("links"))) if paths.sharded else paths.path("work/links"),
         params:

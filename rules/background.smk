@@ -1,69 +1,84 @@
-if inputs.background:
+# The background is prepared, and networks learn from it, apart from the user's training text.
+# So none of that is done again for a new release.
 
-    BACKGROUND = paths.path("work/background/source"), paths.path("work/background/target")
+if inputs.apps:
 
-    rule background_text:
-        """Clean and tokenise the background as the corpus was, without the sources of dev and test."""
+    rule apps:
+        """Download the pinned wheels through pip, and take out their catalogues for this language."""
         input:
-            corpus=CORPUS,
-            files=inputs.background,
+            ancient(APPS_MANIFEST),
         output:
-            BACKGROUND,
+            directory(inputs.apps),
         params:
-            background=lambda wildcards: inputs.background_flags,
-            read=plan.settings("read"),
-            clean=plan.settings("clean", without=["dev_size", "test_size"]),
+            languages=[plan.config["source"], plan.config["target"]],
+            without=flags("--without", plan.config["corpus"]["background_without"]),
             revision=1,
         log:
-            paths.log("background_text"),
+            paths.log("apps"),
         benchmark:
-            paths.benchmark("background_text")
+            paths.benchmark("apps")
         threads: 1
         resources:
             mem_mb=LIGHT,
         conda:
             ENVIRONMENT
         shell:
-            logged(
-                "phraseloom background {input.corpus:q} {output:q} {params.background:q}"
-                " --read {params.read:q} --clean {params.clean:q}"
-            )
+            logged("phraseloom apps {params.languages:q} {params.without:q} -o {output:q}")
 
-    rule background_links:
-        """Link the background's words, apart from the corpus's."""
+
+if inputs.background:
+
+    rule background_text:
+        """Clean, tokenise and truecase the background, without the sources of a given dev or test set."""
         input:
-            BACKGROUND,
+            inputs.background_inputs,
         output:
-            paths.path("work/background/links"),
+            directory(BACKGROUND),
         params:
-            settings=plan.settings("align"),
-            revision=1,
+            **inputs.background_params,
+            notices=flags("--notices", [CorpusFolder(inputs.apps).notices] if inputs.apps else []),
+            revision=2,
         log:
-            paths.log("background_links"),
+            paths.log("background_text"),
         benchmark:
-            paths.benchmark("background_links")
-        threads: 8
+            paths.benchmark("background_text")
+        threads: 1
         resources:
-            mem_mb=plan.alignment_memory,
+            mem_mb=plan.memory,
         conda:
             ENVIRONMENT
         shell:
-            logged("phraseloom align {input:q} --settings {params.settings:q} --threads {threads} -o {output:q}")
+            logged(f"phraseloom background {CORPUS_OPTIONS} {{params.notices:q}} -o {{output:q}}")
 
-    rule background_table:
-        """Extract the background's phrase pairs."""
+    use rule train as pretrain with:
         input:
-            BACKGROUND,
-            paths.path("work/background/links"),
+            data=lambda wildcards: plan.background_data(wildcards.scorer),
         output:
-            paths.path("work/background/table.parquet"),
+            directory(paths.background("models/{scorer}")),
+        params:
+            arguments=lambda wildcards: plan.training_parameter(wildcards.scorer, on_background=True),
+            revision=lambda wildcards: plan.networks[wildcards.scorer].scorer.revision,
+        log:
+            paths.log("pretrain.{scorer}"),
+        benchmark:
+            paths.benchmark("pretrain.{scorer}")
+
+    rule adapt_table:
+        """Score the table of all the text again, so that the user's own pairs and words come first."""
+        input:
+            text=POOLED,
+            links=paths.path("work/links"),
+            table=EXTRACTED,
+        output:
+            table=TABLE,
+            own=plan.own_table,
         params:
             settings=plan.settings("extract"),
             revision=1,
         log:
-            paths.log("background_table"),
+            paths.log("adapt_table"),
         benchmark:
-            paths.benchmark("background_table")
+            paths.benchmark("adapt_table")
         threads: 2
         resources:
             mem_mb=plan.memory,
@@ -71,27 +86,83 @@ if inputs.background:
             ENVIRONMENT
         shell:
             logged(
-                "phraseloom extract {input:q} --settings {params.settings:q} --threads {threads}"
-                " --memory {resources.mem_mb} -o {output:q}"
+                "phraseloom adapt-table {input.table:q} {input.text:q} {input.links:q} --own {output.own:q}"
+                " --settings {params.settings:q} --threads {threads} --memory {resources.mem_mb} -o {output.table:q}"
             )
 
-    rule fill_table:
-        """Add the background's translations of the words that the corpus's table lacks."""
+
+if inputs.background or inputs.delivers:
+
+    rule pool:
+        """Put the user's text and the background together."""
         input:
-            OWN_TABLE,
-            paths.path("work/background/table.parquet"),
+            corpus=CORPUS,
+            own=inputs.training,
+            background=BACKGROUND if inputs.background else [],
         output:
-            TABLE,
+            directory(POOLED),
         params:
-            revision=1,
+            **plan.pooling_params(),
         log:
-            paths.log("fill_table"),
+            paths.log("pool"),
         benchmark:
-            paths.benchmark("fill_table")
+            paths.benchmark("pool")
         threads: 1
         resources:
             mem_mb=plan.memory,
         conda:
             ENVIRONMENT
         shell:
-            logged("phraseloom fill-table {input:q} -o {output:q}")
+            logged("phraseloom pool {input.corpus:q} {input.own:q} {params.options} -o {output:q}")
+
+    rule align_text:
+        """Link the words of the background alone, or of the text that is delivered."""
+        input:
+            paths.path("work/{text}/text"),
+        output:
+            paths.path("work/{text}/links"),
+        params:
+            settings=plan.settings("align"),
+            revision=1,
+        log:
+            paths.log("align_text.{text}"),
+        benchmark:
+            paths.benchmark("align_text.{text}")
+        threads: 8
+        resources:
+            mem_mb=plan.alignment_memory,
+        conda:
+            ENVIRONMENT
+        shell:
+            logged(
+                "phraseloom align",
+                sides("{input:q}"),
+                "--settings {params.settings:q} --threads {threads} -o {output:q}",
+            )
+
+    rule extract_text:
+        """Extract the phrase pairs of that text."""
+        input:
+            text=paths.path("work/{text}/text"),
+            links=paths.path("work/{text}/links"),
+        output:
+            paths.path("work/{text}/extracted.parquet"),
+        params:
+            settings=plan.settings("extract"),
+            revision=1,
+        log:
+            paths.log("extract_text.{text}"),
+        benchmark:
+            paths.benchmark("extract_text.{text}")
+        threads: 2
+        resources:
+            mem_mb=plan.memory,
+        conda:
+            ENVIRONMENT
+        shell:
+            logged(
+                "phraseloom extract",
+                sides("{input.text:q}"),
+                "{input.links:q} --settings {params.settings:q} --threads {threads} --memory {resources.mem_mb}"
+                " -o {output:q}",
+            )

@@ -4,7 +4,7 @@
 import shlex
 
 from phraseloom.corpus.folder import CorpusFolder
-from phraseloom.home import DEMO_MANIFEST, ENTER
+from phraseloom.home import APPS_MANIFEST, DEMO_MANIFEST, ENTER
 from phraseloom.planning.snakemake.internals import attach, drop_cached_benchmarks
 from phraseloom.planning.plan.paths import Unhashed
 from phraseloom.planning.plan.plan import flags
@@ -16,7 +16,8 @@ paths, inputs, results = plan.paths, plan.inputs, plan.paths.folder
 
 CORPUS = str(results.corpus)
 TABLE = paths.path("work/table.parquet")
-OWN_TABLE = plan.own_table
+BACKGROUND, POOLED = paths.background("text"), paths.pooled
+EXTRACTED = paths.path("work/extracted.parquet") if inputs.background else TABLE
 LANGUAGE_MODEL = str(results.language_model)
 # Kept only for selecting from it again. Otherwise work/target.txt has the same lines.
 MONOLINGUAL = paths.path("work/monolingual") if inputs.selects else temp(paths.path("work/monolingual"))
@@ -25,10 +26,11 @@ GPU_ENVIRONMENT = f"../envs/{this_run.accelerator}.yaml"
 LIGHT = 1000  # megabytes, for a job that streams
 SHARD = "--shard {wildcards.shard}" if paths.sharded else ""
 CACHING = this_run.caches
-PREPARE = (
-    "phraseloom prepare --source {params.source:q} --target {params.target:q} --corpus {params.corpus:q}"
+CORPUS_OPTIONS = (
+    "--source {params.source:q} --target {params.target:q} --corpus {params.corpus:q}"
     " --settings {params.settings:q} --seed {params.seed}"
 )
+PREPARE = f"phraseloom prepare {CORPUS_OPTIONS}"
 
 if this_run.uses_conda:
     # The environments hold the libraries. The package stays this one.
@@ -63,6 +65,7 @@ wildcard_constraints:
     decoder=r"[\w+~-]+",
     networks=r"[\w+-]+",
     change="extended|replaced",
+    text="background|delivered",
     reader=r"\w+",
     shard=r"\d+-of-\d+",
     seed=r"\d+",

@@ -5,7 +5,6 @@ rule demo_corpus:
     output:
         inputs.demo,
     params:
-        wheels=lambda wildcards: Unhashed(paths.path("downloads/wheels")),
         revision=1,
     log:
         paths.log("demo_corpus"),
@@ -17,7 +16,7 @@ rule demo_corpus:
     conda:
         ENVIRONMENT
     shell:
-        logged("phraseloom demo-corpus {input:q} --cache {params.wheels:q} -o {output:q}")
+        logged("phraseloom demo-corpus {input:q} -o {output:q}")
 
 
 rule corpus:
@@ -25,12 +24,13 @@ rule corpus:
     input:
         files=inputs.corpus_files,
         tokens=inputs.token_parts,
+        background=BACKGROUND if inputs.background else [],
         corrections=inputs.corrections,
     output:
         folder=directory(CORPUS),
     params:
         **inputs.corpus_params,
-        revision=4,
+        revision=5,
     log:
         paths.log("corpus"),
     benchmark:
@@ -79,7 +79,7 @@ rule select:
     output:
         directory(str(results.selection)),
     params:
-        settings=plan.settings("select"),
+        settings=plan.settings("select", without=["background_pairs"]),
         seed=plan.config["seed"],
         revision=1,
     log:
@@ -108,7 +108,7 @@ rule select_monolingual:
     output:
         temp(paths.path("work/monolingual.selected")),
     params:
-        settings=plan.settings("select"),
+        settings=plan.settings("select", without=["background_pairs"]),
         seed=plan.config["seed"],
         revision=1,
     log:

@@ -47,12 +47,11 @@ else:
     rule language_model:
         """Estimate the Kneser-Ney model."""
         input:
-            paths.path("work/target.txt"),
+            **plan.language_model_inputs(),
         output:
             directory(LANGUAGE_MODEL),
         params:
-            settings=plan.settings("lm"),
-            revision=1,
+            **plan.language_model_params(),
         log:
             paths.log("language_model"),
         benchmark:
@@ -65,6 +64,6 @@ else:
             ENVIRONMENT
         shell:
             logged(
-                "phraseloom lm {input:q} --settings {params.settings:q} --mapped"
+                "phraseloom lm {input.text:q} {params.options} --settings {params.settings:q} --mapped"
                 " --threads {threads} --memory {resources.mem_mb} -o {output:q}"
             )

@@ -4,6 +4,7 @@ rule train:
         data=lambda wildcards: plan.training_data(wildcards.scorer),
         corpus=[] if inputs.table_only else CORPUS,
         table=lambda wildcards: plan.training_table(wildcards.scorer),
+        background=lambda wildcards: plan.background_inputs(wildcards.scorer),
     output:
         directory(str(results.model("{scorer}"))),
     wildcard_constraints:

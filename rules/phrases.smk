@@ -27,11 +27,11 @@ else:
     rule extract:
         """Extract the phrase pairs, with their four scores and their reordering."""
         input:
-            text=inputs.training,
+            text=inputs.all_text,
             links=paths.path("work/links"),
             words=[paths.path("work/words.parquet")] if paths.sharded else [],
         output:
-            share("counts.parquet", OWN_TABLE),
+            share("counts.parquet", EXTRACTED),
         params:
             settings=plan.settings("extract"),
             revision=2,
@@ -81,7 +81,7 @@ rule letters:
     """Score every pair of the table by its target's letters."""
     input:
         table=TABLE,
-        text=inputs.training,
+        text=inputs.all_text,
     output:
         paths.letters,
     params:

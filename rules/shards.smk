@@ -116,7 +116,7 @@ if paths.sharded and "phrase_table" not in inputs.given:
     rule count_words:
         """Count the word translation probabilities, which every shard of the extraction needs."""
         input:
-            text=inputs.training,
+            text=inputs.all_text,
             links=paths.path("work/links"),
         output:
             paths.path("work/words.parquet"),
@@ -144,7 +144,7 @@ if paths.sharded and "phrase_table" not in inputs.given:
         input:
             paths.parts("counts.parquet"),
         output:
-            OWN_TABLE,
+            EXTRACTED,
         params:
             revision=1,
         log:

@@ -32,7 +32,7 @@ rule tune:
         search=plan.search_settings(BASELINE),
         settings=plan.settings("tune", without=["runs", "reranking"]),
         pretrained=pretrained_flags,
-        revision=6,
+        revision=7,
     log:
         paths.log("tune.{decoder}.{seed}"),
     benchmark:
@@ -65,7 +65,7 @@ rule decode:
         search=lambda wildcards: plan.search_settings(wildcards.decoder),
         own=lambda wildcards, input: flags("--own", input.own),
         pretrained=pretrained_flags,
-        revision=4,
+        revision=5,
     log:
         paths.log(paths.job("decode.{decoder}.{size}-best.{seed}")),
     benchmark:
@@ -96,7 +96,7 @@ rule system:
         arguments=lambda wildcards: plan.system_arguments(wildcards.system),
         search=lambda wildcards: plan.system_settings(wildcards.system),
         settings=plan.settings("tune", without=["runs"]),
-        revision=7,
+        revision=8,
     log:
         paths.log("system.{system}"),
     benchmark:

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from phraseloom.neural.settings import CslmSettings, RnnSettings
-from phraseloom.neural.train.training import train
+from phraseloom.neural.train.stage import train
 from phraseloom.phrases.table import REORDERING_COLUMNS, SCORE_COLUMNS, write_table
 from phraseloom.rescoring.rescore import rescore
 from phraseloom.scorers import SCORERS

@@ -7,7 +7,7 @@ from phraseloom.analysis import paper as analysis
 from phraseloom.analysis.gates import measure_units
 from phraseloom.files import read_record
 from phraseloom.neural.models.encoder_decoder import PhraseEncoder
-from phraseloom.neural.train.training import train
+from phraseloom.neural.train.stage import train
 from phraseloom.rescoring.rescore import rescore
 
 

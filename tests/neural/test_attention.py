@@ -14,9 +14,9 @@ from phraseloom.neural.models.attention import Attention
 from phraseloom.neural.run.sentence_search import extensions
 from phraseloom.neural.run.translate import own_translations
 from phraseloom.neural.train.checkpoint import Checkpoint
-from phraseloom.neural.train.curriculum import phrase_steps_before
+from phraseloom.neural.train.curriculum import side_steps_before
 from phraseloom.neural.train.muon import Muon, orthogonalised
-from phraseloom.neural.train.training import train
+from phraseloom.neural.train.stage import train
 from phraseloom.scorers import load_scorer
 
 
@@ -78,7 +78,7 @@ def test_cut_subwords_spell_the_same_text(seed):
 
 @pytest.mark.parametrize(("drills", "steps"), [(0, 9), (1, 2), (3, 100), (750, 1000), (99, 100)])
 def test_drills_come_early_and_add_up(drills, steps):
-    taken = np.diff([phrase_steps_before(step, drills, steps) for step in range(steps + 1)])
+    taken = np.diff([side_steps_before(step, drills, steps) for step in range(steps + 1)])
     assert set(taken) <= {0, 1} and taken.sum() == drills
     assert taken[: steps // 2].sum() >= taken[steps // 2 :].sum()
 

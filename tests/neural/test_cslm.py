@@ -3,7 +3,7 @@ import pytest
 
 from phraseloom.errors import UserError
 from phraseloom.neural.models.cslm import Cslm
-from phraseloom.neural.train.training import train
+from phraseloom.neural.train.stage import train
 from phraseloom.scorers import load_scorer
 
 HYPOTHESES = [

@@ -23,7 +23,8 @@ from phraseloom.neural.sequences import END
 from phraseloom.neural.train import cuda_graphs
 from phraseloom.neural.train.cuda_graphs import GraphedGradients, recorded_width
 from phraseloom.neural.train.gradients import GpuGradients, ShardedGradients
-from phraseloom.neural.train.training import Trainer, train
+from phraseloom.neural.train.stage import train
+from phraseloom.neural.train.training import Trainer
 from phraseloom.phrases.table import SIDES
 from phraseloom.scorers import SCORERS, load_scorer
 

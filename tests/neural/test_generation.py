@@ -11,7 +11,7 @@ from phraseloom.neural.data.vocabulary import Vocabulary
 from phraseloom.neural.models.encoder_decoder import EncoderDecoder
 from phraseloom.neural.run import phrase_search as search
 from phraseloom.neural.run.generation import best_targets, sampled_targets
-from phraseloom.neural.train.training import train
+from phraseloom.neural.train.stage import train
 from phraseloom.scorers import load_scorer
 
 WORDS = list("abcdefg")

@@ -18,7 +18,7 @@ from phraseloom.neural.models.units import GatedUnit
 from phraseloom.neural.rivals.socher import Autoencoder
 from phraseloom.neural.run.sentence_search import best_translations
 from phraseloom.neural.run.translate import own_translations
-from phraseloom.neural.train.training import train
+from phraseloom.neural.train.stage import train
 from phraseloom.scorers import SCORERS, load_scorer
 
 NEWER = [name for name in SCORERS if name not in ("rnn", "cslm")]
@@ -135,7 +135,7 @@ def test_the_documented_plug_in_works(table, tmp_path):
     script = f"""
 from pathlib import Path
 from phraseloom import PhraseModel
-from phraseloom.neural.train.training import train
+from phraseloom.neural.train.stage import train
 from phraseloom.planning.plan.plan import Plan
 
 plan = Plan(dict(corpus=dict(train="builtin:demo"), preset="tiny", systems=["mean"], mean=dict(steps=60)))

@@ -13,7 +13,8 @@ from phraseloom.analysis import paper as analysis
 from phraseloom.neural.data.dataset import Stream
 from phraseloom.neural.data.pairs import pair_dataset
 from phraseloom.neural.data.sharding import sharded
-from phraseloom.neural.train.training import Trainer, train
+from phraseloom.neural.train.stage import train
+from phraseloom.neural.train.training import Trainer
 from phraseloom.phrases import table as tables
 from phraseloom.rescoring import propose
 from phraseloom.rescoring.rescore import rescore

@@ -15,7 +15,8 @@ from phraseloom.neural.data.dataset import Draws
 from phraseloom.neural.data.pairs import pair_dataset
 from phraseloom.neural.models.encoder_decoder import EncoderDecoder
 from phraseloom.neural.settings import RnnSettings
-from phraseloom.neural.train.training import Trainer, make_optimiser, planned_steps, train
+from phraseloom.neural.train.stage import train
+from phraseloom.neural.train.training import Trainer, make_optimiser, planned_steps
 from phraseloom.scorers import SCORERS, load_scorer
 from phraseloom.settings import build
 

@@ -20,11 +20,12 @@ import numpy as np
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
+from phraseloom.home import user_cache
+
 
 def cache_folder() -> Path:
     """Where compiled kernels are kept: under `NUMBA_CACHE_DIR`, or else the user's cache folder."""
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")  # noqa: PTH111 (never raises)
-    return Path(os.environ.get("NUMBA_CACHE_DIR") or home) / "phraseloom"
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache()) / "phraseloom"
 
 
 def _spare_folder() -> Path:

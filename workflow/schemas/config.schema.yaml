@@ -180,7 +180,14 @@ properties:
         - array
         - 'null'
         default: null
-        description: Parallel text of another domain, for the words that train lacks.
+        description: 'Other parallel text, to learn the language from: builtin:apps, or as train.'
+        items:
+          type: string
+          minLength: 1
+      background_without:
+        type: array
+        default: []
+        description: Packages of builtin:apps to leave out.
         items:
           type: string
           minLength: 1
@@ -339,6 +346,11 @@ properties:
         description: Longest n-gram of the models that judge.
         minimum: 1
         maximum: 12
+      background_pairs:
+        type: integer
+        default: 200000
+        description: 'Most background pairs in the table and the language model: those most like yours.'
+        minimum: 1
   align:
     type: object
     additionalProperties: false
@@ -535,6 +547,17 @@ properties:
         default: 6
         description: Stop after this many validations without a better loss.
         minimum: 1
+      adapt_epochs:
+        type: number
+        default: 6.0
+        description: 'With a background: the most passes over your own text, after those over it.'
+        exclusiveMinimum: 0
+      adapt_rate:
+        type: number
+        default: 0.25
+        description: The share of `learning_rate` for those passes.
+        exclusiveMinimum: 0
+        maximum: 1
       device:
         type: string
         default: auto
@@ -718,6 +741,17 @@ properties:
         default: 6
         description: Stop after this many validations without a better loss.
         minimum: 1
+      adapt_epochs:
+        type: number
+        default: 6.0
+        description: 'With a background: the most passes over your own text, after those over it.'
+        exclusiveMinimum: 0
+      adapt_rate:
+        type: number
+        default: 0.25
+        description: The share of `learning_rate` for those passes.
+        exclusiveMinimum: 0
+        maximum: 1
       device:
         type: string
         default: auto
@@ -884,6 +918,17 @@ properties:
         default: 6
         description: Stop after this many validations without a better loss.
         minimum: 1
+      adapt_epochs:
+        type: number
+        default: 6.0
+        description: 'With a background: the most passes over your own text, after those over it.'
+        exclusiveMinimum: 0
+      adapt_rate:
+        type: number
+        default: 0.25
+        description: The share of `learning_rate` for those passes.
+        exclusiveMinimum: 0
+        maximum: 1
       device:
         type: string
         default: auto
@@ -1074,6 +1119,17 @@ properties:
         default: 6
         description: Stop after this many validations without a better loss.
         minimum: 1
+      adapt_epochs:
+        type: number
+        default: 6.0
+        description: 'With a background: the most passes over your own text, after those over it.'
+        exclusiveMinimum: 0
+      adapt_rate:
+        type: number
+        default: 0.25
+        description: The share of `learning_rate` for those passes.
+        exclusiveMinimum: 0
+        maximum: 1
       device:
         type: string
         default: auto
@@ -1264,6 +1320,17 @@ properties:
         default: 6
         description: Stop after this many validations without a better loss.
         minimum: 1
+      adapt_epochs:
+        type: number
+        default: 6.0
+        description: 'With a background: the most passes over your own text, after those over it.'
+        exclusiveMinimum: 0
+      adapt_rate:
+        type: number
+        default: 0.25
+        description: The share of `learning_rate` for those passes.
+        exclusiveMinimum: 0
+        maximum: 1
       device:
         type: string
         default: auto
@@ -1412,6 +1479,17 @@ properties:
         default: 6
         description: Stop after this many validations without a better loss.
         minimum: 1
+      adapt_epochs:
+        type: number
+        default: 6.0
+        description: 'With a background: the most passes over your own text, after those over it.'
+        exclusiveMinimum: 0
+      adapt_rate:
+        type: number
+        default: 0.25
+        description: The share of `learning_rate` for those passes.
+        exclusiveMinimum: 0
+        maximum: 1
       device:
         type: string
         default: auto
@@ -1560,6 +1638,17 @@ properties:
         default: 6
         description: Stop after this many validations without a better loss.
         minimum: 1
+      adapt_epochs:
+        type: number
+        default: 6.0
+        description: 'With a background: the most passes over your own text, after those over it.'
+        exclusiveMinimum: 0
+      adapt_rate:
+        type: number
+        default: 0.25
+        description: The share of `learning_rate` for those passes.
+        exclusiveMinimum: 0
+        maximum: 1
       device:
         type: string
         default: auto
@@ -1708,6 +1797,17 @@ properties:
         default: 6
         description: Stop after this many validations without a better loss.
         minimum: 1
+      adapt_epochs:
+        type: number
+        default: 6.0
+        description: 'With a background: the most passes over your own text, after those over it.'
+        exclusiveMinimum: 0
+      adapt_rate:
+        type: number
+        default: 0.25
+        description: The share of `learning_rate` for those passes.
+        exclusiveMinimum: 0
+        maximum: 1
       device:
         type: string
         default: auto
@@ -1856,6 +1956,17 @@ properties:
         default: 6
         description: Stop after this many validations without a better loss.
         minimum: 1
+      adapt_epochs:
+        type: number
+        default: 6.0
+        description: 'With a background: the most passes over your own text, after those over it.'
+        exclusiveMinimum: 0
+      adapt_rate:
+        type: number
+        default: 0.25
+        description: The share of `learning_rate` for those passes.
+        exclusiveMinimum: 0
+        maximum: 1
       device:
         type: string
         default: auto
@@ -2004,6 +2115,17 @@ properties:
         default: 6
         description: Stop after this many validations without a better loss.
         minimum: 1
+      adapt_epochs:
+        type: number
+        default: 6.0
+        description: 'With a background: the most passes over your own text, after those over it.'
+        exclusiveMinimum: 0
+      adapt_rate:
+        type: number
+        default: 0.25
+        description: The share of `learning_rate` for those passes.
+        exclusiveMinimum: 0
+        maximum: 1
       device:
         type: string
         default: auto
@@ -2152,6 +2274,17 @@ properties:
         default: 6
         description: Stop after this many validations without a better loss.
         minimum: 1
+      adapt_epochs:
+        type: number
+        default: 6.0
+        description: 'With a background: the most passes over your own text, after those over it.'
+        exclusiveMinimum: 0
+      adapt_rate:
+        type: number
+        default: 0.25
+        description: The share of `learning_rate` for those passes.
+        exclusiveMinimum: 0
+        maximum: 1
       device:
         type: string
         default: auto

@@ -47,6 +47,8 @@ count_option = click.option("-n", type=POSITIVE, default=10, show_default=True, 
 @click.option("--checkpoint", type=PATH, help="A folder to save progress in, and to resume from.")
 @click.option("--text", type=EXISTING, help="The corpus's text pipeline, to keep with the model.")
 @click.option("--table", type=EXISTING, help="The corpus's phrase table, for an attention model to train on.")
+@click.option("--background", type=EXISTING, help="More data like DATA, of another domain.")
+@click.option("--start", type=EXISTING, help="A model of that data alone, to adapt to DATA.")
 @click.option("--cuda-graphs", is_flag=True, help="Replay each step as a CUDA graph. Experimental.")
 @click.option(
     "--processes", type=click.IntRange(min=0), default=1, help="Above 1: train under torchrun, on a GPU each."
@@ -65,7 +67,7 @@ def train(kind: str, settings: dict[str, Any], processes: int, **arguments: Any)
             relaunch(processes)
         arguments["threads"] = max(arguments["threads"] // processes, 1)
 
-    from phraseloom.neural.train.training import train
+    from phraseloom.neural.train.stage import train
 
     train(kind, settings=built, **arguments)
 

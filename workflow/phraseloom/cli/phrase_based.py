@@ -183,15 +183,36 @@ def prune(table: Path, output: Path, name: str, by_counts: bool, settings: Prune
     stage.prune(table, output, settings, None if by_counts else name)
 
 
-@click.command("fill-table")
-@click.argument("table", type=EXISTING)
-@click.argument("background", type=EXISTING)
+@click.command()
+@click.argument("corpus", type=EXISTING)
+@click.argument("own", type=EXISTING, nargs=-1, required=True)
+@click.option("--background", type=EXISTING, help="A folder from `background`.")
+@click.option(
+    "--most", type=click.IntRange(min=1), default=SelectSettings.background_pairs, help="Background pairs."
+)
+@seed_option
 @output_option
-def fill_table(table: Path, background: Path, output: Path) -> None:
-    """Add a BACKGROUND table's translations of the words that TABLE lacks. Both are from `extract`."""
-    from phraseloom.phrases import filling
+def pool(**arguments: Any) -> None:
+    """Put the training text of the folders OWN and a background together, for the prepared CORPUS."""
+    from phraseloom.lm import pooling
 
-    filling.fill_table(table, background, output)
+    pooling.pool(**arguments)
+
+
+@click.command("adapt-table")
+@click.argument("table", type=EXISTING)
+@click.argument("text", type=EXISTING)
+@click.argument("links", type=EXISTING)
+@click.option("--own", type=PATH, required=True, help="Where to write the table of your own text alone.")
+@output_option
+@settings_option(ExtractSettings)
+@threads_option
+@memory_option
+def adapt_table(**arguments: Any) -> None:
+    """Score a TABLE again so that your own pairs come first. It is of TEXT, from `pool`, and its LINKS."""
+    from phraseloom.phrases import adaptation
+
+    adaptation.adapt_table(**arguments)
 
 
 @click.command("add-columns")
@@ -212,10 +233,15 @@ def add_columns(table: Path, columns: tuple[Path, ...], output: Path) -> None:
 @click.option("--order", type=int, help=f"Longest n-gram.  [default: {LanguageModelSettings.order}]")
 @click.option("--mapped", is_flag=True, help="Write the folder that the decoder maps, instead of ARPA.")
 @click.option("--prune", type=int, help="Drop n-grams of 3 words or more seen at most this often.")
+@click.option("--background", type=EXISTING, help="Text of another domain, to mix a second model in.")
+@click.option("--like", type=EXISTING, help="A prepared corpus, whose dev set weights the two.")
+@click.option("--held-out", type=EXISTING, help="More text like TEXTS, which may hold that dev set.")
 @threads_option
 @memory_option
 def lm(settings: LanguageModelSettings, order: int | None, prune: int | None, **arguments: Any) -> None:
     """Estimate a Kneser-Ney language model of tokenised text."""
+    if (arguments["background"] is None) != (arguments["like"] is None):
+        raise click.UsageError("--background and --like go together.")
     from phraseloom.lm.stage import language_model
 
     flags = {name: value for name, value in (("order", order), ("prune", prune)) if value is not None}

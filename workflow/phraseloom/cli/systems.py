@@ -150,6 +150,9 @@ def score_lists(**arguments: Any) -> None:
 )
 @click.option("--scores", type=EXISTING, multiple=True, help="Each reranker's scores of those lists.")
 @click.option("--proposer", type=EXISTING, help="The model whose own translations are in the lists.")
+@click.option(
+    "--delivered", type=EXISTING, nargs=3, help="A table, index and language model with the held-out pairs."
+)
 @pretrained_option
 @output_option
 @search_option

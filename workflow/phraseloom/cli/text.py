@@ -42,56 +42,72 @@ def read(corpus: tuple[str, ...], source: str, target: str, settings: ReadSettin
     print_pairs(corpus, source, target, settings, sys.stdout)
 
 
+corpus_option = click.option(
+    "--corpus", required=True, metavar="JSON", callback=json_object, help="train, dev, test and tokenized."
+)
+sections_option = click.option(
+    "--settings", default="{}", metavar="JSON", callback=json_object, help="read, clean, tokenize."
+)
+
+
+def _built(corpus: dict[str, Any], settings: dict[str, Any], **others: Any) -> dict[str, Any]:
+    """A command's arguments, with those two options as the stage takes them."""
+    from phraseloom.corpus.prepare import Corpus, PrepareSettings
+
+    kinds = {"read": ReadSettings, "clean": CleanSettings, "tokenize": TokenizeSettings}
+    sections = {
+        name: build(kinds[name], values) if name in kinds else values for name, values in settings.items()
+    }
+    return others | {"corpus": build(Corpus, corpus), "settings": build(PrepareSettings, sections)}
+
+
 @click.command()
 @click.argument("parts", type=EXISTING, nargs=-1)
 @source_option
 @target_option
-@click.option(
-    "--corpus", required=True, metavar="JSON", callback=json_object, help="train, dev, test and tokenized."
-)
-@click.option("--settings", default="{}", metavar="JSON", callback=json_object, help="read, clean, tokenize.")
+@corpus_option
+@sections_option
 @seed_option
 @shard_option
 @output_option
-def prepare(
-    parts: tuple[Path, ...],
-    source: str,
-    target: str,
-    corpus: dict[str, Any],
-    settings: dict[str, Any],
-    seed: int,
-    shard: Shard | None,
-    output: Path,
-) -> None:
+def prepare(parts: tuple[Path, ...], seed: int, shard: Shard | None, **arguments: Any) -> None:
     """Read, clean, tokenise and truecase a corpus, and set dev and test aside.
 
     With --shard, only tokenise that share of the training pairs. PARTS are all such shares, in order.
     """
     from phraseloom.corpus import prepare as stage
 
-    kinds = {"read": ReadSettings, "clean": CleanSettings, "tokenize": TokenizeSettings}
-    sections = {
-        name: build(kinds[name], values) if name in kinds else values for name, values in settings.items()
-    }
-    arguments = build(stage.Corpus, corpus), source, target, output, build(stage.PrepareSettings, sections)
     if shard:
-        stage.tokenize_shard(*arguments, shard)
+        stage.tokenize_shard(**_built(**arguments), shard=shard)
     else:
-        stage.prepare(*arguments, seed, parts)
+        stage.prepare(**_built(**arguments), seed=seed, parts=parts)
 
 
 @click.command()
-@click.argument("corpus", type=EXISTING)
-@click.argument("source", type=PATH)
-@click.argument("target", type=PATH)
-@click.option("--background", multiple=True, required=True, metavar="CORPUS", help="Text of another domain.")
-@settings_option(ReadSettings, "--read")
-@settings_option(CleanSettings, "--clean")
+@source_option
+@target_option
+@corpus_option
+@sections_option
+@click.option("--notices", type=EXISTING, help="Its licence notices, to keep with every system.")
+@seed_option
+@output_option
 def background(**arguments: Any) -> None:
-    """Write background text to SOURCE and TARGET, tokenised as the prepared CORPUS was."""
+    """Prepare the corpus's `train` as background text, without the sources of its `dev` and `test`."""
     from phraseloom.corpus.background import prepare_background
 
-    prepare_background(**arguments)
+    prepare_background(**_built(**arguments))
+
+
+@click.command()
+@click.argument("source")
+@click.argument("target")
+@click.option("--without", multiple=True, metavar="PACKAGE", help="A package to leave out; repeatable.")
+@output_option
+def apps(**arguments: Any) -> None:
+    """Fetch the catalogues of builtin:apps for the languages SOURCE and TARGET."""
+    from phraseloom.corpus.apps import fetch_apps
+
+    fetch_apps(**arguments)
 
 
 @click.command()
@@ -111,7 +127,7 @@ def tokenize(pipeline: Path, **arguments: Any) -> None:
 
 @click.command("demo-corpus")
 @click.argument("manifest", type=EXISTING)
-@click.option("--cache", type=PATH, help="A folder to keep the downloaded wheels in.")
+@click.option("--cache", type=PATH, help="A folder for the wheels.  [default: your cache folder]")
 @output_option
 def demo_corpus(manifest: Path, cache: Path | None, output: Path) -> None:
     """Build the demo corpus (.jsonl or .tsv) from the wheels that MANIFEST pins."""

@@ -23,6 +23,10 @@ class CleaningReport:
     warnings: list[str] = field(default_factory=list)
     corrections: list[str] = field(default_factory=list)  # the digest of each that is trained on
 
+    def __post_init__(self) -> None:
+        if not self.rejects.tell():
+            self.rejects.write(tsv_line(("reason", "file", "line", "source", "target")))
+
     def drop(self, reason: str, file: object, line: object, source: str, target: str) -> None:
         self.dropped[reason] += 1
         self.rejects.write(tsv_line((reason, file, line, source, target)))

@@ -1,60 +1,60 @@
-"""Parallel text of another domain, as tokens in the manner of the user's own corpus."""
+"""Preparing the background alone, so that what is learnt from it outlasts a change in the user's own text."""
 
-from collections import Counter
-from collections.abc import Iterator
+import shutil
+from dataclasses import replace
 
-from phraseloom.corpus.cleaning import judged, normalized_pairs, written_pairs
-from phraseloom.corpus.folder import CorpusFolder, all_segments
-from phraseloom.corpus.memory import key_of
-from phraseloom.corpus.settings import CleanSettings
+from phraseloom.corpus import holdout
+from phraseloom.corpus.account import CleaningReport
+from phraseloom.corpus.candidates import source_key
+from phraseloom.corpus.cleaning import normalized_pairs
+from phraseloom.corpus.folder import DEV, CorpusFolder, Written
+from phraseloom.corpus.passes import Preparation
+from phraseloom.corpus.prepare import Corpus, create, first_pipeline, write_prepared
+from phraseloom.corpus.settings import PrepareSettings
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike, write_bytes
-from phraseloom.formats.base import Request, describe_counts
-from phraseloom.formats.corpora.reading import read_units
-from phraseloom.formats.corpora.sources import Spec
-from phraseloom.formats.settings import ReadSettings
-from phraseloom.progress import Progress, log
-from phraseloom.text.pipeline import TextPipeline
+from phraseloom.files import PathLike, atomic
+from phraseloom.formats.base import describe_counts
+from phraseloom.formats.corpora.sources import corpus_files
+from phraseloom.progress import log
 
-EVALUATED = "source also in dev or test"
-
-
-def _usable_pairs(
-    corpus: PathLike, background: Spec, read: ReadSettings, clean: CleanSettings, dropped: Counter[str]
-) -> Iterator[tuple[str, str]]:
-    pipeline, progress = TextPipeline.load(CorpusFolder(corpus).pipeline), Progress("Reading", None)
-    evaluated = {key_of(segment.text).casefold() for segment in all_segments(corpus)}
-    for unit in read_units(background, Request(pipeline.source, pipeline.target, read, dropped)):
-        progress.advance(note="pairs")
-        for pair in (one for whole in written_pairs(unit) for one in normalized_pairs(whole, pipeline)):
-            reason, *tokens = judged(pair, pipeline, clean)
-            if not evaluated.isdisjoint(key_of(text).casefold() for text in (unit.source, pair.source)):
-                reason = EVALUATED
-            if reason:
-                dropped[reason] += 1
-            else:
-                yield pipeline.truecase_pair(*tokens)
+SPARE = {DEV: 400, "test": 400}  # the most pairs that are set aside, for a user who has too few to hold out
 
 
 def prepare_background(
-    corpus: PathLike,
-    background: Spec,
-    source: PathLike,
-    target: PathLike,
-    read: ReadSettings,
-    clean: CleanSettings,
+    corpus: Corpus,
+    source: str,
+    target: str,
+    output: PathLike,
+    settings: PrepareSettings,
+    seed: int = 1,
+    notices: PathLike | None = None,
 ) -> None:
-    """Write the two sides of `background`, cleaned and tokenised as the prepared `corpus` was.
+    """Write a corpus's folder for the background, which is `corpus.train`. `notices` are its licences.
 
-    A pair is left out if dev or a test set has its source, in any case and whatever its translation.
+    A pair is left out if the given dev or a test set has its source, in any case and whatever its translation.
     """
-    dropped, kept = Counter[str](), 0
-    with write_bytes(source) as sources, write_bytes(target) as targets:
-        for ours, theirs in _usable_pairs(corpus, background, read, clean, dropped):
-            sources.write(f"{ours}\n".encode(errors="replace"))
-            targets.write(f"{theirs}\n".encode(errors="replace"))
-            kept += 1
-        left_out = f" (left out: {describe_counts(dropped)})" if dropped else ""
-        if not kept:
-            raise UserError(f"'corpus.background' has no usable pair{left_out}. Check it, or remove it.")
-    log.info("The background has %s pairs%s.", f"{kept:,}", left_out)
+    if not corpus.train:
+        raise UserError("the background has no text. Give it as `train`.")
+    with atomic(output, "cleaning", corpus_files(corpus.train, source, target)) as unfinished:
+        unfinished.mkdir()
+        folder = CorpusFolder(unfinished)
+        with create(folder.dropped) as rejects, create(folder.candidates) as candidates:
+            pipeline = first_pipeline(corpus, source, target, settings)
+            work = Preparation(pipeline, settings, seed, CleaningReport(rejects), candidates, None)
+            for name, spec in corpus.given_sets().items():
+                work.read_set(name, spec)
+            wholes = [Written(one.text, texts[0]) for pairs in work.sets.values() for one, texts in pairs]
+            branches = [branch for whole in wholes for branch in normalized_pairs(whole, pipeline)]
+            withheld = {source_key(pair.source) for pair in (*wholes, *branches)}
+            work = replace(work, account=CleaningReport(rejects), sets={}, withheld=withheld)
+            work.clean(corpus.train)
+            if not work.hashes:
+                raise UserError(
+                    f"'corpus.background' has no usable pair (dropped: {describe_counts(work.account.dropped)}). "
+                    "Check it, or remove it."
+                )
+            work.choose(holdout.choose(work.hashes, SPARE) or {})
+            write_prepared(work, folder)
+        if notices:
+            shutil.copyfile(notices, folder.notices)
+    log.info("The background: %s", work.account.summary())

@@ -11,6 +11,7 @@ from phraseloom.text.segment import Segment
 
 DEV = "dev"
 PIPELINE_FILE, EXAMPLES_FILE, CLEANING_FILE = "pipeline.json", "examples.parquet", "cleaning.json"
+NOTICES_FILE = "NOTICES.txt"  # the licences of the background, which go wherever a system goes
 TRAINING_FILES = "train.source", "train.target"
 _SET = "set", 1
 
@@ -24,6 +25,16 @@ class CorpusFolder:
         self.cleaning, self.dropped = self.path / CLEANING_FILE, self.path / "dropped.tsv"
         self.source, self.target = (self.path / name for name in TRAINING_FILES)
         self.sets, self.memory = self.path / "sets", self.path / "memory"
+        self.held_out = self.path / "held_out"  # a folder with the training files of those pairs
+        self.notices, self.candidates = self.path / NOTICES_FILE, self.path / "candidates.tsv"
+
+
+class PooledFolder(CorpusFolder):
+    """Its training files are those of `own`, followed by those of `background`."""
+
+    def __init__(self, path: PathLike) -> None:
+        super().__init__(path)
+        self.own, self.background = CorpusFolder(self.path / "own"), CorpusFolder(self.path / "background")
 
 
 @dataclass(frozen=True)

@@ -18,14 +18,17 @@ def held_out_size(wanted: int, available: int) -> int:
     return min(wanted, max(available // 20, min(available // 10, 100)))
 
 
-def choose(hashes: Sequence[int], sizes: Mapping[str, int]) -> dict[int, str] | None:
-    """The set that each chosen `source_hash` goes to; None if the corpus is too small.
+def choose(
+    hashes: Sequence[int], sizes: Mapping[str, int], unfit: Sequence[int] = ()
+) -> dict[int, str] | None:
+    """The set that each chosen `source_hash` goes to; None if too few are left without the `unfit`.
 
     Sources that occur once go first: holding out a repeated one takes all its copies from training.
     """
     distinct, counts = np.unique(np.asarray(hashes, np.uint64), return_counts=True)
-    if len(distinct) < MIN_SOURCES:
-        return None
-    order = distinct[np.argsort(counts > 1, kind="stable")]
     names = [name for name, size in sizes.items() for _ in range(held_out_size(size, len(distinct)))]
+    order = distinct[np.argsort(counts > 1, kind="stable")]
+    order = order[~np.isin(order, np.asarray(unfit, np.uint64))]
+    if len(order) < max(MIN_SOURCES, len(names)):
+        return None
     return dict(zip(order[: len(names)].tolist(), names, strict=True))

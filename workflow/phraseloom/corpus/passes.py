@@ -11,14 +11,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from phraseloom.corpus import holdout
 from phraseloom.corpus.account import CleaningReport
+from phraseloom.corpus.candidates import Candidate, background_pairs, source_key
 from phraseloom.corpus.cleaning import judged, normalized, normalized_pairs, written_pairs
 from phraseloom.corpus.corrections import digest, parse_corrections, read_file
 from phraseloom.corpus.diagnosis import watch
-from phraseloom.corpus.folder import Written
+from phraseloom.corpus.folder import CorpusFolder, Written, read_set, set_names
 from phraseloom.corpus.settings import PrepareSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
@@ -35,19 +36,6 @@ from phraseloom.text.segment import Segment
 _TRUECASING_PAIRS = 500_000  # case is learnt from an even sample of about this many
 _STYLE_PAIRS = 30_000  # likewise
 _ALSO_EVALUATED = "also in dev or test"
-
-
-class _Candidate(NamedTuple):
-    """A pair that passed the filters, as a line of the scratch file. No field holds a tab."""
-
-    file: str
-    line: str
-    source: str
-    target: str
-    source_tokens: str
-    target_tokens: str
-    context: str
-    form: str
 
 
 Segments = list[tuple[Segment, tuple[str, ...]]]  # each a source and its references
@@ -69,9 +57,12 @@ class Preparation:
     account: CleaningReport
     scratch: IO[str]
     written: IO[str] | None  # every pair that was read, as JSON, for the memory
+    background: Path | None = None  # a folder from `prepare_background`
+    withheld: Container[str] = ()  # the `source_key` of pairs to drop, whatever their translation
     sets: dict[str, Segments] = field(default_factory=dict)
     hashes: "array[int]" = field(default_factory=lambda: array("Q"))  # each candidate's `source_hash`
     chosen: dict[int, str] = field(default_factory=dict)
+    held_out: list[tuple[str, str]] = field(default_factory=list)  # the tokens of the chosen sources' pairs
 
     def _units(self, spec: Spec, skipped: Counter[str]) -> Iterator[Unit]:
         source, target = self.pipeline.source, self.pipeline.target
@@ -118,7 +109,8 @@ class Preparation:
                 pairs = list(normalized_pairs(whole, self.pipeline))
                 for pair in pairs:
                     reason, *tokens = _next_judged(ready, parts) if parts else judge(pair)
-                    reason = reason or (_ALSO_EVALUATED if pair[:2] in evaluated else "")
+                    if pair[:2] in evaluated or (self.withheld and source_key(pair.source) in self.withheld):
+                        reason = reason or _ALSO_EVALUATED
                     self._take(pair, (reason, *tokens), unit.path, unit.line)
                 if self.written and whole.source.strip() and whole.target.strip():
                     self._remember(whole, pairs, evaluated)
@@ -152,13 +144,22 @@ class Preparation:
             if len(self.hashes) > before:
                 self.account.corrections.append(digest(whole))
 
-    def _candidates(self) -> Iterator[tuple[int, _Candidate]]:
+    def _candidates(self) -> Iterator[tuple[int, Candidate]]:
         self.scratch.seek(0)
-        return zip(self.hashes, (_Candidate(*line[:-1].split("\t")) for line in self.scratch), strict=True)
+        return zip(self.hashes, map(Candidate.parse, self.scratch), strict=True)
 
-    def hold_out(self, sizes: Mapping[str, int], train: Path) -> None:
-        chosen = holdout.choose(self.hashes, sizes) if sizes else {}
-        if chosen is None or not self.hashes:
+    def choose(self, chosen: dict[int, str]) -> None:
+        self.chosen = chosen
+        self.sets.update({name: [] for name in chosen.values()})
+
+    def hold_out(self, sizes: Mapping[str, int], train: Path | None) -> None:
+        """A source that the background has is never held out, since networks may have learnt it there."""
+        known = {source_key(pair.source) for pair in self._background()}
+        unfit = [number for number, pair in self._candidates() if known and source_key(pair.source) in known]
+        chosen = holdout.choose(self.hashes, sizes, unfit) if sizes else {}
+        if chosen is not None and (self.hashes or self.background):
+            self.choose(chosen)
+        elif not self._borrow_sets(list(sizes)):
             dropped = f" (dropped: {describe_counts(self.account.dropped)})" if self.account.dropped else ""
             remedy = (
                 f"Holding out dev and test needs {holdout.MIN_SOURCES} distinct sources. " if sizes else ""
@@ -168,24 +169,51 @@ class Preparation:
                 f"{dropped}. {remedy}Add more text, or check the clean settings.",
                 train,
             )
-        self.chosen = chosen
-        self.sets.update({name: [] for name in sizes})
 
-    def _sample(self, size: int) -> Iterator[_Candidate]:
+    def _borrow_sets(self, names: Sequence[str]) -> bool:
+        """Take the background's spare pairs as these sets, if it has some that the user's text lacks."""
+        if not (self.background and set_names(self.background)):
+            return False
+        own = {source_key(pair.source) for _, pair in self._candidates()}
+        for name in names:
+            spare = read_set(self.background, name)
+            pairs = zip(spare.segments(), zip(*spare.references, strict=True), strict=True)
+            self.sets[name] = [pair for pair in pairs if source_key(pair[0].text) not in own]
+        self.account.warnings.append(
+            f"Too few pairs of your own can be held out, so the background gives {' and '.join(names)}. "
+            "Scores on those say how well its text is translated, not yours."
+        )
+        return all(self.sets[name] for name in names)
+
+    def _background(self) -> Iterator[Candidate]:
+        return background_pairs(self.background) if self.background else iter(())
+
+    def _sample(self, size: int) -> Iterator[Candidate]:
         taken = islice(self._candidates(), 0, None, len(self.hashes) // size + 1)
         return (pair for number, pair in taken if number not in self.chosen)
 
     def learn_style(self) -> None:
+        """The background's habits count only where the user's text shows none."""
         counts = StyleCounts()
         for pair in self._sample(_STYLE_PAIRS):
             counts.add(*self.pipeline.parse_pair(pair.source, pair.target, pair.form), pair.form)
-        self.pipeline = replace(self.pipeline, style=counts.style())
+        general = TextPipeline.load(CorpusFolder(self.background).pipeline).style if self.background else None
+        self.pipeline = replace(self.pipeline, style=counts.style(general))
 
     def learn_case(self) -> None:
+        """From all the text. But a word that the user's has often enough keeps its form there."""
         source, target = CaseCounts(), CaseCounts()
-        for pair in self._sample(_TRUECASING_PAIRS):
-            source.add(pair.source_tokens.split(" "))
-            target.add(pair.target_tokens.split(" "))
+
+        def count(pairs: Iterator[Candidate]) -> None:
+            for pair in pairs:
+                source.add(pair.source_tokens.split(" "))
+                target.add(pair.target_tokens.split(" "))
+
+        count(self._sample(_TRUECASING_PAIRS))
+        if self.background:
+            source.settle()
+            target.settle()
+            count(islice(self._background(), _TRUECASING_PAIRS))
         casers = (
             source.truecaser(self.pipeline.source, target),
             target.truecaser(self.pipeline.target, source),
@@ -197,6 +225,9 @@ class Preparation:
         waiting, progress = dict(self.chosen), Progress("Writing", len(self.hashes))
         for number, pair in self._candidates():
             progress.advance()
+            tokens = self.pipeline.truecase_pair(pair.source_tokens, pair.target_tokens)
+            if number in self.chosen:
+                self.held_out.append(tokens)
             if number in waiting:
                 name = waiting.pop(number)
                 self.sets[name].append((Segment(pair.source, pair.context, pair.form), (pair.target,)))
@@ -205,5 +236,4 @@ class Preparation:
                 self.account.drop(_ALSO_EVALUATED, *pair[:4])
             else:
                 self.account.kept += 1
-                tokens = self.pipeline.truecase_pair(pair.source_tokens, pair.target_tokens)
                 yield pair.source, pair.target, *tokens

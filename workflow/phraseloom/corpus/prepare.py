@@ -1,6 +1,7 @@
 """The first stage: from the user's files to clean token text and the dev and test sets."""
 
 import re
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,10 +18,9 @@ from phraseloom.corpus.passes import Preparation, Segments
 from phraseloom.corpus.settings import PrepareSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic, write_bytes
-from phraseloom.formats.base import Request
+from phraseloom.formats.base import NoPairs, Request
 from phraseloom.formats.corpora.reading import read_units
 from phraseloom.formats.corpora.sources import Spec, corpus_files
-from phraseloom.formats.tables.cells import tsv_line
 from phraseloom.progress import Progress, log
 from phraseloom.shards import WHOLE, Shard
 from phraseloom.text.lines import read_lines
@@ -32,11 +32,12 @@ from phraseloom.text.pipeline import TextPipeline
 class Corpus:
     """The configuration's `corpus` section. An absent set is held out of `train`."""
 
-    train: Spec | None = None  # absent when the phrase table is given
+    train: Spec | None = None  # may be absent if there is a background, or a given phrase table
     dev: Spec | None = None
     test: Mapping[str, Spec] | Spec | None = None
     tokenized: bool = False
     corrections: str | None = None  # a file from `learn`: more pairs to train on, which are never held out
+    background: str | None = None  # a folder from `prepare_background`
 
     def given_sets(self) -> dict[str, Spec]:
         tests = self.test if isinstance(self.test, Mapping) else {"test": self.test} if self.test else {}
@@ -46,7 +47,8 @@ class Corpus:
         return {**({"dev": self.dev} if self.dev else {}), **tests}
 
 
-def _pipeline(corpus: Corpus, source: str, target: str, settings: PrepareSettings) -> TextPipeline:
+def first_pipeline(corpus: Corpus, source: str, target: str, settings: PrepareSettings) -> TextPipeline:
+    """The pipeline before it has learnt the corpus's case and style."""
     if corpus.tokenized:
         return TextPipeline.pretokenized(source, target)
     return TextPipeline(
@@ -54,8 +56,8 @@ def _pipeline(corpus: Corpus, source: str, target: str, settings: PrepareSetting
     )
 
 
-def _create(path: Path) -> IO[str]:
-    return path.open("w", encoding="utf-8", errors="replace", newline="\n")
+def create(path: Path) -> IO[str]:
+    return path.open("w+", encoding="utf-8", errors="replace", newline="\n")
 
 
 def _scratch_file(folder: Path) -> IO[str]:
@@ -63,7 +65,7 @@ def _scratch_file(folder: Path) -> IO[str]:
 
 
 def _write_training(folder: CorpusFolder, rows: Iterator[tuple[str, str, str, str]]) -> None:
-    with _create(folder.source) as source, _create(folder.target) as target:
+    with create(folder.source) as source, create(folder.target) as target:
 
         def batches() -> Iterator[list[tuple[str, str, str, str]]]:
             while batch := list(islice(rows, BATCH)):
@@ -87,6 +89,34 @@ def _encoded_set(segments: Segments, pipeline: TextPipeline) -> EvaluationSet:
     return EvaluationSet(texts, encoded(texts, "source"), references, tokens, contexts, forms)
 
 
+def write_prepared(work: Preparation, folder: CorpusFolder) -> None:
+    """Learn the style and the case of the pairs that `work` has cleaned, and write them and the sets."""
+    for warning in work.account.warnings:
+        log.warning("warning: %s", warning)
+    if not work.pipeline.tokenized:
+        work.learn_style()
+        if work.settings.tokenize.truecase:
+            work.learn_case()
+    _write_training(folder, work.training_rows())
+    (held_out := CorpusFolder(folder.held_out)).path.mkdir()
+    for side, path in enumerate((held_out.source, held_out.target)):
+        with create(path) as stream:
+            stream.writelines(f"{pair[side]}\n" for pair in work.held_out)
+    for name, segments in work.sets.items():
+        write_set(folder.path, name, _encoded_set(segments, work.pipeline))
+    work.pipeline.save(folder.pipeline)
+    work.account.save(folder.cleaning)
+
+
+def _read_own(work: Preparation, train: Spec, parts: Sequence[PathLike]) -> None:
+    try:
+        work.clean(train, parts)
+    except NoPairs as error:
+        if not work.background or work.account.read:
+            raise
+        work.account.warnings.append(f"The background is all that is trained on. {error}")
+
+
 def prepare(
     corpus: Corpus,
     source: str,
@@ -100,61 +130,54 @@ def prepare(
 
     `parts` are the files of `tokenize_shard`, if that has done the tokenising.
     """
-    if not (corpus.train or (corpus.dev and corpus.test)):
+    background = Path(corpus.background) if corpus.background else None
+    if not (corpus.train or background or (corpus.dev and corpus.test)):
         raise UserError("the corpus has no training text. Give `train`, or else both `dev` and `test`.")
     given = corpus.given_sets()
     sizes = {} if corpus.dev else {"dev": settings.clean.dev_size}
     sizes |= {} if corpus.test else {"test": settings.clean.test_size}
-    pipeline = _pipeline(corpus, source, target, settings)
-    remembers = bool(settings.memory and corpus.train and not corpus.tokenized)
+    pipeline = first_pipeline(corpus, source, target, settings)
+    remembers = bool(settings.memory and (corpus.train or background) and not corpus.tokenized)
     specs = filter(None, [corpus.train, *given.values()])
     inputs = [path for spec in specs for path in corpus_files(spec, source, target)]
-    with atomic(output, "cleaning", [*inputs, *parts]) as unfinished:
+    with atomic(output, "cleaning", [*inputs, *parts, *filter(None, [background])]) as unfinished:
         unfinished.mkdir()
         folder = CorpusFolder(unfinished)
         with (
-            _create(folder.dropped) as rejects,
+            create(folder.dropped) as rejects,
             _scratch_file(unfinished) as scratch,
             _scratch_file(unfinished) as written,
         ):
-            rejects.write(tsv_line(("reason", "file", "line", "source", "target")))
+            account = CleaningReport(rejects)
             work = Preparation(
-                pipeline, settings, seed, CleaningReport(rejects), scratch, written if remembers else None
+                pipeline, settings, seed, account, scratch, written if remembers else None, background
             )
             for name, spec in given.items():
                 work.read_set(name, spec)
             if corpus.train:
-                work.clean(corpus.train, parts)
-            for warning in work.account.warnings:
-                log.warning("warning: %s", warning)
-            if corpus.train:
-                work.hold_out(sizes, corpus_files(corpus.train, source, target)[0])
+                _read_own(work, corpus.train, parts)
+            if corpus.train or background:
+                work.hold_out(sizes, inputs[0] if corpus.train else None)
             if corpus.corrections:
                 work.add_corrections(Path(corpus.corrections))
             if remembers:
                 write_memory(work.memory_pairs(), folder.memory)
-            if not corpus.tokenized:
-                work.learn_style()
-            if settings.tokenize.truecase and not corpus.tokenized:
-                work.learn_case()
-            _write_training(folder, work.training_rows())
-        for name, segments in work.sets.items():
-            write_set(unfinished, name, _encoded_set(segments, work.pipeline))
-        work.pipeline.save(folder.pipeline)
-        work.account.save(folder.cleaning)
-    log.info("%s", work.account.summary())
+            write_prepared(work, folder)
+        if background and (notices := CorpusFolder(background).notices).is_file():
+            shutil.copyfile(notices, folder.notices)
+    log.info("%s", account.summary())
 
 
 def tokenize_shard(
     corpus: Corpus, source: str, target: str, output: PathLike, settings: PrepareSettings, shard: Shard
 ) -> None:
     """Tokenise and judge the training pairs that are dealt to `shard`: a line for each."""
-    pipeline = _pipeline(corpus, source, target, settings)
+    pipeline = first_pipeline(corpus, source, target, settings)
     units = read_units(corpus.train, Request(source, target, settings.read)) if corpus.train else ()
     pairs = (
         pair for unit in units for whole in written_pairs(unit) for pair in normalized_pairs(whole, pipeline)
     )
-    with atomic(output) as scratch, _create(scratch) as stream:
+    with atomic(output) as scratch, create(scratch) as stream:
         for pair in islice(pairs, shard.number, None, shard.of):
             stream.write("\t".join(judged(pair, pipeline, settings.clean)) + "\n")
 

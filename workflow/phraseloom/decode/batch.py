@@ -21,6 +21,7 @@ from phraseloom.decode.features import (
 from phraseloom.decode.index import PhraseIndex, extend_hashes, hash_words
 from phraseloom.decode.protection import Marks, Protection, last_ordered, mark_words, signatures
 from phraseloom.ids.vocabulary import Text
+from phraseloom.phrases.settings import OUTSIDE
 from phraseloom.text.escape import escape
 
 
@@ -34,6 +35,10 @@ class Origin(IntEnum):
     LEARNT = 4  # from a correction, or from a pair that was held out
     MEMORY = 5  # kept from a close match
     GUESSED = 6  # from another form of the source word
+    BACKGROUND = 7  # from the table, but not from the user's own text
+
+
+IN_TABLE = Origin.TABLE, Origin.BACKGROUND
 
 
 class Forced(NamedTuple):
@@ -162,6 +167,8 @@ def gather(
     features[len(rows) + np.flatnonzero(word_marks.hashes[copied] == 0), UNKNOWN_AT] = UNKNOWN_VALUE
     kinds = np.array([Origin.TABLE, Origin.COPIED, Origin.GLOSSARY], np.int8)
     origins = np.repeat(kinds, [len(rows), len(copied), len(forced)])
+    if OUTSIDE in columns:
+        origins[features[:, layout.starts[OUTSIDE]] < 0] = Origin.BACKGROUND
     rows = np.append(rows, np.full(len(added), NONE))
     lists = offsets_of(np.concatenate([sizes, np.ones(len(added), np.int64)]))
     marks.ordered[list(ordered)] = True

@@ -9,6 +9,7 @@ import numpy as np
 
 from phraseloom.decode.features import FORWARD, score_names
 from phraseloom.decode.index import PhraseIndex, hash_phrase
+from phraseloom.phrases.settings import OUTSIDE
 
 MOST_ENTRIES = 40  # of a phrase
 
@@ -18,6 +19,7 @@ class TableEntry(NamedTuple):
     row: int
     forward: float  # p(target | source)
     score: float  # the mean of the table's log scores, which favours a target with no word to spare
+    is_own: bool = True  # False if only the background has the pair
 
 
 class Dictionary:
@@ -50,10 +52,14 @@ class Dictionary:
         scores = self.index.rows("scores").run(first, count).tolist()
         bounds = self.index.rows("target_offsets").run(first, count + 1).tolist()
         targets, entries = self.index.rows("target_words").run(bounds[0], bounds[-1] - bounds[0]).tolist(), []
+        has_column = OUTSIDE in self.index.columns
+        outside = self.index.rows(f"column_{OUTSIDE}").run(first, count) if has_column else np.zeros(count)
         for n in sorted(range(len(scores)), key=lambda n: -sum(scores[n]))[:MOST_ENTRIES]:
             target = tuple(
                 [words[word] for word in targets[bounds[n] - bounds[0] : bounds[n + 1] - bounds[0]]]
             )
             forward = math.exp(min(scores[n][self._forward], 0))
-            entries.append(TableEntry(target, first + n, forward, sum(scores[n]) / len(scores[n])))
+            entries.append(
+                TableEntry(target, first + n, forward, sum(scores[n]) / len(scores[n]), not outside[n])
+            )
         return entries

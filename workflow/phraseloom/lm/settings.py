@@ -27,6 +27,11 @@ class SelectSettings(Checked):
         0.5, "Share of the pairs, and of any monolingual text, to keep.", exclusiveMinimum=0, maximum=1
     )
     order: int = setting(3, "Longest n-gram of the models that judge.", minimum=1, maximum=12)
+    background_pairs: int = setting(
+        200_000,
+        "Most background pairs in the table and the language model: those most like yours.",
+        minimum=1,
+    )
 
     def idle(self) -> dict[str, str]:
         return dict.fromkeys(["keep", "order"], "without a `method`") if self.method == "none" else {}

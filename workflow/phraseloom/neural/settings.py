@@ -54,6 +54,12 @@ class NetworkSettings(Checked):
         400, "Steps between validations and checkpoints; at most an epoch, which 0 also means.", minimum=0
     )
     patience: int = setting(6, "Stop after this many validations without a better loss.", minimum=1)
+    adapt_epochs: float = setting(
+        6.0, "With a background: the most passes over your own text, after those over it.", exclusiveMinimum=0
+    )
+    adapt_rate: float = setting(
+        0.25, "The share of `learning_rate` for those passes.", exclusiveMinimum=0, maximum=1
+    )
     device: str = setting("auto", "Where to train; auto takes a GPU if there is one.", enum=DEVICES)
     precision: str = setting(
         "auto",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from phraseloom.settings import Checked, setting
 
 LETTER_COLUMNS = ("letters_length", "letters_common", "letters_lift")  # of the table; see `letters`
+OUTSIDE = "outside"  # a column: -1 for a pair that only the background has, and 0 for the user's own
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,10 @@ _CORPUS = {
     "test": _corpus(None, "One corpus, named test, or a mapping of names to corpora. Held out when absent.")
     | {"type": ["string", "array", "null", "object"], "additionalProperties": _PATHS},
     "monolingual": _corpus([], "More target text for the language models."),
-    "background": _corpus(None, "Parallel text of another domain, for the words that train lacks."),
+    "background": _corpus(
+        None, "Other parallel text, to learn the language from: builtin:apps, or as train."
+    ),
+    "background_without": _key("array", [], "Packages of builtin:apps to leave out.", items=_TEXT),
     "tokenized": _key("boolean", False, "Split on spaces, change nothing, and score BLEU likewise."),
 }
 _GIVEN = {

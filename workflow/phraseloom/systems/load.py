@@ -34,6 +34,7 @@ def load_engine(
         engine = moses_engine(config, moses_table(config), _changed(config.settings, settings or {}))
         return replace(engine, threads=threads)
     system = System.load(place)
+    system = system.as_scored() if as_scored else system
     if system.pretrained:
         require_transformers()
     system = replace(system, settings=_changed(system.settings, settings or {}, system))

@@ -44,6 +44,9 @@ def _check_all(system: System) -> PhraseIndex:
     LanguageModel.load(system.language_model, thorough=True)
     if system.memory:
         Store.load(system.memory, thorough=True)
+    if system.scored_index and system.scored_language_model:
+        PhraseIndex.load(system.scored_index, thorough=True)
+        LanguageModel.load(system.scored_language_model, thorough=True)
     for model in system.networks:
         read_model(model)
     return PhraseIndex.load(system.index, thorough=True)
@@ -68,14 +71,14 @@ def _pack_folder(source: Path, packed: System, folder: Path) -> System:
     trained = trained_on(source, system)
     corrections = current_corrections(source, trained)
     _pack_table(system, _check_all(system), folder)
-    parts: dict[str, Any] = {
-        name: packed.parts.get(name, folder / path.name) for name, path in system.parts.items()
-    }
+    parts: dict[str, Any] = {name: packed.parts.get(name, folder / name) for name in system.parts}
     copies = {path: _copy(path, parts[name]) for name, path in system.parts.items()}
     copies |= {network: _copy(network, folder / "models" / network.name) for network in system.networks}
     for arrays in packed.index, packed.language_model:
         if arrays.is_dir() and not is_sealed(arrays):
             seal(arrays)
+    if (notices := CorpusFolder(source).notices).is_file():
+        _copy(notices, CorpusFolder(folder).notices)
     if corrections:
         (folder / CORRECTIONS_FILE).write_bytes(corrections)
     return replace(

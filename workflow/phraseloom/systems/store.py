@@ -7,7 +7,7 @@ fingerprint of each model, so that the weights are never used with models that t
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,10 +30,18 @@ from phraseloom.translate.search.cascade import Threshold
 from phraseloom.translate.sentence_models import Pretrained, SentenceModel, TrainedNetwork, UnknownWords
 from phraseloom.translate.write.confidence import Confidence
 
-# Version 3 may lack `corrections`.
+# Version 3 may lack `corrections`, and the scored parts.
 # Version 2 has no `fingerprints`, memory, `confidence` or `cuts`; version 1 no `proposer` either.
 KIND, FORMAT_VERSION = "system", 3
-_PARTS = "pipeline", "index", "language_model", "memory", "pretrained"
+_PARTS = (
+    "pipeline",
+    "index",
+    "language_model",
+    "memory",
+    "pretrained",
+    "scored_index",
+    "scored_language_model",
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,9 @@ class System:
     language_model: Path
     memory: Path | None = None
     pretrained: Path | None = None
+    # Where the index and the language model know the held-out pairs: those that were tuned and scored.
+    scored_index: Path | None = None
+    scored_language_model: Path | None = None
     table: Path = Path()  # the Parquet table behind the index, for exporting and looking up
     settings: DecodeSettings = field(default_factory=DecodeSettings)
     rerankers: Mapping[str, Sequence[Path]] = field(default_factory=dict)  # feature: models
@@ -60,6 +71,14 @@ class System:
         folder = CorpusFolder(corpus)
         memory = folder.memory if folder.memory.exists() else None
         return cls(folder.pipeline, Path(index), Path(language_model), memory, **fields)
+
+    def delivering(self, table: Path, index: Path, language_model: Path) -> "System":
+        scored = replace(self, scored_index=self.index, scored_language_model=self.language_model)
+        return replace(scored, table=table, index=index, language_model=language_model)
+
+    def as_scored(self) -> "System":
+        language_model = self.scored_language_model or self.language_model
+        return replace(self, index=self.scored_index or self.index, language_model=language_model)
 
     @property
     def parts(self) -> dict[str, Path]:

@@ -166,6 +166,13 @@ class CaseCounts:
     names: set[str] = field(default_factory=set)
     continued: Counter[str] = field(default_factory=Counter)  # by the word before a full stop
     capital_lines: int = 0  # less those in lower case
+    settled: list[str] = field(default_factory=list)  # usual forms, whatever the counts come to say
+
+    def settle(self) -> None:
+        """Keep the usual form of each word that has stood inside a sentence three times so far."""
+        self.settled = [
+            form for form in _by_frequency(self.inside) if self.inside[form] > 2 and is_word(form)
+        ]
 
     def add(self, tokens: Sequence[str]) -> None:
         words = list(filter(is_word, tokens))
@@ -188,7 +195,9 @@ class CaseCounts:
     def truecaser(self, language: str, foreign: "CaseCounts") -> Truecaser:
         """The model. `foreign` is the other language's text: a capitalised word in both may be a name."""
         language = primary(language)
-        usual: dict[str, str] = {}
+        usual = {
+            lower(form, language): form for form in reversed(self.settled) if form.lower() != form.upper()
+        }
         inside = [
             form for form in _by_frequency(self.inside) if is_word(form) and form.lower() != form.upper()
         ]

@@ -25,6 +25,13 @@ def _stemmer(language: str) -> Callable[[str], str] | None:
     return snowballstemmer.stemmer(name).stemWord if name in snowballstemmer.algorithms() else None
 
 
+@lru_cache(maxsize=1 << 18)
+def singular(word: str, language: str) -> str:
+    """`word` in lower case and, if it is English and long enough to tell, without the ending of a plural."""
+    stem = _stemmer("en") if primary(language) == "en" and len(word) > SHORTEST_STEM else None
+    return stem(word.lower()) if stem else word.lower()
+
+
 @lru_cache(maxsize=1 << 16)
 def are_forms(one: str, other: str, language: str) -> bool:
     """Whether the words differ only in a short ending, and any stemmer for `language` agrees."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from phraseloom.errors import UserError
+from phraseloom.formats.base import NoPairs
 from phraseloom.formats.corpora.sides import Side, is_lone_table, side_of, stems_of_others
 from phraseloom.formats.names import best_code, parse_name
 from phraseloom.formats.record import record_path
@@ -25,7 +26,15 @@ from phraseloom.formats.registry import (
 )
 from phraseloom.text.languages import closeness, is_language
 
+NEW_LANGUAGE = (
+    "Check the language codes. For a language with no translations yet, add `background: builtin:apps` "
+    "under `corpus`."
+)
 Spec = str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
+class NoTranslations(NoPairs):
+    """A folder with catalogues, of which none is for the target language yet."""
 
 
 class FileGroup(NamedTuple):
@@ -210,6 +219,8 @@ def _searched(entry: Path, languages: Sequence[str]) -> Iterable[FileGroup]:
     if groups := _group(files, languages, named=False):
         return groups
     source, target = languages
+    if any(by_suffix(path, Kind.KEYED, Kind.BILINGUAL) for path in files):
+        raise NoTranslations(f"has catalogues, but none in {target}. {NEW_LANGUAGE}", entry)
     if entry.is_dir() or files:
         raise UserError(
             f"holds no corpus: no pair of files such as x.{source} and x.{target}, and nothing ending in "

@@ -20,6 +20,6 @@ def weighted_pairs(table: Path) -> tuple[pa.Table, Floats]:
     return rows.select(SIDES), np.sqrt(product)
 
 
-def phrase_steps_before(step: int, total: int, steps: int) -> int:
-    """How many of the `total` steps on phrase pairs come before `step`. They thin out as training goes on."""
+def side_steps_before(step: int, total: int, steps: int) -> int:
+    """How many of the `total` steps on other data come before `step`. They thin out as training goes on."""
     return round(total * (1 - max(1 - step / steps, 0) ** (steps / total))) if total else 0

@@ -1,38 +1,32 @@
-"""The one training loop, and the `train` stage around it."""
+"""The one training loop."""
 
 import dataclasses
-import json
 import math
-import shutil
 import time
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import torch
 from torch.optim import Optimizer
 
+from phraseloom.arrays import Floats
 from phraseloom.errors import UserError
-from phraseloom.files import atomic, check_output, write_record
 from phraseloom.neural import store
 from phraseloom.neural.data.dataset import Dataset, Examples, Stream, take
-from phraseloom.neural.data.sharding import sharded
-from phraseloom.neural.devices import Hardware, choose_hardware, torch_threads, worker_pool
+from phraseloom.neural.devices import Hardware, worker_pool
 from phraseloom.neural.network import Network
-from phraseloom.neural.records import CURVE, CURVE_FORMAT, MODEL_FORMAT
-from phraseloom.neural.registry import find_scorer
 from phraseloom.neural.run.scoring import Runner
-from phraseloom.neural.sequences import UNKNOWN
 from phraseloom.neural.settings import NetworkSettings
+from phraseloom.neural.train import adaptation
 from phraseloom.neural.train.checkpoint import Checkpoint, History, Point
 from phraseloom.neural.train.cuda_graphs import GraphedGradients
-from phraseloom.neural.train.curriculum import phrase_steps_before, weighted_pairs
-from phraseloom.neural.train.distributed import Workers, launched_workers
-from phraseloom.neural.train.gradients import GpuGradients, Gradients, ShardedGradients, threads_per_shard
+from phraseloom.neural.train.curriculum import side_steps_before, weighted_pairs
+from phraseloom.neural.train.distributed import Workers
+from phraseloom.neural.train.gradients import GpuGradients, Gradients, ShardedGradients
 from phraseloom.neural.train.muon import Muon, hidden_matrices
-from phraseloom.progress import Progress, duration, log
-from phraseloom.settings import warn_of_idle
+from phraseloom.progress import Progress
 
 WARM_UP = 0.03  # share of the steps over which the rate rises
 _VARY = 4  # a random stream beside those of `dataset`
@@ -93,12 +87,15 @@ class Trainer:
         threads: int,
         table: Path | None = None,
         cuda_graphs: bool = False,
+        replay: Path | None = None,
     ) -> None:
-        self.settings: NetworkSettings = network.settings
+        """Some steps are on the pairs of `table`; or, for a network that has learnt it before, on `replay`."""
+        self.settings: NetworkSettings = adaptation.adapting(network.settings) if replay else network.settings
         self.dataset, self.hardware, self.seed = dataset, hardware, seed
         _reseed(seed)
-        network.initialise()
-        network.observe(dataset.train)
+        if not replay:
+            network.initialise()
+            network.observe(dataset.train)
         self.network = network.to(hardware.device)
         self.optimiser = make_optimiser(network, self.settings, 1 if hardware.is_gpu else threads)
         self.draws = Stream(dataset, batch_size(self.settings, dataset), seed, network.sorted_batches)
@@ -107,24 +104,29 @@ class Trainer:
         self.share_done = 0.0
         self.runner = Runner(network, hardware, threads)
         own_steps = planned_steps(self.settings, self.draws.size / self.draws.batch)
-        self.phrase_steps = self.settings.phrase_steps(own_steps) if table else 0
-        self.phrases = self._phrase_stream(table) if table and self.phrase_steps else self.draws
-        self.steps = own_steps + self.phrase_steps
+        self.side_steps, self.side = 0, self.draws
+        if replay:
+            self.side_steps, self.side = (
+                own_steps,
+                self._side_stream(adaptation.sample_rows(replay, self.settings)),
+            )
+        elif table and (steps := self.settings.phrase_steps(own_steps)):
+            self.side_steps, self.side = steps, self._side_stream(*weighted_pairs(table))
+        self.steps = own_steps + self.side_steps
         self.steps_per_epoch = self.draws.size / self.draws.batch * (self.steps / own_steps)
         self.round_steps = math.ceil(min(self.settings.validate_every or math.inf, self.steps_per_epoch))
 
-    def _phrase_stream(self, table: Path) -> Stream:
-        """The table's pairs, in batches of as many symbols as the others have."""
-        pairs, weights = weighted_pairs(table)
-        examples = self.network.examples(pairs, self.dataset.vocabularies, self.settings)
+    def _side_stream(self, rows: pa.Table, weights: Floats | None = None) -> Stream:
+        """Other rows than the dataset's, in batches of as many symbols as its own have."""
+        examples = self.network.examples(rows, self.dataset.vocabularies, self.settings)
         symbols = self.draws.batch * self.dataset.train[-1].lengths.mean()
         batch = math.ceil(symbols / np.average(examples[-1].lengths, weights=weights))
-        phrases = dataclasses.replace(self.dataset, train=examples, weights=weights, further=())
-        return Stream(phrases, batch, self.seed, self.network.sorted_batches)
+        side = dataclasses.replace(self.dataset, train=examples, weights=weights, further=())
+        return Stream(side, batch, self.seed, self.network.sorted_batches)
 
     def _batch(self, number: int) -> Examples:
-        before, after = (phrase_steps_before(n, self.phrase_steps, self.steps) for n in (number, number + 1))
-        stream, turn = (self.phrases, before) if after > before else (self.draws, number - before)
+        before, after = (side_steps_before(n, self.side_steps, self.steps) for n in (number, number + 1))
+        stream, turn = (self.side, before) if after > before else (self.draws, number - before)
         rows = stream.rows(turn)  # it may load another shard
         return self.network.varied(
             take(stream.examples, rows), np.random.default_rng([self.seed, _VARY, number])
@@ -198,84 +200,3 @@ class Trainer:
                 checkpoint.save(self.network, self.optimiser, history)
         store.set_weights(self.network, history.best_weights)
         return history
-
-
-def learning_curve(trainer: Trainer, history: History) -> dict[str, Any]:
-    """The content of `curve.json`.
-
-    `valid_log_likelihood` shares the unknown symbol's probability equally among the words it stands for.
-    Otherwise a shorter shortlist would always look better, and could not be compared with subwords.
-    """
-    dataset = trainer.dataset
-    examples, symbols = dataset.valid[-1].size, int(dataset.valid[-1].lengths.sum())
-    unknown = int((dataset.valid[-1].flat() == UNKNOWN).sum())
-    nats = history.best["valid_loss"] * symbols + unknown * math.log(max(dataset.unknown_words, 1))
-    return {
-        "points": history.points,
-        "valid_log_likelihood": -nats / examples,
-        "valid_unknown_rate": unknown / symbols,
-        "seconds": history.seconds,
-        "parameters": sum(parameter.numel() for parameter in trainer.network.parameters()),
-        "device": trainer.hardware.name,
-    }
-
-
-def train(
-    kind: str,
-    data: Path,
-    output: Path,
-    settings: NetworkSettings | None = None,
-    seed: int = 1,
-    threads: int | None = None,
-    checkpoint: Path | None = None,
-    text: Path | None = None,
-    table: Path | None = None,
-    cuda_graphs: bool = False,
-) -> None:
-    """Train the scorer `kind` on `data`, and store it in the folder `output`.
-
-    A run that was killed resumes from the folder `checkpoint`. `text` is the corpus's text pipeline, which
-    is kept with the model so that it can take phrases as they are typed. An attention model with few
-    sentences also trains on the phrase pairs of their `table`. `cuda_graphs` needs a GPU.
-    """
-    scorer = find_scorer(kind)
-    settings = settings or scorer.settings()
-    warn_of_idle(settings, scorer.idle(settings))
-    check_output(output, MODEL_FORMAT[0], filter(None, [data, checkpoint, table]))
-    network_class, name = scorer.network_class(), output.name
-    threads = threads or torch.get_num_threads()
-    with ExitStack() as stack:
-        workers = stack.enter_context(launched_workers(settings.device))
-        hardware = choose_hardware(settings.device, settings.precision)
-        if settings.device == "auto" and not hardware.is_gpu:
-            log.info("No GPU was found: training %s on the CPU.", name)
-        scratch = output.resolve().parent / f".partial.{name}.shards.{workers.rank}"
-        data = stack.enter_context(sharded(data, settings, seed, scratch))
-        dataset = network_class.read(data, settings, seed)
-        stack.enter_context(torch_threads(threads_per_shard(threads, settings.shards)))
-        stack.enter_context(torch.random.fork_rng(devices=[]))
-        network = network_class(settings, dataset.vocabularies)
-        trainer = Trainer(network, dataset, hardware, seed, threads, table, cuda_graphs)
-        digests = dataset.summary.digest + (
-            trainer.phrases.dataset.summary.digest if trainer.phrase_steps else ""
-        )
-        identity = json.dumps([kind, scorer.revision, dataclasses.asdict(settings), seed, digests])
-        saved = Checkpoint(checkpoint, identity) if checkpoint else None
-        budget = duration(settings.seconds) if settings.seconds else f"up to {trainer.steps:,} steps"
-        log.info("Training %s on %s examples, for %s.", name, f"{trainer.draws.size:,}", budget)
-        if trainer.phrase_steps:
-            log.info("Of those steps, %s are on the table's phrase pairs.", f"{trainer.phrase_steps:,}")
-        if workers.size > 1:
-            log.info("Each batch is shared out, in %d processes.", workers.size)
-        history = trainer.run(name, saved)
-    if not workers.is_main:
-        return
-    with atomic(output, MODEL_FORMAT[0]) as folder:
-        store.save_model(folder, kind, trainer.network)
-        write_record(folder / CURVE, *CURVE_FORMAT, learning_curve(trainer, history))
-        if text:
-            shutil.copyfile(text, folder / store.TEXT)
-    if saved:
-        saved.remove()
-    loss, step = history.best["valid_loss"], history.best["step"]
-    log.info("Trained %s in %s: held-out loss %.3f at step %d.", name, duration(history.seconds), loss, step)

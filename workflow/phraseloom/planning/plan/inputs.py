@@ -4,21 +4,25 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from phraseloom.corpus.apps import APPS, packages
 from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.errors import UserError
-from phraseloom.formats.corpora.sources import corpus_files, monolingual_files
+from phraseloom.formats.corpora.sources import NoTranslations, corpus_files, monolingual_files
 from phraseloom.planning.config.read import Config
 from phraseloom.planning.plan.paths import RunPaths, Unhashed
 from phraseloom.settings import ConfigError
 
 DEMO = "builtin:demo"
 SHARD_BYTES = 100e6  # of training text
+SMALL_BYTES = 20e6  # a corpus up to this size misses the pairs that are held out of it
 PACKING = 3  # about how much larger text is than its compressed file
+
+Roles = dict[tuple[str, ...], list[str]]  # the files under each key of the `corpus` section
 
 
 @contextmanager
@@ -39,13 +43,18 @@ class Inputs:
         self.demo = self.paths.path("downloads/demo.en-fr.jsonl")
         if self.corpus["train"] == DEMO:
             self.corpus["train"] = self.demo
-        self.corpus_files = self._corpus_files()
+        self.warnings: list[str] = []
+        self.apps = ""  # the folder with the catalogues of builtin:apps, if they are used
+        self.background = self._background()
+        self._roles = self._corpus_roles()
+        self.corpus_files = [path for paths in self._roles.values() for path in paths]
         with blaming("corpus", "monolingual"):
             extra = config["corpus"]["monolingual"]
             self.monolingual = list(map(str, monolingual_files(extra, config["target"]))) if extra else []
-        self.background = self._background_files()
+        self._background_roles = self._roles | {("train",): self._background_files()}
         self._check_paths()
-        self.remembers = bool(config["memory"] and self.corpus["train"] and not self.corpus["tokenized"])
+        self.has_text = bool(self.corpus["train"] or self.background)
+        self.remembers = bool(config["memory"] and self.has_text and not self.corpus["tokenized"])
         learnt = self.paths.folder.corrections  # what `learn` has saved there is trained on too
         self.corrections = [str(learnt)] if self.remembers and learnt.is_file() else []
         self.paths = RunPaths(config["output"], self._shard_count())
@@ -63,35 +72,59 @@ class Inputs:
         keys = {TRANSLATION: "phrase_table", REORDERING: "reordering_table", LANGUAGE_MODEL: "language_model"}
         return {keys[name]: str(path) for name, path in read_ini(given["moses_ini"]).files.items()} | given
 
-    def _corpus_files(self) -> list[str]:
+    def _corpus_roles(self) -> Roles:
         tests = self.corpus["test"]
         specs: dict[tuple[str, ...], Any] = {("train",): self.corpus["train"], ("dev",): self.corpus["dev"]}
         if isinstance(tests, dict):
             specs |= {("test", str(name)): spec for name, spec in tests.items()}
         else:
             specs["test",] = tests
-        self._roles: dict[tuple[str, ...], list[str]] = {}
+        roles = {}
         for key, spec in specs.items():
             with blaming("corpus", *key):
-                if spec:
-                    self._roles[key] = [self.demo] if spec == self.demo else self._files_of(spec)
-        return [path for paths in self._roles.values() for path in paths]
+                try:
+                    if spec:
+                        roles[key] = [self.demo] if spec == self.demo else self._files_of(spec)
+                except NoTranslations as error:
+                    if key != ("train",) or not self.background:
+                        raise
+                    self.warnings.append(
+                        f"{error.path} has no translations yet, so only the background is used."
+                    )
+                    self.corpus["train"] = None
+        return roles
+
+    def _background(self) -> list[str]:
+        """The entries of `corpus.background`, with a folder in place of builtin:apps."""
+        spec, without = (self.config["corpus"][key] for key in ("background", "background_without"))
+        entries = list(dict.fromkeys([spec] if isinstance(spec, str) else spec or ()))
+        with blaming("corpus", "background"):
+            if entries and "phrase_table" in self.given:
+                raise UserError("cannot be added to a given phrase table. Remove one of the two.")
+            if entries and "links" in self.given:
+                raise UserError("is aligned together with your text, so links cannot be given. Remove one.")
+            if APPS in entries and self.corpus["tokenized"]:
+                raise UserError(f"{APPS} is raw text, and the corpus is tokenized. Remove it.")
+        if APPS not in entries:
+            self.warnings += (
+                [f"'corpus.background_without' does not apply without {APPS}."] if without else []
+            )
+            return entries
+        source, target = self.config["source"], self.config["target"]
+        with blaming("corpus", "background_without"):
+            if packages(source, target, without):
+                self.apps = self.paths.background("apps")
+            else:
+                self.warnings.append(f"{APPS} has no pairs for {source} to {target}. Going on without it.")
+        return list(filter(None, (self.apps if entry == APPS else entry for entry in entries)))
 
     def _background_files(self) -> list[str]:
-        if not (spec := self.config["corpus"]["background"]):
-            return []
+        named = [entry for entry in self.background if entry != self.apps]
         with blaming("corpus", "background"):
-            if "phrase_table" in self.given:
-                raise UserError("cannot fill a given phrase table. Remove one of the two.")
-            return self._files_of(spec)
+            return [*(self._files_of(named) if named else ()), *filter(None, [self.apps])]
 
     def _files_of(self, spec: Any) -> list[str]:
         return list(map(str, corpus_files(spec, self.config["source"], self.config["target"])))
-
-    @property
-    def background_flags(self) -> list[str]:
-        spec = self.config["corpus"]["background"]
-        return [f"--background={one}" for one in ([spec] if isinstance(spec, str) else spec)]
 
     def _check_paths(self) -> None:
         """Refuse an input that Snakemake would misread or delete."""
@@ -99,7 +132,7 @@ class Inputs:
         if blocking := next((one for one in (output, *output.parents) if one.is_file()), None):
             raise ConfigError(f"'output' must be a folder, but {blocking} is a file. Change it.", "output")
         replaced = [path.resolve() for path in self.paths.folder.replaced]
-        for path in (*self.corpus_files, *self.monolingual, *self.background, *self.given.values()):
+        for path in (*self.corpus_files, *self.monolingual, *self.background_inputs, *self.given.values()):
             if "{" in path:
                 raise UserError("Snakemake takes braces in a path for a wildcard. Rename it.", path)
             if re.search(r"<\w+>", path):
@@ -109,11 +142,14 @@ class Inputs:
                     "is where the run writes, and would be lost. Move it, or change `output`.", path
                 )
 
-    def _shard_count(self) -> int:
-        files = [Path(path) for path in (*self.corpus_files, *self.given.values()) if path != self.demo]
-        size = sum(
+    def _size(self, paths: Iterable[str]) -> int:
+        files = [Path(path) for path in paths if path != self.demo]
+        return sum(
             file.stat().st_size * (PACKING if file.suffix in (".gz", ".bz2", ".xz") else 1) for file in files
         )
+
+    def _shard_count(self) -> int:
+        size = self._size([*self.corpus_files, *self.given.values()])
         return self.config["shards"] or max(math.ceil(size / SHARD_BYTES), 1)
 
     @property
@@ -121,31 +157,42 @@ class Inputs:
         """Whether there is a Moses table to rescore, and no text to tune and test on."""
         return "phrase_table" in self.given and not self.corpus_files
 
-    @property
-    def corpus_layout(self) -> str:
+    def _layout(self, roles: Roles) -> str:
         """Which file has which part, wherever the corpus lies. With their content, it keys `--cache`."""
-        own = [path for path in self.corpus_files if path != self.demo]
+        built_in = {self.demo: DEMO, self.apps: APPS}
+        own = [path for paths in roles.values() for path in paths if path not in built_in]
         every = [os.path.abspath(path) for path in own]  # noqa: PTH100 (links stay as they are)
         home = os.path.commonpath([Path(path).parent for path in every]) if every else ""
-        roles = {
-            ".".join(key): [DEMO if path == self.demo else os.path.relpath(path, home) for path in paths]
-            for key, paths in self._roles.items()
+        names = {
+            ".".join(key): [built_in.get(path) or os.path.relpath(path, home) for path in paths]
+            for key, paths in roles.items()
         }
         # Snakemake hashes the contents without their names, so sizes tell when two files have changed places.
         sizes = [Path(path).stat().st_size for path in own]
-        return json.dumps(roles | {"sizes": sizes, "tokenized": self.corpus["tokenized"]})
+        return json.dumps(names | {"sizes": sizes, "tokenized": self.corpus["tokenized"]})
+
+    def _preparation(self, corpus: dict[str, Any], roles: Roles, **settings: Any) -> dict[str, Any]:
+        sections = json.dumps({key: self.config[key] for key in ("read", "clean", "tokenize")} | settings)
+        plain = {key: self.config[key] for key in ("source", "target", "seed")}
+        return plain | {
+            "corpus": lambda _: Unhashed(json.dumps(corpus), self._layout(roles)),
+            "settings": lambda _: sections,
+        }
 
     @property
     def corpus_params(self) -> dict[str, Any]:
-        sections = json.dumps(
-            {key: self.config[key] for key in ("read", "clean", "tokenize")} | {"memory": self.remembers}
-        )
         corpus = self.corpus | ({"corrections": self.corrections[0]} if self.corrections else {})
-        plain = {key: self.config[key] for key in ("source", "target", "seed")}
-        return plain | {
-            "corpus": lambda _: Unhashed(json.dumps(corpus), self.corpus_layout),
-            "settings": lambda _: sections,
-        }
+        corpus |= {"background": self.paths.background("text")} if self.background else {}
+        return self._preparation(corpus, self._roles, memory=self.remembers)
+
+    @property
+    def background_inputs(self) -> list[str]:
+        """Its files, and those of the given sets, whose sources it must not have."""
+        return [path for paths in self._background_roles.values() for path in paths]
+
+    @property
+    def background_params(self) -> dict[str, Any]:
+        return self._preparation(self.corpus | {"train": self.background}, self._background_roles)
 
     @property
     def token_parts(self) -> list[str]:
@@ -157,13 +204,25 @@ class Inputs:
 
     @property
     def training(self) -> str:
-        """The folder with the two sides of the text that the models learn from."""
+        """The folder with the two sides of the user's text that the models learn from."""
         return str(self.paths.folder.selection if self.selects else self.paths.folder.corpus)
+
+    @property
+    def all_text(self) -> str:
+        """The same, with any background after it."""
+        return self.paths.pooled if self.background else self.training
+
+    @property
+    def delivers(self) -> bool:
+        """Whether the table and the language model are made again after tuning, with the held-out pairs."""
+        holds_out = self.corpus["train"] and not (self.corpus["dev"] and self.corpus["test"])
+        is_small = not self.paths.sharded and self._size(self.corpus_files) <= SMALL_BYTES
+        return bool(holds_out and is_small and not self.given)
 
     @property
     def target_inputs(self) -> list[str]:
         monolingual = self.paths.path("work/monolingual.selected" if self.selects else "work/monolingual")
-        inputs = [self.training] if self.corpus["train"] else []
+        inputs = [self.training] if self.has_text else []
         return [*inputs, monolingual] if self.monolingual else inputs
 
     @property
@@ -176,7 +235,7 @@ class Inputs:
     def original_corpus(self) -> str:
         reading = {key: self.config[key] for key in ("source", "target", "read")}
         text = json.dumps({"train": self.corpus["train"]} | reading)
-        return Unhashed(text, json.dumps(reading) + self.corpus_layout)
+        return Unhashed(text, json.dumps(reading) + self._layout(self._roles))
 
     @property
     def import_options(self) -> list[str]:

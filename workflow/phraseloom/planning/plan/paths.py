@@ -69,6 +69,18 @@ class RunPaths:
     def letters(self) -> str:
         return self.path("work/letters.parquet")
 
+    @property
+    def pooled(self) -> str:
+        return self.path("work/pooled")
+
+    def background(self, name: str) -> str:
+        """Something that is made from the background alone."""
+        return self.path(f"work/background/{name}")
+
+    def delivered(self, name: str) -> str:
+        """Something that is made again after tuning, with the held-out pairs."""
+        return self.path(f"work/delivered/{name}")
+
     def scored(self, scorer: str, reader: str) -> str:
         """The table with one scorer's column. Each reader has a copy, which is deleted when it is done."""
         return self.path(f"work/scored/{scorer}.{reader}.parquet")

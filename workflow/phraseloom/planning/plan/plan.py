@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from phraseloom.align.settings import AlignSettings
-from phraseloom.corpus.folder import CorpusFolder
+from phraseloom.corpus.folder import CorpusFolder, PooledFolder
 from phraseloom.neural.settings import NetworkSettings
 from phraseloom.planning.config.resolve import resolve
 from phraseloom.planning.plan.inputs import Inputs, blaming
@@ -16,6 +16,8 @@ from phraseloom.planning.plan.systems import BASELINE, ListsPlan, plan_networks,
 from phraseloom.planning.schema import SECTIONS
 from phraseloom.pretrained.settings import PRETRAINED
 from phraseloom.settings import ConfigError, build, idle_warnings
+
+ADAPTING = "adapt_epochs", "adapt_rate"  # the settings of a network that only its adaptation reads
 
 
 def flags(flag: str, values: Sequence[object]) -> list[str]:
@@ -39,7 +41,7 @@ class Plan:
         self.config, self.inputs = config, Inputs(config)
         self.paths = self.inputs.paths
         self.pretrained = PretrainedPlan(config, self.systems, self.paths)
-        self.warnings = self._idle_settings(values)
+        self.warnings = [*self.inputs.warnings, *self._idle_settings(values)]
         self._check_sources()
         self.decoders = {system.decoder.name: system.decoder for system in self.systems.values()}
         self.seeds = list(range(config["seed"], config["seed"] + config["tune"]["runs"]))
@@ -85,7 +87,7 @@ class Plan:
             raise ConfigError(
                 "'given.links' number words, so set 'corpus.tokenized: true'.", "given", "links"
             )
-        if corpus["train"] or self.inputs.table_only:
+        if self.inputs.has_text or self.inputs.table_only:
             return
         for name in self.used_networks:
             if "phrase_table" in given and self.networks[name].trains_on == "sentences":
@@ -131,17 +133,27 @@ class Plan:
         )
 
     def training_data(self, scorer: str) -> str:
+        """The user's own, without any background."""
         files = {
-            "pairs": str(self.paths.folder.pairs),
-            "table": self.paths.path("work/table.parquet"),
+            "pairs": self.own_table if self.inputs.background else str(self.paths.folder.pairs),
+            "table": self.own_table,
             "target_text": self.paths.path("work/target.txt"),
             "sentences": self.inputs.training,
         }
         return files[self.networks[scorer].trains_on]
 
+    def background_data(self, scorer: str) -> str:
+        learns_pairs = self.networks[scorer].trains_on in ("pairs", "table")
+        return self.paths.background("extracted.parquet" if learns_pairs else "text")
+
+    def background_inputs(self, scorer: str) -> list[str]:
+        """The background's data for a network, and the model that has learnt from that alone."""
+        both = [self.background_data(scorer), self.paths.background(f"models/{scorer}")]
+        return both if self.inputs.background else []
+
     @property
     def own_table(self) -> str:
-        """The table before any background fills its gaps."""
+        """The table of the user's text alone."""
         return self.paths.path("work/own_table.parquet" if self.inputs.background else "work/table.parquet")
 
     def training_table(self, scorer: str) -> list[str]:
@@ -149,21 +161,70 @@ class Plan:
         wanted = self.networks[scorer].settings.get("drills") and "phrase_table" not in self.inputs.given
         return [self.own_table] if wanted and self.networks[scorer].attends else []
 
-    def training_arguments(self, scorer: str) -> list[str]:
+    def training_arguments(self, scorer: str, on_background: bool = False) -> list[str]:
         network = self.networks[scorer]
-        settings = {key: value for key, value in network.settings.items() if key not in network.idle}
+        unread = [*network.idle, *(ADAPTING if on_background or not self.inputs.background else ())]
+        settings = {key: value for key, value in network.settings.items() if key not in unread}
+        course = [network.type, "--settings", json.dumps(settings), "--seed", str(self.config["seed"])]
+        if on_background:
+            return [*course, "--checkpoint", self.paths.background(f"checkpoints/{scorer}")]
         pipeline = [] if self.inputs.table_only else [CorpusFolder(self.paths.folder.corpus).pipeline]
+        outside = zip(("--background", "--start"), self.background_inputs(scorer), strict=False)
         return [
-            *(network.type, "--settings", json.dumps(settings), "--seed", str(self.config["seed"])),
-            *("--checkpoint", self.paths.path(f"work/checkpoints/{scorer}")),
+            *(*course, "--checkpoint", self.paths.path(f"work/checkpoints/{scorer}")),
             *flags("--table", self.training_table(scorer)),
             *flags("--text", pipeline),
+            *(word for option in outside for word in option),
         ]
 
-    def training_parameter(self, scorer: str) -> Unhashed:
+    def training_parameter(self, scorer: str, on_background: bool = False) -> Unhashed:
         """Those arguments for the shell, keyed by all but their paths."""
-        arguments = self.training_arguments(scorer)
+        arguments = self.training_arguments(scorer, on_background)
         return Unhashed(shlex.join(arguments), shlex.join(arguments[: arguments.index("--checkpoint")]))
+
+    def pooling_params(self, with_held_out: bool = False) -> dict[str, Any]:
+        options = [
+            "--most",
+            str(self.config["select"]["background_pairs"]),
+            "--seed",
+            str(self.config["seed"]),
+        ]
+        folders = [str(CorpusFolder(self.paths.folder.corpus).held_out)] if with_held_out else []
+        folders += flags("--background", [self.paths.background("text")] if self.inputs.background else [])
+        return {
+            "options": lambda _: Unhashed(shlex.join(options + folders), shlex.join(options)),
+            "revision": 1,
+        }
+
+    def language_model_inputs(self, with_held_out: bool = False) -> dict[str, Any]:
+        more = [str(self.paths.folder.corpus)] if with_held_out or self.inputs.background else []
+        more += [self.paths.pooled] if self.inputs.background else []
+        return {"text": self.paths.path("work/target.txt"), "more": more}
+
+    def language_model_params(self, with_held_out: bool = False) -> dict[str, Any]:
+        corpus, options = CorpusFolder(self.paths.folder.corpus), []
+        if self.inputs.background:
+            options += [
+                "--background",
+                PooledFolder(self.paths.pooled).background.target,
+                "--like",
+                corpus.path,
+            ]
+        if with_held_out:
+            options += ["--held-out", CorpusFolder(corpus.held_out).target]
+        text, key = shlex.join(map(str, options)), " ".join(map(str, options[::2]))
+        return {"options": lambda _: Unhashed(text, key), "settings": self.settings("lm"), "revision": 1}
+
+    def delivered_columns(self, decoder: str) -> list[str]:
+        plan = self.decoders[decoder]
+        names = [*(f"columns/{scorer}" for scorer in plan.columns), *(["letters"] if plan.letters else [])]
+        return [self.paths.delivered(f"{name}.parquet") for name in names]
+
+    def delivered_parts(self, decoder: str) -> list[str]:
+        """The table, index and language model that take the place of the scored ones, if any do."""
+        names = f"tables/{decoder}.parquet", f"index/{decoder}", "language_model"
+        is_rebuilt = self.inputs.delivers and not self.decoders[decoder].change
+        return list(map(self.paths.delivered, names)) if is_rebuilt else []
 
     def decoder_table(self, decoder: str) -> list[str]:
         """The table that a decoder searches, followed by any columns that it lacks."""
@@ -223,6 +284,7 @@ class Plan:
         return {
             "table": self.paths.path(f"work/index/{decoder}"),
             "models": self.paths.models(sorted({one for own in system.rerankers.values() for one in own})),
+            "delivered": self.delivered_parts(decoder),
             "runs": self.runs(decoder),
             "lists": self.lists(system.lists, bool(system.rerankers)),
             "scores": [
@@ -237,6 +299,7 @@ class Plan:
         models = {feature: self.paths.models(networks) for feature, networks in rerankers.items()}
         return [
             *("--table", self.published_table(name), "--rerankers", json.dumps(models)),
+            *(["--delivered", *inputs["delivered"]] if inputs["delivered"] else []),
             *flags("--run", inputs["runs"]),
             *flags("--lists", inputs["lists"]),
             *flags("--scores", inputs["scores"]),
@@ -290,4 +353,5 @@ class Plan:
         indexes = [self.paths.path(f"work/index/{decoder}") for decoder in self.decoders]
         shared = [str(self.paths.folder.corpus), str(self.paths.folder.language_model)]
         models = self.paths.models([*self.used_networks, *([PRETRAINED] if self.pretrained.used else [])])
-        return [*self.system_folders, *indexes, *shared, *models]
+        delivered = [part for decoder in self.decoders for part in self.delivered_parts(decoder)]
+        return [*self.system_folders, *indexes, *delivered, *shared, *models]

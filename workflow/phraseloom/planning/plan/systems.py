@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from phraseloom.neural.settings import AttentionSettings, NetworkSettings
+from phraseloom.phrases.settings import OUTSIDE
 from phraseloom.planning.config.read import Config
 from phraseloom.planning.schema import sections
 from phraseloom.pretrained.settings import PRETRAINED
@@ -17,7 +18,7 @@ OWN_TRANSLATIONS = "own_translations"
 LETTERS = "letters"
 BASELINE = "baseline"
 # A user's scorer cannot have these names. It may have any other of ours, and then takes its place.
-RESERVED = ("rnn", "cslm", *TABLE_CHANGES, UNKNOWN_WORDS, BASELINE, "generated")
+RESERVED = ("rnn", "cslm", *TABLE_CHANGES, UNKNOWN_WORDS, BASELINE, "generated", OUTSIDE)
 BUILT_IN = {
     BASELINE: [],
     "rnn": ["rnn"],

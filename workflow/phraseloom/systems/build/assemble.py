@@ -1,5 +1,6 @@
 """Making a system's folder from its tuning runs: rerank, translate the sets, and keep the best run."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -108,10 +109,12 @@ def assemble(
     output: PathLike,
     settings: TuneSettings,
     threads: int = 1,
+    delivered: tuple[Path, Path, Path] | None = None,
 ) -> None:
     """Write a system's folder. It takes the weights of the run that is best on dev.
 
-    Each run has a file in `lists`, and each of the system's rerankers one in `scores`.
+    Each run has a file in `lists`, and each of the system's rerankers one in `scores`. The table, index and
+    language model that are `delivered` take the place of its own, once the sets have been translated.
     """
     sets = {name: read_set(corpus, name) for name in set_names(corpus)}
     engine = Engine(untuned.models(), threads=threads)
@@ -133,7 +136,10 @@ def assemble(
         write_record(folder / RUNS_FILE, RUNS_KIND, RUNS_VERSION, summary)
         tuning = replace(best.tuning, confidence=assembly.confidence(best.translations))
         corrections = trained_corrections(CorpusFolder(corpus).cleaning)
-        replace(untuned, tuning=tuning, corrections=corrections).save(folder, home=output)
+        system = replace(untuned, tuning=tuning, corrections=corrections)
+        (system.delivering(*delivered) if delivered else system).save(folder, home=output)
+        if (notices := CorpusFolder(corpus).notices).is_file():
+            shutil.copyfile(notices, CorpusFolder(folder).notices)
         details = describe(segments, best.translations, engine.models.memory, tuning.confidence)
         for name, content in sets.items():
             write_details(folder, name, list(islice(details, len(content.source))))

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from phraseloom.text.marks import JOIN, is_word, text_of
@@ -118,7 +118,24 @@ class StyleCounts:
         best = max(counts, key=lambda pair: (bare[pair[0][0]], counts[pair]), default=None)
         return best if best and bare[best[0][0]] >= CLEAR * counts.total() else None
 
-    def style(self) -> Style:
+    def style(self, general: Style | None = None) -> Style:
+        """`general` is the style of other text. It gives the habits of which there are too few examples here."""
+        if general is None:
+            return self._own_style()
+        if not self.endings:
+            return general
+        own = self._own_style()
+        unseen = [end for end in general.endings if self.endings[end].total() < ENOUGH]
+        return replace(
+            own,
+            quotes=own.quotes if any(self.quotes.values()) else general.quotes,
+            # A few examples show no habit, but the general one must not overrule them.
+            endings={end: list(dict.fromkeys([*general.endings[end], *self.endings[end]])) for end in unseen}
+            | dict(own.endings),
+            forms=list(dict.fromkeys([*own.forms, *general.forms])),
+        )
+
+    def _own_style(self) -> Style:
         singles = sum(self.quotes[mark].total() for mark in SINGLE_QUOTES)
         copied, translated = self.starred[True], self.starred[False]
         copies = copied.total() >= max(ENOUGH, 2 * translated.total())

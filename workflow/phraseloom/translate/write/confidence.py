@@ -49,6 +49,7 @@ def quality_features(
         "like_match": Indel.normalized_similarity(" ".join(found.tokens), nearest) if nearest else 0.3,
         "kept": sum(step.length for step in found.steps if step.origin == Origin.MEMORY) / length,
         "guessed": sum(step.length for step in found.steps if step.origin == Origin.GUESSED) / length,
+        "background": sum(s.end - s.start for s in found.steps if s.origin == Origin.BACKGROUND) / size,
         "copied": copied / letters,
         "any_copied": float(copied > 0),
         "slots": slots / letters,

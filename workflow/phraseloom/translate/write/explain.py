@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from phraseloom.decode.batch import Origin
+from phraseloom.decode.batch import IN_TABLE, Origin
 from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.features import score_names
 from phraseloom.decode.hypotheses import Hypothesis
@@ -17,7 +17,7 @@ class Phrase:
     target: str
     start: int  # of the source span, in tokens
     end: int
-    origin: str  # "table", "glossary", "copied", "guessed", "learnt", "memory" or "network"
+    origin: str  # "table", "background", "glossary", "copied", "guessed", "learnt", "memory" or "network"
     scores: dict[str, float]  # the table's columns, as natural logs; empty for other origins
 
 
@@ -37,7 +37,7 @@ def explained(words: Sequence[str], found: Hypothesis, decoder: Decoder) -> list
             step.start,
             step.end,
             Origin(step.origin).name.lower(),
-            _table_scores(step.row, decoder) if step.origin == Origin.TABLE else {},
+            _table_scores(step.row, decoder) if step.origin in IN_TABLE else {},
         )
         for step, first in found.spans()
     ]

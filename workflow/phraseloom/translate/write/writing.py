@@ -1,6 +1,6 @@
 """From a translation's tokens to its text: capitals, final punctuation, and the source's markup."""
 
-from phraseloom.decode.batch import Origin
+from phraseloom.decode.batch import IN_TABLE, Origin
 from phraseloom.decode.hypotheses import Hypothesis
 from phraseloom.text.casing import SENTENCE_ENDS, capitalize, restore_case
 from phraseloom.text.marks import JOIN, escape, is_word, text_of
@@ -39,7 +39,7 @@ def _without_stray_capitals(source: Source, found: Hypothesis, pipeline: TextPip
     tokens, caser = list(found.tokens), pipeline.truecasers[1]
     if pipeline.parses_markup and not caser.capitalizes_nouns:
         for step, first in found.spans():
-            if step.origin == Origin.TABLE and "".join(source.tokens[step.start : step.end]).islower():
+            if step.origin in IN_TABLE and "".join(source.tokens[step.start : step.end]).islower():
                 for at in range(first, first + step.length):
                     tokens[at] = caser.usual_form(tokens[at]) if tokens[at].istitle() else tokens[at]
     return tokens

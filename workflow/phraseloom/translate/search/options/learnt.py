@@ -20,7 +20,7 @@ LONGEST_PHRASE = 5
 RECENT = 5  # corrections that are asked about a phrase
 FADING, DOUBT = 0.8, 0.3  # the weight of each older correction, and of the chance that all are wrong
 TRUST = 0.7  # the share of a phrase's probability that corrections take from the table, at most
-PRIOR = 0.1  # each translation that the table has counts as this many corrections
+PRIOR = 0.1  # each translation in the user's own text counts as this many corrections
 PER_WORD = 0.5  # the lexical weight of a target word
 
 
@@ -85,7 +85,8 @@ class LearntPhrases(OptionSource):
         if not any(weights):
             return []
         total = sum(weights.values()) + DOUBT
-        trust = TRUST * len(pairs) / (len(pairs) + PRIOR * len(self.models.dictionary(source)))
+        rivals = sum(entry.is_own for entry in self.models.dictionary(source))
+        trust = TRUST * len(pairs) / (len(pairs) + PRIOR * rivals)
         return [
             Offer(target, trust * weight / total, Origin.LEARNT, lexical=PER_WORD ** len(target))
             for target, weight in weights.items()

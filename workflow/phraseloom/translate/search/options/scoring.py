@@ -10,7 +10,7 @@ from phraseloom.decode.features import LEXICAL, LM_AT, REORDERING, TRANSLATION, 
 from phraseloom.ids.vocabulary import Text
 from phraseloom.lm.model import LanguageModel
 from phraseloom.lm.query import score_spans
-from phraseloom.phrases.settings import LETTER_COLUMNS
+from phraseloom.phrases.settings import LETTER_COLUMNS, OUTSIDE
 from phraseloom.translate.models import Models
 from phraseloom.translate.search.options.source import Offer, Tokens
 
@@ -36,7 +36,7 @@ def _table_scores(source: Tokens, offer: Offer, models: Models) -> Floats:
     own = np.array(
         [lexical if name in LEXICAL else offer.probability for name in models.dictionary.score_names]
     )
-    guesses = [0 if name in LETTER_COLUMNS else np.log(lexical) for name in names]
+    guesses = [0 if name in (*LETTER_COLUMNS, OUTSIDE) else np.log(lexical) for name in names]
     row = next((entry.row for entry in models.dictionary(source) if entry.target == offer.target), None)
     if row is None:
         return np.concatenate([USUAL_REORDERING, np.log(own), guesses])
