@@ -220,9 +220,7 @@ def test_an_unknown_word_is_flagged_when_a_network_writes_its_translation(french
     found = Hypothesis(
         ["ouvrir", "le", "zèbre"], [Step(0, 2, 2, Origin.TABLE), Step(2, 2, 1, Origin.NETWORK)]
     )
-    assert (
-        list(Reviewer(engine.models.pipeline, engine.models.dictionary)(job.tasks[0].source, found)) == flags
-    )
+    assert list(Reviewer(engine.models)(job.tasks[0].source, found)) == flags
 
 
 def test_a_word_in_another_script_is_copied_whole(french):

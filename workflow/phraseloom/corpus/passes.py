@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -29,6 +29,7 @@ from phraseloom.formats.corpora.sources import Spec
 from phraseloom.progress import Progress
 from phraseloom.shards import dealt_lines
 from phraseloom.text.casing import CaseCounts
+from phraseloom.text.learnt_negation import learn_signs
 from phraseloom.text.markup.style import StyleCounts
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.segment import Segment
@@ -199,6 +200,17 @@ class Preparation:
             counts.add(*self.pipeline.parse_pair(pair.source, pair.target, pair.form), pair.form)
         general = TextPipeline.load(CorpusFolder(self.background).pipeline).style if self.background else None
         self.pipeline = replace(self.pipeline, style=counts.style(general))
+
+    def learn_negation(self) -> None:
+        """From the side whose words of negation are listed; the source, if both are."""
+        sample = islice(chain(self._sample(_STYLE_PAIRS), self._background()), _STYLE_PAIRS)
+        pairs = [(pair.source_tokens.split(" "), pair.target_tokens.split(" ")) for pair in sample]
+        ours, theirs = self.pipeline.negations
+        if ours:
+            self.pipeline = replace(self.pipeline, negation_signs=((), learn_signs(pairs, ours, theirs)))
+        elif theirs:
+            signs = learn_signs([(target, source) for source, target in pairs], theirs, ours)
+            self.pipeline = replace(self.pipeline, negation_signs=(signs, ()))
 
     def learn_case(self) -> None:
         """From all the text. But a word that the user's has often enough keeps its form there."""

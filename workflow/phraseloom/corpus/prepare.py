@@ -51,9 +51,8 @@ def first_pipeline(corpus: Corpus, source: str, target: str, settings: PrepareSe
     """The pipeline before it has learnt the corpus's case and style."""
     if corpus.tokenized:
         return TextPipeline.pretokenized(source, target)
-    return TextPipeline(
-        source, target, settings.tokenize.tokenizer, style=Style(), protect=settings.tokenize.protect
-    )
+    tokenizer, protect = settings.tokenize.tokenizer, settings.tokenize.protect
+    return TextPipeline(source, target, tokenizer, style=Style(), protect=protect, whole_words=True)
 
 
 def create(path: Path) -> IO[str]:
@@ -95,6 +94,7 @@ def write_prepared(work: Preparation, folder: CorpusFolder) -> None:
         log.warning("warning: %s", warning)
     if not work.pipeline.tokenized:
         work.learn_style()
+        work.learn_negation()
         if work.settings.tokenize.truecase:
             work.learn_case()
     _write_training(folder, work.training_rows())

@@ -9,6 +9,7 @@ import numpy as np
 
 from phraseloom.arrays import Floats, Ints, offsets_of, owners, ranges
 from phraseloom.decode.chart import NONE
+from phraseloom.decode.faithfulness import Faithfulness
 from phraseloom.decode.features import (
     PHRASES_AT,
     REORDERING,
@@ -19,7 +20,7 @@ from phraseloom.decode.features import (
     Layout,
 )
 from phraseloom.decode.index import PhraseIndex, extend_hashes, hash_words
-from phraseloom.decode.protection import Marks, Protection, last_ordered, mark_words, signatures
+from phraseloom.decode.protection import Protection, last_ordered, mark_words, signatures
 from phraseloom.ids.vocabulary import Text
 from phraseloom.phrases.settings import OUTSIDE
 from phraseloom.text.escape import escape
@@ -90,10 +91,6 @@ def _targets(index: PhraseIndex, firsts: Ints, counts: Ints) -> Text:
     return Text(vocabulary, (np.cumsum(used, dtype=np.int32) - 1)[words], offsets_of(lengths))
 
 
-def _span_signatures(marks: Marks, starts: Ints, lengths: Ints) -> Ints:
-    return signatures(marks.take(ranges(starts, lengths)), offsets_of(lengths))
-
-
 def appended(text: Text, phrases: Sequence[Sequence[str]]) -> Text:
     numbers = {word: number for number, word in enumerate(text.vocabulary)}
     words = [numbers.setdefault(word, len(numbers)) for phrase in phrases for word in phrase]
@@ -121,6 +118,7 @@ def gather(
     protection: Protection | None = None,
     forced: Sequence[Forced] = (),
     ordered: Sequence[int] = (),
+    faithfulness: Faithfulness | None = None,
 ) -> Batch:
     """Look up every span of `source`. A word with no entry of its own is copied.
 
@@ -128,7 +126,13 @@ def gather(
     """
     matched = _match(index, source, max([index.longest, *(term.end - term.start for term in forced)]))
     starts, places = np.nonzero(matched != NONE)
-    phrases, example, span_phrase = np.unique(matched[starts, places], return_index=True, return_inverse=True)
+    # A phrase has fewer translations in an affirmative sentence, so there it has a list of its own.
+    affirms = faithfulness.affirmative(source)[owners(source.offsets)[starts]] if faithfulness else 0
+    keys, example, span_phrase = np.unique(
+        2 * matched[starts, places] + affirms, return_index=True, return_inverse=True
+    )
+    phrases, lengths = keys // 2, places[example] + 1
+    sources = Text(source.vocabulary, source.words[ranges(starts[example], lengths)], offsets_of(lengths))
     firsts, counts = index.rows("first_rows").take(phrases), index.rows("row_counts").take(phrases)
     rows, row_phrase = ranges(firsts, counts), owners(offsets_of(counts))
     targets = _targets(index, firsts, counts)
@@ -137,13 +141,17 @@ def gather(
     values = np.column_stack([index.rows(name).runs(firsts, counts) for name in stored])
 
     word_marks = mark_words(source.vocabulary, protection or (lambda _: None))
-    marks = word_marks.take(source.words)
+    marks, usable = word_marks.take(source.words), np.ones(len(rows), bool)
     if protection:
-        wanted = _span_signatures(marks, starts[example], places[example] + 1)
+        wanted = signatures(word_marks.take(sources.words), sources.offsets)
         given = signatures(mark_words(targets.vocabulary, protection).take(targets.words), targets.offsets)
-        intact = np.flatnonzero(given == wanted[row_phrase])
-        rows, row_phrase, values = rows[intact], row_phrase[intact], values[intact]
-        targets = targets.take(intact)
+        usable &= given == wanted[row_phrase]
+    if faithfulness:
+        scores = values[:, layout.sizes[REORDERING] :]
+        usable &= faithfulness.allows(sources, keys % 2 == 1, row_phrase, targets, scores)
+    if not usable.all():
+        rows, row_phrase, values = rows[usable], row_phrase[usable], values[usable]
+        targets = targets.take(np.flatnonzero(usable))
     sizes = np.bincount(row_phrase, minlength=len(phrases))
     spans = np.full(matched.shape, NONE, np.int32)
     spans[starts, places] = np.where(sizes > 0, np.cumsum(sizes > 0) - 1, NONE)[span_phrase]

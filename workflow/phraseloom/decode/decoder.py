@@ -11,6 +11,7 @@ import numpy as np
 from phraseloom.arrays import Floats, Ints, Records, offsets_of
 from phraseloom.decode.batch import Batch, Forced, gather
 from phraseloom.decode.chart import NO_ZONES, NONE, Options, Rules, Sentence
+from phraseloom.decode.faithfulness import Faithfulness
 from phraseloom.decode.features import DISTORTION_AT, LM_AT, Layout, normalised
 from phraseloom.decode.index import PhraseIndex
 from phraseloom.decode.lattice import Lattice, make_lattice
@@ -79,13 +80,14 @@ class Decoder:
     extras: Sequence[str] = ()  # features beside Moses's: columns of the index, or for the caller to fill in
     settings: DecodeSettings = DecodeSettings()  # noqa: RUF009 (frozen)
     protection: Protection | None = None
+    faithfulness: Faithfulness | None = None
 
     @cached_property
     def layout(self) -> Layout:
         return Layout.of(self.index.arrays.scores.shape[1], self.extras)
 
     def prepare(self, source: Text, forced: Sequence[Forced] = (), ordered: Sequence[int] = ()) -> Batch:
-        return gather(self.index, self.layout, source, self.protection, forced, ordered)
+        return gather(self.index, self.layout, source, self.protection, forced, ordered, self.faithfulness)
 
     def decode(self, batch: Batch, weights: Floats, size: int = 1, threads: int = 1) -> NBest:
         """The `size` best translations of each sentence. They depend on neither batch nor threads."""

@@ -14,6 +14,8 @@ from typing import Any
 from phraseloom.checksums import Fingerprint, changed_file, fingerprint, is_fingerprint, is_sealed
 from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.decode.decoder import Decoder
+from phraseloom.decode.dictionary import Dictionary
+from phraseloom.decode.faithfulness import Faithfulness
 from phraseloom.decode.index import PhraseIndex
 from phraseloom.decode.settings import DecodeSettings
 from phraseloom.errors import UserError
@@ -100,6 +102,7 @@ class System:
         """The models, with the memory as tuning and scoring see it. Networks load when first used."""
         pipeline, index = TextPipeline.load(self.pipeline), PhraseIndex.load(self.index)
         protection = None if pipeline.tokenized else pipeline.protected
+        faithfulness = Faithfulness(pipeline, Dictionary(index)) if pipeline.parses_markup else None
         language_model = LanguageModel.load(self.language_model)
         loaded: dict[Path | None, SentenceModel] = {
             folder: TrainedNetwork(folder, threads, self.settings.own_size) for folder in self.networks
@@ -108,7 +111,7 @@ class System:
             loaded[self.pretrained] = Pretrained(self.pretrained, pipeline, threads)
         return Models(
             pipeline,
-            Decoder(index, language_model, list(index.columns), self.settings, protection),
+            Decoder(index, language_model, list(index.columns), self.settings, protection, faithfulness),
             scored_memory(self.memory) if self.memory and with_memory else None,
             loaded.get(self.pretrained),
             loaded.get(self.proposer),

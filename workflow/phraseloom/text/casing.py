@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
-from phraseloom.text.languages import primary
+from phraseloom.text.languages import clues, primary
 from phraseloom.text.marks import JOIN, is_word
+from phraseloom.text.negation import negations
 
 SENTENCE_ENDS = frozenset(JOIN * joined + space + end for joined in (0, 1) for space in ("", "⍽", "⌴")
                           for end in ".!?。！？।؟።։")  # fmt: skip
+TITLES = 0.25  # the share of short lines in title case that makes it a habit
 _DOTTED_I = ("tr", "az")
 _CAPITAL_NOUNS = ("de", "lb")
 _is_punctuation = re.compile(r"\W*+(?:(?<=￮)\d++\W*+)?").fullmatch
@@ -81,6 +83,7 @@ class Truecaser:
     names: Sequence[str] = ()  # pairs of capitalised words, such as "New York"
     abbreviations: Sequence[str] = ()  # words whose full stop ends no sentence
     capitalizes: bool = True  # whether most lines start with a capital
+    writes_titles: bool = True  # whether short lines are often In Title Case
 
     @cached_property
     def _usual(self) -> dict[str, str]:
@@ -121,7 +124,8 @@ class Truecaser:
         if titles and _in_title_case(words):
             doubtful = range(len(tokens))
         elif unseen := set(words) - self._attested:
-            doubtful = [*doubtful, *(at for at, token in enumerate(tokens) if token in unseen)]
+            inner = (at for at, token in enumerate(tokens) if token in unseen and not self._is_keyword(token))
+            doubtful = [*doubtful, *inner]
         result = list(tokens)
         for position in doubtful:
             usual = self.usual_form(tokens[position])
@@ -129,14 +133,25 @@ class Truecaser:
                 result[position] = usual
         return result
 
+    def _is_keyword(self, word: str) -> bool:
+        """Whether it is like `DELETE` in `Type DELETE to confirm`. Words such as `NOT` are only stressed."""
+        is_stressed = word.lower() in clues(self.language).words or negations(self.language).is_word(word)
+        return len(word) > 1 and word.isupper() and not is_stressed
+
     def _in_name(self, tokens: Sequence[str], position: int) -> bool:
-        """Whether the word is part of a known name, or is capitalised after an unknown one."""
+        """Whether the word is part of a known name, or is capitalised after a name.
+
+        Where titles have capitals anyway, that counts only after an unknown name.
+        """
         if not tokens[position].istitle():
             return False
         around = tokens[max(position - 1, 0) : position + 2]
         if not self._attested.isdisjoint(map(" ".join, pairwise(around))):
             return True
-        return position > 0 and around[0].istitle() and lower(around[0], self.language) not in self._usual
+        if not (position > 0 and around[0].istitle()):
+            return False
+        usual = self._usual.get(lower(around[0], self.language))
+        return usual is None or (usual == around[0] and not (self.writes_titles or self.capitalizes_nouns))
 
 
 def restore_case(tokens: Sequence[str], source: Sequence[str], casers: Sequence[Truecaser]) -> list[str]:
@@ -166,6 +181,7 @@ class CaseCounts:
     names: set[str] = field(default_factory=set)
     continued: Counter[str] = field(default_factory=Counter)  # by the word before a full stop
     capital_lines: int = 0  # less those in lower case
+    titles: Counter[bool] = field(default_factory=Counter)  # of short lines, whether they are in title case
     settled: list[str] = field(default_factory=list)  # usual forms, whatever the counts come to say
 
     def settle(self) -> None:
@@ -179,6 +195,8 @@ class CaseCounts:
         if not words:
             return
         self.capital_lines += words[0][0].isupper() - words[0][0].islower()
+        if 1 < len(words) <= 4 and not self.settled:
+            self.titles[_in_title_case(words)] += 1
         if _in_capitals(words) or _in_title_case(words):
             self.imposed.update(words)
             return
@@ -227,6 +245,7 @@ class CaseCounts:
             names=sorted(name for name in self.names if not forms.issuperset(name.split(" "))),
             abbreviations=sorted(word for word, lead in self.continued.items() if lead > 0),
             capitalizes=self.capital_lines > 0,
+            writes_titles=self.titles[True] > TITLES * self.titles.total(),
         )
 
 

@@ -18,11 +18,25 @@ _ENGLISH_PLURAL = re.compile(r"(?:(?<=[^aeiou])(ies)|(?<=[sxz])es|(?<=[cs]h)es|(
 def _stemmer(language: str) -> Callable[[str], str] | None:
     if language == "en":  # its stemmer would also join `translate` and `translation`
         return lambda word: _ENGLISH_PLURAL.sub(lambda found: "y" if found[1] else "", word)
+    return _snowball(language)
+
+
+@cache
+def _snowball(language: str) -> Callable[[str], str] | None:
     import snowballstemmer
     from babel import Locale
 
     name = str(Locale("en").languages.get(language, "")).lower().partition(" ")[0]
     return snowballstemmer.stemmer(name).stemWord if name in snowballstemmer.algorithms() else None
+
+
+@lru_cache(maxsize=1 << 16)
+def share_stem(one: str, other: str, language: str) -> bool:
+    """Whether Snowball takes the words for kin, if it knows `language`: `saved` and `saving`, but not `ready`
+    and `read`.
+    """
+    stem = _snowball(primary(language))
+    return stem is None or stem(one.lower()) == stem(other.lower())
 
 
 @lru_cache(maxsize=1 << 18)

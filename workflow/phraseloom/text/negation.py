@@ -1,6 +1,7 @@
 """Each language's words and prefixes of negation."""
 
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -10,13 +11,27 @@ from phraseloom.text.marks import JOIN
 SHORTEST_STEM = 4
 
 
+@lru_cache(maxsize=1 << 17)
+def signs_of(token: str) -> tuple[str, ...]:
+    """What might negate in `token`: the word, its beginnings such as `ne-`, and its ends such as `-maz`."""
+    word = token.strip(JOIN).lower().replace("’", "'")
+    starts = (f"{word[:size]}-" for size in range(2, min(len(word) - 2, 4)))
+    return word, *starts, *(f"-{word[-size:]}" for size in range(3, min(len(word) - 1, 6)))
+
+
 class Negations(NamedTuple):
-    prefixes: tuple[str, ...] = ()
-    words: frozenset[str] = frozenset()
+    prefixes: tuple[str, ...] = ()  # they make an opposite, and not a negated sentence
+    words: frozenset[str] = frozenset()  # or other signs
+
+    def __bool__(self) -> bool:
+        return bool(self.words)
+
+    def with_signs(self, signs: Iterable[str]) -> "Negations":
+        return Negations(self.prefixes, self.words.union(signs))
 
     def is_word(self, token: str) -> bool:
-        word = token.strip(JOIN).lower().replace("’", "'")
-        return word in self.words or word.endswith("n't")
+        signs = signs_of(token)
+        return not self.words.isdisjoint(signs) or signs[0].endswith("n't")
 
     def stems(self, token: str) -> list[str]:
         """What `token` would be the opposite of, if its start is a negating prefix."""

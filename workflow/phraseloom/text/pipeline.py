@@ -13,13 +13,14 @@ from phraseloom.text.markup import stand_ins
 from phraseloom.text.markup.parse import Parsed, Parser, Slot
 from phraseloom.text.markup.patterns import KINDS, SINGLE_QUOTES, STAND_IN
 from phraseloom.text.markup.style import Style, quotes_of, starred_words
+from phraseloom.text.negation import Negations, negations
 from phraseloom.text.placeholders import keeps_order
 from phraseloom.text.scripts import matchable, normalize, squeeze
 from phraseloom.text.tokenizers import Tokenizer, make_tokenizer
 
 SIDES = ("source", "target")
 
-_KIND, _VERSION = "text pipeline", 2  # version 1 has no `style` and no `protect`
+_KIND, _VERSION = "text pipeline", 3  # version 2 ends with `protect`, and version 1 before `style`
 _BALANCED = frozenset('()[]{}（）【】"“”„«»「」')  # a translation may not add, drop or swap these
 _PAUSES = frozenset(",;:—–)，、；：،؛")
 
@@ -35,6 +36,8 @@ class TextPipeline:
     # None if the corpus was tokenised with its markup in it, so that its table holds quotes and placeholders.
     style: Style | None = None
     protect: Sequence[str] = ()  # the user's patterns for further opaque spans
+    whole_words: bool = False  # whether a target without spaces is cut into words, and not into characters
+    negation_signs: Sequence[Sequence[str]] = ((), ())  # that were learnt for each side
 
     @classmethod
     def pretokenized(cls, source: str = "und", target: str = "und") -> "TextPipeline":
@@ -64,21 +67,30 @@ class TextPipeline:
         return self.style is not None
 
     @cached_property
+    def negations(self) -> tuple[Negations, Negations]:
+        ours, theirs = self.negation_signs
+        return negations(self.source).with_signs(ours), negations(self.target).with_signs(theirs)
+
+    def _tokenizer(self, side: str, parsed: bool = False) -> Tokenizer:
+        return make_tokenizer(
+            self.tokenizer, getattr(self, side), parsed, self.whole_words and side == "target"
+        )
+
+    @cached_property
     def _tokenizers(self) -> dict[str, Tokenizer]:
-        languages = zip(SIDES, (self.source, self.target), strict=True)
-        return {side: make_tokenizer(self.tokenizer, language) for side, language in languages}
+        return {side: self._tokenizer(side) for side in SIDES}
 
     @cached_property
     def _parsers(self) -> dict[str, Parser]:
         as_text = frozenset(() if self.parses_markup else ("quote", "bracket", "optional_plural"))
         return {
             side: Parser(
-                make_tokenizer(self.tokenizer, language, parsed=True).split,
+                self._tokenizer(side, parsed=True).split,
                 matchable if side == "source" else str,
                 tuple(self.protect),
                 as_text,
             )
-            for side, language in zip(SIDES, (self.source, self.target), strict=True)
+            for side in SIDES
         }
 
     def _in_form(self, text: str, form: str) -> str:

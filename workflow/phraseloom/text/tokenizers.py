@@ -1,7 +1,7 @@
 """The tokenisers. Each takes normalised text, and joins its tokens back into text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
 from typing import Protocol
@@ -44,11 +44,13 @@ _ENCLITICS = {  # split from the word before: user ￭’s
     "tr": r"\p{L}+",
     "az": r"\p{L}+",
 }
+# Thai and Lao write some vowels as letters before or after their consonant.
+_CHARACTER = rf"(?:[เ-ไເ-ໄ](?={UNSPACED}))?(?={UNSPACED})\X[ะาๅະາ]*+"
 # Of two pieces that touch, the one with the lower rank carries the join mark.
 _RANKS = {"tag": 0, "sign": 1, "clitic": 2, "placeholder": 3, "address": 4, "unspaced": 5, "word": 5}
 
 
-def _piece_pattern(language: str, parsed: bool) -> regex.Pattern[str]:
+def _piece_pattern(language: str, parsed: bool, whole_words: bool) -> regex.Pattern[str]:
     elision = rf"(?i:{_ELISIONS.get(language, _NEVER)})['’](?=[^\s.,;)\]])"
     enclitic = rf"['’](?i:{_ENCLITICS.get(language, _NEVER)})(?!{LETTER})"
     word = rf"{LETTER}++(?:(?!{enclitic})[.'’·]{LETTER}++)*+"
@@ -58,8 +60,7 @@ def _piece_pattern(language: str, parsed: bool) -> regex.Pattern[str]:
         "address": _NEVER if parsed else ADDRESS,
         "clitic": rf"{elision}|(?<={LETTER}){enclitic}",
         "word": rf"{NUMBER}{LETTER}*+|{word}",
-        # Thai and Lao write some vowels as letters before or after their consonant.
-        "unspaced": rf"(?:[เ-ไເ-ໄ](?={UNSPACED}))?(?={UNSPACED})\X[ะาๅະາ]*+",
+        "unspaced": rf"(?:{_CHARACTER})++" if whole_words else _CHARACTER,
         "sign": r"&#?[A-Za-z\d]{2,8};|[\u00a0\u202f][:;!?»]|«[\u00a0\u202f]"
         r"|(?P<repeated>[-.*`|=@~!?/+:])(?P=repeated)++|\X",
     }
@@ -69,9 +70,12 @@ def _piece_pattern(language: str, parsed: bool) -> regex.Pattern[str]:
 class Reversible:
     """Splits words from punctuation and marks where it did, so that joining gives the text back."""
 
-    def __init__(self, language: str, parsed: bool = False) -> None:
-        """With `parsed`, stand-ins have taken the place of tags, placeholders and addresses."""
-        self._pieces = _piece_pattern(primary(language), parsed).finditer
+    def __init__(self, language: str, parsed: bool = False, whole_words: bool = False) -> None:
+        """With `parsed`, stand-ins have taken the place of tags, placeholders and addresses.
+
+        A script without spaces is cut into characters or, with `whole_words`, by ICU's dictionaries.
+        """
+        self._pattern, self._whole_words = _piece_pattern(primary(language), parsed, whole_words), whole_words
         self._chunks = regex.compile("[^ ]+" if parsed else rf"(?:{TAG}|{BRACES}|[^ ])++", regex.V1).findall
         self._split_chunk = lru_cache(maxsize=1 << 18)(self._mark_pieces)
 
@@ -89,11 +93,21 @@ class Reversible:
     def join(self, tokens: Sequence[str]) -> str:
         return marks.join(tokens)
 
+    def _pieces(self, chunk: str) -> Iterator[tuple[str, str]]:
+        """Each with its kind."""
+        for found in self._pattern.finditer(chunk):
+            if self._whole_words and found.lastgroup == "unspaced":
+                from icu4py.breakers import WordBreaker  # here, as few languages need it
+
+                yield from ((word, "unspaced") for word in WordBreaker(found[0], "und"))
+            else:
+                yield marks.escape(found[0]), found.lastgroup or "sign"
+
     def _mark_pieces(self, chunk: str) -> tuple[str, ...]:
         """The tokens of a stretch of text between spaces."""
         if chunk.isalpha() and not find_unspaced(chunk):
             return (chunk,)
-        pieces = [(marks.escape(found[0]), found.lastgroup or "sign") for found in self._pieces(chunk)]
+        pieces = list(self._pieces(chunk))
         tokens = [text for text, _ in pieces[:1]]
         opening = True  # nothing but punctuation so far
         for (left, left_kind), (right, right_kind) in pairwise(pieces):
@@ -138,11 +152,10 @@ class Moses:
         return marks.text_of(self._detokenizer.detokenize(list(tokens), unescape=False))
 
 
-def make_tokenizer(name: str, language: str, parsed: bool = False) -> Tokenizer:
+def make_tokenizer(name: str, language: str, parsed: bool = False, whole_words: bool = False) -> Tokenizer:
     """The tokeniser called `name`, for `language`."""
     if name == "spaces":
         return Spaces()
-    kinds: dict[str, type[Reversible | Moses]] = {"reversible": Reversible, "moses": Moses}
-    if name not in kinds:
-        raise UserError(f"unknown tokenizer '{name}'. Set tokenize.tokenizer to {' or '.join(kinds)}.")
-    return kinds[name](language, parsed)
+    if name not in ("reversible", "moses"):
+        raise UserError(f"unknown tokenizer '{name}'. Set tokenize.tokenizer to reversible or moses.")
+    return Moses(language, parsed) if name == "moses" else Reversible(language, parsed, whole_words)

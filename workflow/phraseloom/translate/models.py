@@ -6,6 +6,7 @@ from functools import cached_property
 
 from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.dictionary import Dictionary
+from phraseloom.decode.polarity import Polarity
 from phraseloom.memory.links import Linker
 from phraseloom.memory.matches import Memory
 from phraseloom.text.pipeline import TextPipeline
@@ -26,6 +27,11 @@ class Models:
     @cached_property
     def dictionary(self) -> Dictionary:
         return Dictionary(self.decoder.index)
+
+    @cached_property
+    def polarity(self) -> Polarity:
+        checks = self.decoder.faithfulness
+        return checks.polarity if checks else Polarity(self.pipeline, self.dictionary)
 
     @cached_property
     def linker(self) -> Linker:

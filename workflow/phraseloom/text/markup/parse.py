@@ -15,7 +15,7 @@ from phraseloom.text.markup.scan import Mark, Scan
 from phraseloom.text.scripts import normalize
 
 _LETTERS = "apostrophe", "optional_plural"  # kinds of mark that are read as part of their word
-_may_have_markup = regex.compile(r"[^\p{L}\p{M} ,.!?-]|[.]\S|  |^[ -]| $| -").search
+_may_have_markup = regex.compile(r"[^\p{L}\p{M} ,.!?-]|[.]\S|  |^[ -]| $| -|\b\w-\w\b").search
 
 
 class Slot(NamedTuple):

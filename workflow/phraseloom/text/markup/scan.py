@@ -6,10 +6,11 @@ from typing import Literal
 
 import regex
 
-from phraseloom.text.markup.patterns import BRACKETS, DOUBLE_QUOTES, KINDS, LEADING, scanner
+from phraseloom.text.markup.patterns import BRACKETS, DOUBLE_QUOTES, KINDS, LEADING, TRAILING, scanner
 from phraseloom.text.scripts import is_unspaced
 
 DEEPEST = 50  # marks that are open at once; a further one counts as unpaired
+LONGEST_TRAIL = 64  # characters of emoji
 
 # slot: an opaque span. wall: a break that no word may cross. gap: white space other than one space.
 Role = Literal["text", "slot", "wall", "gap", "open", "close"]
@@ -25,6 +26,7 @@ ELEMENTS = _BLOCKS | _VOID | {"audio", "iframe", "label", "script", "span", "vid
 _tag_name = re.compile(r"</?([^\s/>]+)").match
 _closing_tags = re.compile(r"</([^\s/<>]+)").findall
 _leading = regex.compile(LEADING, regex.V1).match
+_trailing = regex.compile(TRAILING, regex.V1).search
 # Placeholders that stand for tags, such as %(link_start)s and {end_link}.
 _TAG_LIKE = re.compile(r"(?i)(?<![a-z])(?:(start|begin|open)|end|close)(?![a-z])")
 _NAMES_A_TAG = re.compile(r"(?i)(?<![a-z])(link|tag|bold|strong|em|span|a|b|url|anchor)(?![a-z])")
@@ -58,6 +60,8 @@ class Scan:
         self._open: list[Mark] = []
         self._closed_tags = set(_closing_tags(text)) if "</" in text else set()
         at, end, search = self._wall_from(0, 0), len(text.rstrip()), scanner(own).search
+        if emoji := not text.isascii() and _trailing(text, max(end - LONGEST_TRAIL, at), end):
+            end = emoji.start()
         while at < end and (found := search(text, at, end)):
             kind = found.lastgroup if found.lastgroup in KINDS else "own"
             at = max(self._take(Mark(*found.span(), kind)) if found[0] else 0, found.start() + 1)

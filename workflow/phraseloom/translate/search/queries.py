@@ -19,6 +19,10 @@ class Query(NamedTuple):
     zones: Sequence[tuple[int, int]]  # the spans whose translations stay together
     piece: Piece | None  # the sentence that it is, or is a repair of; None for a fragment
 
+    def is_name(self, at: int) -> bool:
+        """Whether the token has a capital that its place does not explain. If it is unknown, it is copied."""
+        return self.tokens[at] != self.tokens[at].lower() and (at > 0 or self.tokens[at].isupper())
+
 
 def query_of(piece: Piece, terms: Sequence[TermMatch], models: Models) -> Query:
     """`terms` are those of the piece's whole source, in order."""

@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from phraseloom.memory.links import Linker, normal_form
+from phraseloom.memory.links import Linked, normal_form
 from phraseloom.memory.matches import Match
-from phraseloom.memory.repair import Hole, Slight, Template, templates
+from phraseloom.memory.repair import GAP, Hole, Kept, Slight, Template, templates
 from phraseloom.text.languages import clues
-from phraseloom.text.negation import negations
+from phraseloom.text.marks import is_word
+from phraseloom.translate.models import Models
 from phraseloom.translate.read.tasks import Task
 from phraseloom.translate.read.terms import missing_terms
 from phraseloom.translate.search.competing import Repair
@@ -18,10 +19,11 @@ LONGEST_PARTICLE = 3  # letters of a function word whose absence changes no tran
 
 
 class Repairer:
-    def __init__(self, linker: Linker) -> None:
-        self.linker, language = linker, linker.pipeline.source
-        particles = {word for word in clues(language).words if len(word) <= LONGEST_PARTICLE}
-        self._is_slight = Slight(particles - negations(language).words, self._is_known)
+    def __init__(self, models: Models) -> None:
+        self.linker, self.polarity = models.linker, models.polarity
+        self._function_words = clues(models.pipeline.source).words
+        particles = {word for word in self._function_words if len(word) <= LONGEST_PARTICLE}
+        self._is_slight = Slight(particles - self.polarity.ours.words, self._is_known)
 
     def _is_known(self, word: str) -> bool:
         return self.linker.dictionary.certainty(word) > 0
@@ -44,8 +46,23 @@ class Repairer:
         same_words = list(map(normal_form, tokens)) == list(map(normal_form, linked.source)) and not lacking
         for template in templates(tokens, linked, lacking, self._is_slight):
             parts = (tokens[one.start : one.end] if isinstance(one, Hole) else one.tokens for one in template)
-            if self._protected([token for part in parts for token in part]) == self._protected(tokens):
+            intact = self._protected([token for part in parts for token in part]) == self._protected(tokens)
+            if intact and (same_words or self._keeps_meaning(tokens, template, linked)):
                 yield Repair(sentence, template, match.similarity, len(tokens), same_words)
+
+    def _keeps_meaning(self, tokens: Sequence[str], template: Template, match: Linked) -> bool:
+        """Whether the words that stay say as much as the tokens that are not translated afresh."""
+        holes = {at for part in template if isinstance(part, Hole) for at in range(part.start, part.end)}
+        kept = [part for part in template if isinstance(part, Kept)]
+        ours = {at: token for at, token in enumerate(tokens) if at not in holes}
+        theirs = [pair for part in kept for pair in zip(part.tokens, part.origins, strict=True)]
+        if not self.polarity.is_kept(list(ours.values()), [token for token, _ in theirs]):
+            return False
+        # A word without a link may have gone with a part of the target that is replaced.
+        linked = {normal_form(word) for word, places in zip(match.source, match.links, strict=True) if places}
+        loose = {normal_form(word) for word in ours.values() if is_word(word)} - linked - self._function_words
+        spare = sum(is_word(token) for token, origin in theirs if origin == GAP)
+        return len(loose) <= spare or sum(len(part.tokens) for part in kept) == len(match.target)
 
     def _protected(self, tokens: Sequence[str]) -> Counter[tuple[str, bool]]:
         """The stand-ins, numbers and brackets, which a repair must neither lose nor add."""

@@ -44,7 +44,7 @@ class Searcher:
         self.sources = [source(models) for source in sources if source.applies(models)]
         added = [name for source in self.sources for name in source.features]
         self.decoder = replace(models.decoder, extras=[*models.decoder.extras, *added])
-        self._repairer = Repairer(models.linker) if models.memory and models.memory.store else None
+        self._repairer = Repairer(models) if models.memory and models.memory.store else None
         self.layout = self.decoder.layout.extended(REPAIR if self._repairer else ())  # what is tuned
         self.list_layout = self.layout.extended(UNEXPLAINED if models.proposer else ())  # what `decode` gives
 
@@ -128,11 +128,14 @@ class Searcher:
         return with_lists(with_choices(batch, targets, origins, features), spans)
 
     def _allows(self, query: Query, start: int, end: int, offer: Offer) -> bool:
-        """No offer may touch a glossary term, or lose, add or swap a placeholder or a number."""
+        """No offer may touch a glossary term, or change a negation, a placeholder or a number."""
+        polarity, phrase = self.models.polarity, query.tokens[start:end]
+        # A correction may have a negation for a word that the table does not know to be negative.
+        adds = offer.origin != Origin.LEARNT and polarity.adds(query.tokens, offer.target)
+        if adds or polarity.loses(phrase, offer.target):
+            return False
         protected = self.models.pipeline.protected
-        ours, theirs = (
-            list(filter(None, map(protected, s))) for s in (query.tokens[start:end], offer.target)
-        )
+        ours, theirs = (list(filter(None, map(protected, s))) for s in (phrase, offer.target))
         return ours == theirs and not any(term.start < end and start < term.end for term in query.terms)
 
     def _proposals(self, pieces: Sequence[Piece]) -> list[list[str]] | None:
@@ -141,11 +144,17 @@ class Searcher:
         proposals = self.models.proposer.propose(pieces) if pieces else []
         if not self.models.pipeline.parses_markup:
             return proposals
-        # A network may skip a whole sentence of a paragraph, and still score well.
         return [
-            [line for line in lines if _sentence_ends(line.split(" ")) >= _sentence_ends(piece.tokens)]
+            [line for line in lines if self._is_faithful(piece.tokens, line.split(" "))]
             for piece, lines in zip(pieces, proposals, strict=True)
         ]
+
+    def _is_faithful(self, source: Sequence[str], target: Sequence[str]) -> bool:
+        """A network may skip a negation, or a whole sentence of a paragraph, and still score well."""
+        is_whole = _sentence_ends(target) >= _sentence_ends(source) and (
+            any(map(is_word, target)) or not any(map(is_word, source))
+        )
+        return is_whole and self.models.polarity.is_kept(source, target)
 
 
 def _sentence_ends(tokens: Sequence[str]) -> int:

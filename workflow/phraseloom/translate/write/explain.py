@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from phraseloom.decode.batch import IN_TABLE, Origin
+from phraseloom.decode.batch import Origin
+from phraseloom.decode.chart import NONE
 from phraseloom.decode.decoder import Decoder
 from phraseloom.decode.features import score_names
 from phraseloom.decode.hypotheses import Hypothesis
@@ -28,7 +29,7 @@ def _table_scores(row: int, decoder: Decoder) -> dict[str, float]:
     return {name: round(float(value), 4) for name, value in named.items()}
 
 
-def explained(words: Sequence[str], found: Hypothesis, decoder: Decoder) -> list[Phrase]:
+def explained(words: Sequence[str], found: Hypothesis, decoder: Decoder, is_networks: bool) -> list[Phrase]:
     """The phrases of a translation of `words`, in target order, then the words that none covers."""
     phrases = [
         Phrase(
@@ -37,11 +38,11 @@ def explained(words: Sequence[str], found: Hypothesis, decoder: Decoder) -> list
             step.start,
             step.end,
             Origin(step.origin).name.lower(),
-            _table_scores(step.row, decoder) if step.origin in IN_TABLE else {},
+            _table_scores(step.row, decoder) if step.row != NONE else {},
         )
         for step, first in found.spans()
     ]
     covered = {at for step in found.steps for at in range(step.start, step.end)}
-    origin = "memory" if any(step.origin == Origin.MEMORY for step in found.steps) else "network"
+    origin = "network" if is_networks else "memory"
     left = (at for at in range(len(words)) if at not in covered)
     return phrases + [Phrase(words[at], "", at, at + 1, origin, {}) for at in left]

@@ -51,7 +51,7 @@ class Finisher:
     explain: bool = False
 
     def __post_init__(self) -> None:
-        self._review = flags.Reviewer(self.models.pipeline, self.models.dictionary)
+        self._review = flags.Reviewer(self.models)
 
     def translations(
         self, task: Task, lists: Sequence[range], found: Hypotheses, scores: Floats, size: int
@@ -81,7 +81,8 @@ class Finisher:
         models, source = self.models, task.source
         origins = {step.origin for step in found.steps}
         skips_words = sum(step.end - step.start for step in found.steps) < len(source.tokens)
-        is_networks = Origin.NETWORK in origins or skips_words
+        is_repair = Origin.MEMORY in origins or (skips_words and not models.proposer)
+        is_networks = not is_repair and (Origin.NETWORK in origins or skips_words)
         tokens = shown(found.tokens, placement.slots, source)
         quality = quality_features(task, found, self.layout.named(features), models.dictionary)
         words = shown(source.tokens, {at: at for at in source.parsed.slots}, source) if self.explain else []
@@ -91,9 +92,11 @@ class Finisher:
             tokens,
             float(score),
             features,
-            explained(words, found._replace(tokens=tokens), models.decoder) if self.explain else [],
+            explained(words, found._replace(tokens=tokens), models.decoder, is_networks)
+            if self.explain
+            else [],
             (*self._review(source, found), *missing),
-            "repaired" if Origin.MEMORY in origins else "network" if is_networks else "table",
+            "network" if is_networks else "repaired" if is_repair else "table",
             min(int(100 * task.similarity), 100),
             self.confidence(quality) if self.confidence else None,
             task.matches,

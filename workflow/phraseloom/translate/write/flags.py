@@ -1,16 +1,16 @@
 """What a reviewer should look at in a translation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from phraseloom.decode.batch import Origin
-from phraseloom.decode.dictionary import Dictionary
 from phraseloom.decode.hypotheses import Hypothesis
+from phraseloom.decode.polarity import MOSTLY
 from phraseloom.text.marks import is_word
 from phraseloom.text.markup.parse import Parsed
 from phraseloom.text.markup.stand_ins import PLACEHOLDERS
-from phraseloom.text.negation import negations
-from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.scripts import width
+from phraseloom.translate.models import Models
 from phraseloom.translate.read.sources import Source
 
 UNKNOWN_WORD, NEGATION, LENGTH = "unknown-word", "negation", "length"
@@ -26,14 +26,14 @@ def markup_of(parsed: Parsed) -> list[str]:
 
 
 class Reviewer:
-    def __init__(self, pipeline: TextPipeline, dictionary: Dictionary) -> None:
-        self.dictionary, self.ratio = dictionary, pipeline.style.length_ratio if pipeline.style else 1.0
-        self.ours, self.theirs = negations(pipeline.source), negations(pipeline.target)
+    def __init__(self, models: Models) -> None:
+        self.dictionary, self.polarity, style = models.dictionary, models.polarity, models.pipeline.style
+        self.ratio = style.length_ratio if style else 1.0
 
     def __call__(self, source: Source, found: Hypothesis) -> Iterator[str]:
         if any(self._is_word(source, at) for at in self._unknown(source, found)):
             yield UNKNOWN_WORD
-        if self._loses_negation(source, found):
+        if self._changes_negation(source.tokens, found.tokens) or self._loses_prefix(source, found):
             yield NEGATION
         expected, size = (width("".join(tokens)) for tokens in (source.tokens, found.tokens))
         if not 1 / ODD_RATIO < (size + SLACK) / (self.ratio * expected + SLACK) < ODD_RATIO:
@@ -55,39 +55,26 @@ class Reviewer:
     def _is_word(source: Source, at: int) -> bool:
         return is_word(source.tokens[at]) and at not in source.parsed.slots
 
-    def _usual_words(self, word: str, likely: float = LIKELY) -> set[str]:
-        return {
-            one.lower()
-            for entry in self.dictionary([word])
-            if entry.forward >= likely
-            for one in entry.target
-        }
-
-    def _loses_negation(self, source: Source, found: Hypothesis) -> bool:
-        """Whether `not` has none of its translations, or `unpublish` only those of `publish`."""
-        negators = [token for token in source.tokens if self.ours.is_word(token)]
-        known = (list(filter(self.dictionary.certainty, self.ours.stems(token))) for token in source.tokens)
-        stems = {at: some for at, some in enumerate(known) if some}
-        if not (negators or stems) or any(map(self.theirs.is_word, found.tokens)):
-            return False
-        written = {token.lower() for token in found.tokens}
-        prefixed = any(map(self.theirs.stems, written)) and not stems
-        if not prefixed and any(written.isdisjoint(self._negating(word)) for word in negators):
+    def _changes_negation(self, source: Sequence[str], target: Sequence[str]) -> bool:
+        """This asks more than the search does, which must leave room for a free translation."""
+        polarity = self.polarity
+        if polarity.may_lose(source, target) or polarity.adds(source, target, MOSTLY):
             return True
+        written = {token.lower() for token in target}
+        negators = filter(polarity.ours.is_word, () if polarity.theirs else source)
+        return any(written.isdisjoint(polarity.usual_words(word, LIKELY)) for word in negators)
+
+    def _loses_prefix(self, source: Source, found: Hypothesis) -> bool:
+        """Whether `unpublish` has only the translations of `publish`."""
+        stems = {at: some for at, some in enumerate(map(self.polarity.affirmed, source.tokens)) if some}
+        if not stems or any(map(self.polarity.theirs.is_word, found.tokens)):
+            return False
+        usual = partial(self.polarity.usual_words, likely=LIKELY)
         for step, first in found.spans():
             for at in stems.keys() & range(step.start, step.end):
-                plain = set().union(*(self._usual_words(stem) for stem in stems[at]))
-                others = (
-                    word
-                    for place, word in enumerate(source.tokens[step.start : step.end], step.start)
-                    if place != at
-                )
-                explained = plain.union(*map(self._usual_words, others))
+                plain = frozenset().union(*map(usual, stems[at]))
+                others = (source.tokens[place] for place in range(step.start, step.end) if place != at)
                 words = {word.lower() for word in found.tokens[first : first + step.length] if len(word) > 3}
-                if words & plain and words <= explained:
+                if words & plain and words <= plain.union(*map(usual, others)):
                     return True
         return False
-
-    def _negating(self, word: str) -> set[str]:
-        """The table's words for a negation, which count where the target's are not listed."""
-        return set() if self.theirs.words else self._usual_words(word)

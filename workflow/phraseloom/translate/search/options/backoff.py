@@ -9,6 +9,7 @@ from rapidfuzz.distance import Prefix
 
 from phraseloom.decode.batch import Origin
 from phraseloom.decode.choices import BatchSpan
+from phraseloom.text.inflection import share_stem
 from phraseloom.text.marks import is_word
 from phraseloom.translate.models import Models
 from phraseloom.translate.search.options.source import Offer, OptionSource
@@ -33,8 +34,7 @@ class Backoff(OptionSource):
         guesses = {word: some for word in unknown if (some := self._guesses(word))}
         for number, query in enumerate(queries if guesses else ()):
             for at, word in enumerate(query.tokens):
-                is_name = at > 0 and not word.islower()  # a capital inside a sentence; names are copied
-                if word in guesses and not is_name:
+                if word in guesses and not query.is_name(at):
                     yield from (((number, at, at + 1), offer) for offer in guesses[word])
 
     @cached_property
@@ -48,7 +48,10 @@ class Backoff(OptionSource):
             if not (other := words[at]).lower().startswith(stem):
                 return
             shared = Prefix.similarity(word, other.lower())
-            if len(other) - shared <= LONGEST_ENDING and (shared >= SHORTEST_STEM or other.lower() == word):
+            near = len(other) - shared <= LONGEST_ENDING and (
+                shared >= SHORTEST_STEM or other.lower() == word
+            )
+            if near and share_stem(word, other, self.models.pipeline.source):
                 yield len(word) + len(other) - 2 * shared, other
 
     def _guess(self, word: str) -> list[Offer]:

@@ -50,7 +50,9 @@ class LearntPhrases(OptionSource):
                 if (source := tuple(query.tokens[start:end])) not in found:
                     recent = self._having.get(words[start:end], ())[: -RECENT - 1 : -1]
                     pairs = list(filter(self._corrections.stands, recent))
-                    pairs = pairs or [pair for word in source for pair in holding.get(word, ())]
+                    stored_pairs = (pair for word in source for pair in holding.get(word, ()))
+                    # `Word` is not `word`: a capital that is left after truecasing makes it a name.
+                    pairs = pairs or [pair for pair in stored_pairs if _has_capitals(pair.source, source)]
                     found[source] = self._offers_from(pairs, source) if pairs else []
                 for offer in found[source]:
                     yield (number, start, end), offer
@@ -100,3 +102,7 @@ def _spans(size: int) -> Iterator[tuple[int, int]]:
         for start in range(size)
         for end in range(start + 1, min(start + LONGEST_PHRASE, size) + 1)
     )
+
+
+def _has_capitals(text: str, tokens: Tokens) -> bool:
+    return all(token in text for token in tokens if token.isalpha() and not token.islower())
