@@ -3,7 +3,7 @@
 Wrong links make such rows, and so do words without a link at the edge of a phrase.
 """
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from phraseloom.decode.features import LEXICAL
 from phraseloom.decode.polarity import Polarity
 from phraseloom.ids.vocabulary import Text
 from phraseloom.text.casing import SENTENCE_ENDS
-from phraseloom.text.languages import clues
+from phraseloom.text.inflection import is_content_word
 from phraseloom.text.marks import JOIN, is_word
 from phraseloom.text.pipeline import TextPipeline
 
@@ -26,17 +26,10 @@ def _sums(text: Text, value: Callable[[str], int]) -> Ints:
     return run_sums(np.array(list(map(value, text.vocabulary)), np.int64)[text.words], text.offsets)
 
 
-def _is_content(word: str, function_words: Container[str]) -> bool:
-    """A word of one or two Latin letters is taken for a function word, unless it is an acronym."""
-    bare = word.strip(JOIN)
-    is_short = len(bare) <= 2 and bare.isascii() and bare.islower()
-    return is_word(word) and not is_short and bare.lower().replace("’", "'") not in function_words
-
-
 class Faithfulness:
     def __init__(self, pipeline: TextPipeline, dictionary: Dictionary) -> None:
         self.polarity, names = Polarity(pipeline, dictionary), dictionary.score_names
-        self._ours, self._theirs = clues(pipeline.source).words, clues(pipeline.target).words
+        self._source, self._target = pipeline.source, pipeline.target
         self._lexical = names.index(LEXICAL[0]) if LEXICAL[0] in names else None
         self._has_stops = bool(pipeline.style) and "" not in pipeline.style.endings.get(f"{JOIN}.", ())
 
@@ -58,8 +51,8 @@ class Faithfulness:
 
     def _say_nothing(self, sources: Text, phrase: Ints, targets: Text, scores: Floats) -> Bools:
         """A word with a meaning of its own may become a function word, as `after` does, but not by accident."""
-        meant = _sums(sources, lambda word: len(word) * _is_content(word, self._ours))[phrase]
-        said = _sums(targets, lambda word: _is_content(word, self._theirs))
+        meant = _sums(sources, lambda word: len(word) * is_content_word(word, self._source))[phrase]
+        said = _sums(targets, lambda word: is_content_word(word, self._target))
         letters = _sums(targets, lambda word: len(word.strip(JOIN)) * is_word(word))
         unlikely = False if self._lexical is None else scores[:, self._lexical] < UNLIKELY
         return (meant > 0) & (said == 0) & (unlikely | (letters * SHORTER <= meant))

@@ -1,10 +1,10 @@
 """Whether a translation has lost a negation, or gained one."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from phraseloom.decode.dictionary import Dictionary
-from phraseloom.text.languages import clues
+from phraseloom.text.inflection import is_content_word
 from phraseloom.text.marks import is_word
 from phraseloom.text.pipeline import TextPipeline
 
@@ -18,7 +18,7 @@ Tokens = Sequence[str]
 class Polarity:
     def __init__(self, pipeline: TextPipeline, dictionary: Dictionary) -> None:
         self.dictionary, (self.ours, self.theirs) = dictionary, pipeline.negations
-        self._function_words = clues(pipeline.source).words
+        self._language = pipeline.source
         self.is_negative = lru_cache(maxsize=1 << 16)(self._is_negative)
         self.usual_words = lru_cache(maxsize=1 << 14)(self._usual_words)
 
@@ -34,8 +34,29 @@ class Polarity:
         """Whether a source word may be translated with a negation: `not`, `invalid`, or Polish for `failed`."""
         if self.ours.is_word(word) or self.affirmed(word):
             return True
-        entries = self.dictionary([word]) if is_word(word) and word not in self._function_words else ()
+        entries = self.dictionary([word]) if is_content_word(word, self._language) else ()
         return sum(entry.forward for entry in entries if self._negates(entry.target)) >= share
+
+    @cached_property
+    def _target_words(self) -> frozenset[str]:
+        return frozenset(word.lower() for word in self.dictionary.index.words)
+
+    def _is_opposite(self, word: str) -> bool:
+        """Whether a target word is a known one after a negating prefix: `ungültig`, but not `Unterseite`."""
+        return any(stem in self._target_words for stem in self.theirs.stems(word))
+
+    def _companions(self, negation: str) -> frozenset[str]:
+        """The words that need a negation beside them to translate this one, as `kann` does for `cannot`."""
+        targets = (entry.target for entry in self.dictionary([negation]))
+        return frozenset(word.lower() for target in targets if self._negates(target) for word in target)
+
+    @cached_property
+    def plain_negation(self) -> str | None:
+        """The source's word of negation that the table knows best."""
+        return max(filter(self.dictionary.certainty, sorted(self.ours.words)), key=self._rows, default=None)
+
+    def _rows(self, word: str) -> int:
+        return sum(self._negates(entry.target) for entry in self.dictionary([word]))
 
     def _negates(self, target: Tokens) -> bool:
         return any(map(self.theirs.is_word, target))
@@ -47,13 +68,16 @@ class Polarity:
         """Whether the source has a word of negation, and the target neither such a word nor such a prefix."""
         if not any(map(self.ours.is_word, source)) or self._negates(target):
             return False
-        return bool(self.theirs) and not any(map(self.theirs.stems, target))
+        return bool(self.theirs) and not any(map(self._is_opposite, target))
 
     def loses(self, source: Tokens, target: Tokens) -> bool:
-        """The same, where the source's other words explain all of the target. So `fehlt` may be `not found`."""
+        """The same, where every word of the target is known to say something else. `fehlt` is `not found`."""
         if not self.may_lose(source, target):
             return False
-        plain = frozenset().union(*(self.usual_words(word) for word in source if not self.ours.is_word(word)))
+        each = (
+            self._companions(word) if self.ours.is_word(word) else self.usual_words(word) for word in source
+        )
+        plain = frozenset[str]().union(*each)
         return all(word.lower() in plain for word in target if len(word) > SHORT and is_word(word))
 
     def is_kept(self, source: Tokens, target: Tokens) -> bool:

@@ -1,12 +1,12 @@
 """The user's wording, where the background's differs: their terms, and the words that they avoid."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from phraseloom.text.inflection import singular
-from phraseloom.text.languages import clues, fold
+from phraseloom.text.inflection import is_content_word, singular
+from phraseloom.text.languages import fold
 from phraseloom.text.marks import JOIN, is_word
 
 STEM = 4  # letters that the forms of a word share
@@ -44,7 +44,7 @@ class WordCounts:
             self.links[words[ours]][target[theirs]] += 1 / times[theirs]
 
 
-def _terms(own: WordCounts, function_words: Container[str]) -> dict[str, frozenset[str]]:
+def _terms(own: WordCounts) -> dict[str, frozenset[str]]:
     """For each word that the user mostly translates in one way, the stems of all their translations."""
     terms = {}
     for word, targets in own.links.items():
@@ -52,7 +52,7 @@ def _terms(own: WordCounts, function_words: Container[str]) -> dict[str, frozens
         for target in filter(is_word, targets):
             stems[_stem(target)] += targets[target]
         needed = max(SETTLED_TIMES, SETTLED_SHARE * own.sources[word])
-        if is_word(word) and word not in function_words and max(stems.values(), default=0) >= needed:
+        if is_content_word(word, own.language) and max(stems.values(), default=0) >= needed:
             terms[word] = frozenset(stems)
     return terms
 
@@ -76,8 +76,7 @@ def _avoided(own: WordCounts, background: WordCounts) -> frozenset[str]:
 class Wording:
     def __init__(self, own: WordCounts, background: WordCounts) -> None:
         self.language = own.language
-        function_words = {singular(word, own.language) for word in clues(own.language).words}
-        self.terms, self.avoided = _terms(own, function_words), _avoided(own, background)
+        self.terms, self.avoided = _terms(own), _avoided(own, background)
 
     def allows(self, source: Iterable[str], target: Sequence[str]) -> bool:
         """Whether a phrase pair has the user's word for each term, alone or in a compound, and none they avoid."""

@@ -1,4 +1,4 @@
-"""Telling that two words are forms of one, such as `string` and `strings`, with no dictionary."""
+"""What can be told about words with no dictionary, such as that `string` and `strings` are forms of one."""
 
 import re
 from collections.abc import Callable
@@ -6,7 +6,8 @@ from functools import cache, lru_cache
 
 from rapidfuzz.distance import Prefix
 
-from phraseloom.text.languages import fold, primary
+from phraseloom.text.languages import clues, fold, primary
+from phraseloom.text.marks import JOIN, is_word
 
 LONGEST_ENDING = 3
 SHORTEST_STEM = 3
@@ -40,10 +41,18 @@ def share_stem(one: str, other: str, language: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 18)
+def is_content_word(token: str, language: str) -> bool:
+    """Whether it is a word, and no function word: none that is listed, or of one or two small Latin letters."""
+    bare = token.strip(JOIN)
+    is_short = len(bare) <= 2 and bare.isascii() and bare.islower()
+    return is_word(token) and not is_short and bare.lower().replace("’", "'") not in clues(language).words
+
+
+@lru_cache(maxsize=1 << 18)
 def singular(word: str, language: str) -> str:
     """`word` in lower case and, if it is English and long enough to tell, without the ending of a plural."""
     stem = _stemmer("en") if primary(language) == "en" and len(word) > SHORTEST_STEM else None
-    return stem(word.lower()) if stem else word.lower()
+    return stem(word.lower()) if stem and is_content_word(word, language) else word.lower()
 
 
 @lru_cache(maxsize=1 << 16)

@@ -30,8 +30,7 @@ class Negations(NamedTuple):
         return Negations(self.prefixes, self.words.union(signs))
 
     def is_word(self, token: str) -> bool:
-        signs = signs_of(token)
-        return not self.words.isdisjoint(signs) or signs[0].endswith("n't")
+        return not self.words.isdisjoint(signs_of(token))
 
     def stems(self, token: str) -> list[str]:
         """What `token` would be the opposite of, if its start is a negating prefix."""

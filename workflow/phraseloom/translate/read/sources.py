@@ -18,6 +18,7 @@ from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.segment import Segment
 
 LONGEST_PIECE = 200  # tokens
+LONGEST_COUNT = 9  # digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,12 +84,22 @@ class Piece(NamedTuple):
         if sentences:
             tokens = self.tokens
             zones += [(at, at + 2) for at in range(size - 1) if _is_amount(tokens[at], tokens[at + 1])]
+            zones += [(at, at + 2) for at in counts_in(tokens)]
             stops = [
                 at for at, token in enumerate(tokens[:-1]) if token in SENTENCE_ENDS or token.endswith(":")
             ]
             ends = {end for at in stops for end in (at, at + 1)} | {ending_at(tokens)}
             zones += [(FROM_THE_START, end) for end in sorted(ends) if 0 < end < size]
         return zones
+
+
+def counts_in(tokens: Sequence[str]) -> list[int]:
+    """The places of the whole numbers that stand before a word in lower case, and so may count it."""
+    return [
+        at
+        for at, (token, after) in enumerate(pairwise(tokens))
+        if token.isdecimal() and len(token) <= LONGEST_COUNT and after.isalpha() and not after[0].isupper()
+    ]
 
 
 def _is_amount(left: str, right: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from phraseloom.memory.links import Linked, normal_form
 from phraseloom.memory.matches import Match
 from phraseloom.memory.repair import GAP, Hole, Kept, Slight, Template, templates
+from phraseloom.text.inflection import is_content_word
 from phraseloom.text.languages import clues
 from phraseloom.text.marks import is_word
 from phraseloom.translate.models import Models
@@ -21,8 +22,7 @@ LONGEST_PARTICLE = 3  # letters of a function word whose absence changes no tran
 class Repairer:
     def __init__(self, models: Models) -> None:
         self.linker, self.polarity = models.linker, models.polarity
-        self._function_words = clues(models.pipeline.source).words
-        particles = {word for word in self._function_words if len(word) <= LONGEST_PARTICLE}
+        particles = {word for word in clues(models.pipeline.source).words if len(word) <= LONGEST_PARTICLE}
         self._is_slight = Slight(particles - self.polarity.ours.words, self._is_known)
 
     def _is_known(self, word: str) -> bool:
@@ -60,7 +60,8 @@ class Repairer:
             return False
         # A word without a link may have gone with a part of the target that is replaced.
         linked = {normal_form(word) for word, places in zip(match.source, match.links, strict=True) if places}
-        loose = {normal_form(word) for word in ours.values() if is_word(word)} - linked - self._function_words
+        language = self.linker.pipeline.source
+        loose = {normal_form(word) for word in ours.values() if is_content_word(word, language)} - linked
         spare = sum(is_word(token) for token, origin in theirs if origin == GAP)
         return len(loose) <= spare or sum(len(part.tokens) for part in kept) == len(match.target)
 

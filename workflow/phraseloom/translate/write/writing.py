@@ -8,7 +8,7 @@ from phraseloom.text.markup.restore import Placement, restore
 from phraseloom.text.markup.style import Style, ending_at, ending_of
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.scripts import is_unspaced
-from phraseloom.translate.read.sources import Source
+from phraseloom.translate.read.sources import Source, counts_in
 
 _NO_STYLE = Style()
 _LINKS = frozenset({"￭,", "￭-￭", "￭-"})
@@ -95,8 +95,17 @@ def _seams(found: Hypothesis) -> set[int]:
     }
 
 
+def _hyphens_after_counts(source: Source, found: Hypothesis) -> set[int]:
+    """A phrase that was the end of a compound must not make `5-Dateien` of `5 files`."""
+    counts, firsts = {source.tokens[at] for at in counts_in(source.tokens)}, (at for _, at in found.spans())
+    return {
+        at for at in firsts if at and found.tokens[at : at + 1] == ["￭-￭"] and found.tokens[at - 1] in counts
+    }
+
+
 def write(source: Source, found: Hypothesis, placement: Placement, pipeline: TextPipeline) -> str:
-    if pipeline.parses_markup and (seams := _seams(found)) and not _seams(Hypothesis(source.tokens, [])):
+    seams = _seams(found) | _hyphens_after_counts(source, found) if pipeline.parses_markup else set()
+    if seams and not _seams(Hypothesis(source.tokens, [])):
         seams -= {at for start, end in placement.pairs for at in (start, end - 1)}
         found = found._replace(tokens=["" if at in seams else token for at, token in enumerate(found.tokens)])
     tokens = _recased(source, found, placement, pipeline)

@@ -55,8 +55,11 @@ class Backoff(OptionSource):
                 yield len(word) + len(other) - 2 * shared, other
 
     def _guess(self, word: str) -> list[Offer]:
-        offers = []
-        for distance, other in sorted(self._relatives(word.lower()))[:RELATIVES]:
+        offers, polarity = [], self.models.polarity
+        relatives = sorted(self._relatives(word.lower()))[:RELATIVES]
+        if polarity.ours.is_word(word) and polarity.plain_negation:  # `won't` must at least say `not`
+            relatives.append((LONGEST_ENDING, polarity.plain_negation))
+        for distance, other in relatives:
             usable = [
                 entry
                 for entry in self.models.dictionary([other])

@@ -11,11 +11,11 @@ from phraseloom.lm.query import score_spans
 from phraseloom.text.markup.stand_ins import PLACEHOLDER
 from phraseloom.text.plurals import category
 from phraseloom.translate.models import Models
+from phraseloom.translate.read.sources import counts_in
 from phraseloom.translate.search.options.source import Offer, OptionSource, Tokens
 from phraseloom.translate.search.queries import Query
 
 AROUND = 3  # tokens of a phrase on either side of the number
-LONGEST_COUNT = 9  # digits
 TARGETS = 5  # of each phrase
 ANY_FORM = 0.3  # how far a placeholder is trusted that says nothing about the plural form
 
@@ -31,7 +31,7 @@ class Counts(OptionSource):
 
     def offers(self, queries: Sequence[Query], unknown: Sequence[str]) -> Iterator[tuple[BatchSpan, Offer]]:
         for number, query in enumerate(queries):
-            for at in _counts(query.tokens):
+            for at in counts_in(query.tokens):
                 for start in range(max(at - AROUND, 0), at + 1):
                     for end in range(at + 1, min(at + 1 + AROUND, len(query.tokens)) + 1):
                         offers = self._offers(tuple(query.tokens[start:end]), at - start)
@@ -41,7 +41,9 @@ class Counts(OptionSource):
         form, offers = category(self.models.pipeline.target, int(count := phrase[at])), []
         for stand_in, share in (f"{{{form}}}", 1.0), (PLACEHOLDER, ANY_FORM):
             entries = self.models.dictionary([*phrase[:at], stand_in, *phrase[at + 1 :]])
-            for entry in [one for one in entries if one.target.count(stand_in) == 1][:TARGETS]:
+            # Where the noun is still to come, nothing may stand between it and the number.
+            open_ended = (one for one in entries if at < len(phrase) - 1 or one.target[-1] == stand_in)
+            for entry in [one for one in open_ended if one.target.count(stand_in) == 1][:TARGETS]:
                 target = tuple(count if token == stand_in else token for token in entry.target)
                 features = {LANGUAGE_MODEL: self._fluency_lost(entry.target, target)}
                 origin = Origin.TABLE if entry.is_own else Origin.BACKGROUND
@@ -56,10 +58,3 @@ class Counts(OptionSource):
         )
         scores = score_spans(model.automaton, model.ids(text.vocabulary)[text.words], text.offsets, False)
         return max(float(scores.totals[0] - scores.totals[1]), 0)
-
-
-def _counts(tokens: Sequence[str]) -> Iterator[int]:
-    """The places of the whole numbers that stand before a word."""
-    for at, token in enumerate(tokens[:-1]):
-        if token.isdecimal() and len(token) <= LONGEST_COUNT and tokens[at + 1].isalpha():
-            yield at

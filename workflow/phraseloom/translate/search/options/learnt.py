@@ -4,7 +4,7 @@ A pair's words are linked, and its phrases extracted, only when a sentence to tr
 """
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 
 from phraseloom.corpus.folder import Written
@@ -12,6 +12,7 @@ from phraseloom.decode.batch import Origin
 from phraseloom.decode.choices import BatchSpan
 from phraseloom.memory.links import normal_form
 from phraseloom.memory.matches import Corrections
+from phraseloom.text.inflection import is_content_word
 from phraseloom.translate.models import Models
 from phraseloom.translate.search.options.source import Offer, OptionSource, Tokens
 from phraseloom.translate.search.queries import Query
@@ -50,12 +51,18 @@ class LearntPhrases(OptionSource):
                 if (source := tuple(query.tokens[start:end])) not in found:
                     recent = self._having.get(words[start:end], ())[: -RECENT - 1 : -1]
                     pairs = list(filter(self._corrections.stands, recent))
-                    stored_pairs = (pair for word in source for pair in holding.get(word, ()))
-                    # `Word` is not `word`: a capital that is left after truecasing makes it a name.
-                    pairs = pairs or [pair for pair in stored_pairs if _has_capitals(pair.source, source)]
-                    found[source] = self._offers_from(pairs, source) if pairs else []
+                    found[source] = self._offers_from(pairs, source) or self._recalled(holding, source)
                 for offer in found[source]:
                     yield (number, start, end), offer
+
+    def _recalled(self, holding: Mapping[str, Sequence[Written]], source: Tokens) -> list[Offer]:
+        """Offers from the stored pairs that hold an unknown word of `source`, with any capital that it has."""
+        names = [token for token in source if token.isalpha() and not token.islower()]
+        pairs = (pair for word in source for pair in holding.get(word, ()))
+        offers = self._offers_from([pair for pair in pairs if all(n in pair.source for n in names)], source)
+        # The link of an unknown word is a guess, and a function word is hardly ever the right one.
+        language = self.models.pipeline.target
+        return [one for one in offers if any(is_content_word(word, language) for word in one.target)]
 
     def _index(self, corrections: Corrections) -> None:
         if corrections is not self._corrections:
@@ -102,7 +109,3 @@ def _spans(size: int) -> Iterator[tuple[int, int]]:
         for start in range(size)
         for end in range(start + 1, min(start + LONGEST_PHRASE, size) + 1)
     )
-
-
-def _has_capitals(text: str, tokens: Tokens) -> bool:
-    return all(token in text for token in tokens if token.isalpha() and not token.islower())
