@@ -8,7 +8,7 @@ from phraseloom.corpus.account import CleaningReport
 from phraseloom.corpus.candidates import source_key
 from phraseloom.corpus.cleaning import normalized_pairs
 from phraseloom.corpus.folder import DEV, CorpusFolder, Written
-from phraseloom.corpus.passes import Preparation
+from phraseloom.corpus.passes import TUNING_PAIRS, Preparation
 from phraseloom.corpus.prepare import Corpus, create, first_pipeline, write_prepared
 from phraseloom.corpus.settings import PrepareSettings
 from phraseloom.errors import UserError
@@ -17,7 +17,7 @@ from phraseloom.formats.base import describe_counts
 from phraseloom.formats.corpora.sources import corpus_files
 from phraseloom.progress import log
 
-SPARE = {DEV: 400, "test": 400}  # the most pairs that are set aside, for a user who has too few to hold out
+SPARE = {DEV: TUNING_PAIRS, "test": 400}  # the most pairs that are set aside, for a user with too few
 
 
 def prepare_background(

@@ -26,6 +26,9 @@ class CorpusFolder:
         self.source, self.target = (self.path / name for name in TRAINING_FILES)
         self.sets, self.memory = self.path / "sets", self.path / "memory"
         self.held_out = self.path / "held_out"  # a folder with the training files of those pairs
+        self.borrowed = (
+            self.path / "borrowed.json"
+        )  # the background's pairs that join a small dev set in tuning
         self.notices, self.candidates = self.path / NOTICES_FILE, self.path / "candidates.tsv"
 
 
@@ -51,6 +54,18 @@ class EvaluationSet:
             Segment(*fields) for fields in zip_longest(self.source, self.contexts, self.forms, fillvalue="")
         ]
 
+    def __add__(self, other: "EvaluationSet") -> "EvaluationSet":
+        """`other` has one reference, which it repeats as often as this set has some."""
+        _, contexts, forms = zip(*self.segments(), *other.segments(), strict=True)
+        return EvaluationSet(
+            self.source + other.source,
+            self.source_tokens + other.source_tokens,
+            [lines + other.references[0] for lines in self.references],
+            [lines + other.reference_tokens[0] for lines in self.reference_tokens],
+            contexts,
+            forms,
+        )
+
 
 class Written(NamedTuple):
     """A pair as its file had it, for the translation memory."""
@@ -62,13 +77,27 @@ class Written(NamedTuple):
     held_out: bool = False  # whether the scored system must not see it
 
 
-def read_set(corpus: PathLike, name: str) -> EvaluationSet:
-    record = read_record(CorpusFolder(corpus).sets / f"{name}.json", *_SET)
+def _read(path: Path) -> EvaluationSet:
+    record = read_record(path, *_SET)
     return EvaluationSet(*(record.get(field, ()) for field in EvaluationSet.__dataclass_fields__))
+
+
+def read_set(corpus: PathLike, name: str) -> EvaluationSet:
+    return _read(CorpusFolder(corpus).sets / f"{name}.json")
 
 
 def write_set(corpus: PathLike, name: str, content: EvaluationSet) -> None:
     write_record(CorpusFolder(corpus).sets / f"{name}.json", *_SET, vars(content))
+
+
+def write_borrowed(corpus: PathLike, content: EvaluationSet) -> None:
+    write_record(CorpusFolder(corpus).borrowed, *_SET, vars(content))
+
+
+def tuning_set(corpus: PathLike) -> EvaluationSet:
+    """The dev set, followed by any pairs that it borrows. Those are tuned on, but never scored."""
+    dev, borrowed = read_set(corpus, DEV), CorpusFolder(corpus).borrowed
+    return dev + _read(borrowed) if borrowed.is_file() else dev
 
 
 def set_names(corpus: PathLike) -> list[str]:
@@ -78,5 +107,6 @@ def set_names(corpus: PathLike) -> list[str]:
 
 
 def all_segments(corpus: PathLike) -> list[Segment]:
-    """The sources of every set, one set after the other."""
-    return [segment for name in set_names(corpus) for segment in read_set(corpus, name).segments()]
+    """The sources of the tuning set, and then those of each test set."""
+    sets = (tuning_set(corpus) if name == DEV else read_set(corpus, name) for name in set_names(corpus))
+    return [segment for one in sets for segment in one.segments()]

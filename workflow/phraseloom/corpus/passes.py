@@ -19,7 +19,7 @@ from phraseloom.corpus.candidates import Candidate, background_pairs, source_key
 from phraseloom.corpus.cleaning import judged, normalized, normalized_pairs, written_pairs
 from phraseloom.corpus.corrections import digest, parse_corrections, read_file
 from phraseloom.corpus.diagnosis import watch
-from phraseloom.corpus.folder import CorpusFolder, Written, read_set, set_names
+from phraseloom.corpus.folder import DEV, CorpusFolder, Written, read_set, set_names
 from phraseloom.corpus.settings import PrepareSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
@@ -34,6 +34,7 @@ from phraseloom.text.markup.style import StyleCounts
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.segment import Segment
 
+TUNING_PAIRS = 400  # the background makes a smaller dev set up to this
 _TRUECASING_PAIRS = 500_000  # case is learnt from an even sample of about this many
 _STYLE_PAIRS = 30_000  # likewise
 _ALSO_EVALUATED = "also in dev or test"
@@ -171,20 +172,28 @@ class Preparation:
                 train,
             )
 
-    def _borrow_sets(self, names: Sequence[str]) -> bool:
-        """Take the background's spare pairs as these sets, if it has some that the user's text lacks."""
-        if not (self.background and set_names(self.background)):
-            return False
+    def _spare(self, name: str) -> Segments:
+        """The pairs that the background set aside under this name, less those whose source the user has."""
+        if not (self.background and name in set_names(self.background)):
+            return []
         own = {source_key(pair.source) for _, pair in self._candidates()}
-        for name in names:
-            spare = read_set(self.background, name)
-            pairs = zip(spare.segments(), zip(*spare.references, strict=True), strict=True)
-            self.sets[name] = [pair for pair in pairs if source_key(pair[0].text) not in own]
+        own |= {source_key(source.text) for pairs in self.sets.values() for source, _ in pairs}
+        spare = read_set(self.background, name)
+        pairs = zip(spare.segments(), zip(*spare.references, strict=True), strict=True)
+        return [pair for pair in pairs if source_key(pair[0].text) not in own]
+
+    def borrowed(self) -> Segments:
+        """Spare pairs for a dev set that is too small to tune on alone."""
+        return self._spare(DEV)[: max(TUNING_PAIRS - len(self.sets.get(DEV, ())), 0)]
+
+    def _borrow_sets(self, names: Sequence[str]) -> bool:
+        """Take spare pairs as these sets, if there are some."""
+        self.sets.update({name: self._spare(name) for name in names})
         self.account.warnings.append(
             f"Too few pairs of your own can be held out, so the background gives {' and '.join(names)}. "
             "Scores on those say how well its text is translated, not yours."
         )
-        return all(self.sets[name] for name in names)
+        return bool(names) and all(self.sets[name] for name in names)
 
     def _background(self) -> Iterator[Candidate]:
         return background_pairs(self.background) if self.background else iter(())

@@ -12,7 +12,7 @@ from typing import IO
 from phraseloom.corpus.account import CleaningReport
 from phraseloom.corpus.cleaning import judged, normalized_pairs, written_pairs
 from phraseloom.corpus.examples import BATCH, write_examples
-from phraseloom.corpus.folder import CorpusFolder, EvaluationSet, write_set
+from phraseloom.corpus.folder import CorpusFolder, EvaluationSet, write_borrowed, write_set
 from phraseloom.corpus.memory import write_memory
 from phraseloom.corpus.passes import Preparation, Segments
 from phraseloom.corpus.settings import PrepareSettings
@@ -104,6 +104,8 @@ def write_prepared(work: Preparation, folder: CorpusFolder) -> None:
             stream.writelines(f"{pair[side]}\n" for pair in work.held_out)
     for name, segments in work.sets.items():
         write_set(folder.path, name, _encoded_set(segments, work.pipeline))
+    if borrowed := work.borrowed():
+        write_borrowed(folder.path, _encoded_set(borrowed, work.pipeline))
     work.pipeline.save(folder.pipeline)
     work.account.save(folder.cleaning)
 

@@ -5,14 +5,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from sacrebleu.metrics import CHRF
 
 from phraseloom.arrays import Floats, offsets_of, ranges, starts_of
 from phraseloom.corpus.account import trained_corrections
-from phraseloom.corpus.folder import DEV, CorpusFolder, EvaluationSet, all_segments, read_set, set_names
+from phraseloom.corpus.folder import (
+    DEV,
+    CorpusFolder,
+    EvaluationSet,
+    all_segments,
+    read_set,
+    set_names,
+    tuning_set,
+)
 from phraseloom.decode.hypotheses import Hypotheses
 from phraseloom.files import PathLike, atomic, write_record, write_text
 from phraseloom.ids.vocabulary import Text
@@ -32,6 +40,8 @@ from phraseloom.tune.bleu import References
 from phraseloom.tune.loop import fit, make_pool
 from phraseloom.tune.metric import quality
 from phraseloom.tune.settings import TuneSettings
+
+T = TypeVar("T")
 
 
 class _Outcome(NamedTuple):
@@ -118,8 +128,13 @@ def assemble(
     """
     sets = {name: read_set(corpus, name) for name in set_names(corpus)}
     engine = Engine(untuned.models(), threads=threads)
-    segments = all_segments(corpus)
-    assembly = _Assembly(engine, sets[DEV], engine.read(segments), settings)
+    segments, dev = all_segments(corpus), tuning_set(corpus)
+    assembly = _Assembly(engine, dev, engine.read(segments), settings)
+
+    def scored(lines: list[T]) -> list[T]:
+        """Without those of the borrowed pairs."""
+        return lines[: len(sets[DEV].source)] + lines[len(dev.source) :]
+
     columns = [open_table(path).read().column(0).to_numpy() for path in scores]
     outcomes, done = [], 0
     for run, path in zip(runs, lists, strict=True):
@@ -129,9 +144,9 @@ def assemble(
         outcomes.append(assembly.finish_run(read_run(run), found, own))
     best = max(outcomes, key=lambda outcome: outcome.record["dev_score"])
     with atomic(output, SYSTEM) as folder:
-        _write_sets(folder, best.translations, sets)
+        _write_sets(folder, scored(best.translations), sets)
         for outcome in outcomes:
-            _write_sets(folder / "runs" / str(outcome.record["seed"]), outcome.translations, sets)
+            _write_sets(folder / "runs" / str(outcome.record["seed"]), scored(outcome.translations), sets)
         summary = {"chosen": best.record["seed"], "runs": [outcome.record for outcome in outcomes]}
         write_record(folder / RUNS_FILE, RUNS_KIND, RUNS_VERSION, summary)
         tuning = replace(best.tuning, confidence=assembly.confidence(best.translations))
@@ -140,6 +155,8 @@ def assemble(
         (system.delivering(*delivered) if delivered else system).save(folder, home=output)
         if (notices := CorpusFolder(corpus).notices).is_file():
             shutil.copyfile(notices, CorpusFolder(folder).notices)
-        details = describe(segments, best.translations, engine.models.memory, tuning.confidence)
+        details = describe(
+            scored(segments), scored(best.translations), engine.models.memory, tuning.confidence
+        )
         for name, content in sets.items():
             write_details(folder, name, list(islice(details, len(content.source))))

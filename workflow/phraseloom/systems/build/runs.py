@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from phraseloom.corpus.folder import DEV, EvaluationSet, all_segments, read_set
+from phraseloom.corpus.folder import EvaluationSet, all_segments, tuning_set
 from phraseloom.files import PathLike, read_record, write_record
 from phraseloom.progress import log
 from phraseloom.shards import WHOLE, Shard
@@ -55,7 +55,7 @@ def tune(
     advice: PathLike | None = None,
 ) -> None:
     """Tune the search on the corpus's dev set, and write the weights."""
-    engine, dev = Engine(_models(system, phrase_proposer=advice)), read_set(corpus, DEV)
+    engine, dev = Engine(_models(system, phrase_proposer=advice)), tuning_set(corpus)
     read, searcher = engine.read(dev.segments()), engine.searcher
     numbers, references = tunable(read, dev, settings.metric, engine.models.pipeline.tokenized)
     if numbers:
