@@ -8,7 +8,7 @@ from phraseloom.home import APPS_MANIFEST, DEMO_MANIFEST, ENTER
 from phraseloom.planning.snakemake.internals import attach, drop_cached_benchmarks
 from phraseloom.planning.plan.paths import Unhashed
 from phraseloom.planning.plan.plan import flags
-from phraseloom.planning.plan.systems import BASELINE, TABLE_CHANGES
+from phraseloom.planning.plan.systems import BASELINE, ENDINGS, TABLE_CHANGES
 
 this_run = attach(workflow, config)
 plan = this_run.plan

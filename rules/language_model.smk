@@ -67,3 +67,30 @@ else:
                 "phraseloom lm {input.text:q} {params.options} --settings {params.settings:q} --mapped"
                 " --threads {threads} --memory {resources.mem_mb} -o {output:q}"
             )
+
+
+if plan.uses_endings:
+
+    rule endings:
+        """Estimate a language model of the words' endings."""
+        input:
+            inputs.all_text,
+        output:
+            directory(str(results.model(ENDINGS))),
+        params:
+            revision=1,
+        log:
+            paths.log("endings"),
+        benchmark:
+            paths.benchmark("endings")
+        threads: 1
+        resources:
+            mem_mb=plan.memory,
+        conda:
+            ENVIRONMENT
+        shell:
+            logged(
+                "phraseloom endings",
+                str(CorpusFolder("{input:q}").target),
+                "--threads {threads} --memory {resources.mem_mb} -o {output:q}",
+            )

@@ -8,7 +8,7 @@ rule train:
     output:
         directory(str(results.model("{scorer}"))),
     wildcard_constraints:
-        scorer=r"(?!pretrained$)[\w-]+" if plan.pretrained.used else r"[\w-]+",
+        scorer="|".join(plan.networks),
     params:
         arguments=lambda wildcards: plan.training_parameter(wildcards.scorer),
         revision=lambda wildcards: plan.networks[wildcards.scorer].scorer.revision,

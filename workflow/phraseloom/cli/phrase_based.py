@@ -249,6 +249,18 @@ def lm(settings: LanguageModelSettings, order: int | None, prune: int | None, **
 
 
 @click.command()
+@click.argument("text", type=EXISTING)
+@output_option
+@threads_option
+@memory_option
+def endings(**arguments: Any) -> None:
+    """Estimate a language model of the word endings in tokenised text."""
+    from phraseloom.lm.endings import endings_model
+
+    endings_model(**arguments)
+
+
+@click.command()
 @click.argument("texts", type=EXISTING, nargs=-1)
 @click.option("--like", type=EXISTING, required=True, help="A prepared corpus, whose dev set is the domain.")
 @click.option("-o", "--output", "outputs", type=PATH, multiple=True, required=True, help="One for each text.")

@@ -55,7 +55,7 @@ def _whole_memory(system: System, place: Path, pipeline: TextPipeline) -> Memory
 def _changed(own: DecodeSettings, changes: Mapping[str, Any], system: System | None = None) -> DecodeSettings:
     """A stored system has the length of its lists in `rerank_size`, whichever setting gave it."""
     folders = [some[0] for name, some in system.rerankers.items() if name != UNKNOWN_WORDS] if system else []
-    kinds = (read_model(folder)[0] for folder in folders if system and folder != system.pretrained)
+    kinds = (read_model(folder)[0] for folder in folders if system and folder in system.networks)
     attends = "attention_size" in changes and any(
         issubclass(find_scorer(kind).settings, AttentionSettings) for kind in kinds
     )

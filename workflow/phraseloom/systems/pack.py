@@ -73,7 +73,7 @@ def _pack_folder(source: Path, packed: System, folder: Path) -> System:
     _pack_table(system, _check_all(system), folder)
     parts: dict[str, Any] = {name: packed.parts.get(name, folder / name) for name in system.parts}
     copies = {path: _copy(path, parts[name]) for name, path in system.parts.items()}
-    copies |= {network: _copy(network, folder / "models" / network.name) for network in system.networks}
+    copies |= {model: _copy(model, folder / "models" / model.name) for model in system.trained}
     for arrays in packed.index, packed.language_model:
         if arrays.is_dir() and not is_sealed(arrays):
             seal(arrays)

@@ -20,6 +20,7 @@ from phraseloom.decode.index import PhraseIndex
 from phraseloom.decode.settings import DecodeSettings
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, damaged, read_record, write_record
+from phraseloom.lm.endings import is_endings_model
 from phraseloom.lm.model import LanguageModel
 from phraseloom.memory.matches import scored_memory
 from phraseloom.results import SYSTEM_FILE
@@ -29,7 +30,7 @@ from phraseloom.text.pipeline import TextPipeline
 from phraseloom.translate.engine import Tuning
 from phraseloom.translate.models import Models
 from phraseloom.translate.search.cascade import Threshold
-from phraseloom.translate.sentence_models import Pretrained, SentenceModel, TrainedNetwork, UnknownWords
+from phraseloom.translate.sentence_models import Pretrained, SentenceModel, UnknownWords, trained_model
 from phraseloom.translate.write.confidence import Confidence
 
 # Version 3 may lack `corrections`, and the scored parts.
@@ -88,15 +89,19 @@ class System:
         return {name: path for name in _PARTS if (path := getattr(self, name))}
 
     @property
+    def trained(self) -> list[Path]:
+        """The folders of the sentence models that were trained for it, each once."""
+        folders = [one for own in self.rerankers.values() for one in own if one != self.pretrained]
+        return list(dict.fromkeys([*folders, self.proposer] if self.proposer else folders))
+
+    @property
     def networks(self) -> list[Path]:
-        """The folders of the networks that were trained for it, each once."""
-        networks = [one for own in self.rerankers.values() for one in own if one != self.pretrained]
-        return list(dict.fromkeys([*networks, self.proposer] if self.proposer else networks))
+        return [folder for folder in self.trained if not is_endings_model(folder)]
 
     @property
     def needs(self) -> list[Path]:
         """Every file and folder that translating reads. Each is fingerprinted, checked and packed."""
-        return [*self.parts.values(), *self.networks]
+        return [*self.parts.values(), *self.trained]
 
     def models(self, threads: int = 1, with_memory: bool = True) -> Models:
         """The models, with the memory as tuning and scoring see it. Networks load when first used."""
@@ -105,7 +110,7 @@ class System:
         faithfulness = Faithfulness(pipeline, Dictionary(index)) if pipeline.parses_markup else None
         language_model = LanguageModel.load(self.language_model)
         loaded: dict[Path | None, SentenceModel] = {
-            folder: TrainedNetwork(folder, threads, self.settings.own_size) for folder in self.networks
+            folder: trained_model(folder, threads, self.settings.own_size) for folder in self.trained
         }
         if self.pretrained:
             loaded[self.pretrained] = Pretrained(self.pretrained, pipeline, threads)

@@ -9,6 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from phraseloom.arrays import Floats
+from phraseloom.ids.vocabulary import Text
+from phraseloom.lm.endings import endings_of, is_endings_model
+from phraseloom.lm.model import LanguageModel
 from phraseloom.pretrained.plain import Plain, PlainModel
 from phraseloom.scorers import load_scorer
 from phraseloom.text.casing import capitalize
@@ -62,6 +65,25 @@ class UnknownWords(SentenceModel):
         from phraseloom.neural.data.vocabulary import count_unknown
 
         return np.asarray(count_unknown(self.folders, hypotheses), np.float32)
+
+
+@dataclass(frozen=True)
+class Endings(SentenceModel):
+    """The log probability of the words' endings."""
+
+    folder: Path
+
+    @cached_property
+    def _model(self) -> LanguageModel:
+        return LanguageModel.load(self.folder)
+
+    def score(self, sources: Sequence[str], hypotheses: Sequence[str]) -> Floats:
+        return self._model.score(endings_of(Text.from_lines(hypotheses))).astype(np.float32)
+
+
+def trained_model(folder: Path, threads: int = 1, beam: int = 1) -> SentenceModel:
+    """What the workflow has left in a folder under `models/`."""
+    return Endings(folder) if is_endings_model(folder) else TrainedNetwork(folder, threads, beam)
 
 
 @dataclass(frozen=True)

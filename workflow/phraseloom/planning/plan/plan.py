@@ -12,7 +12,7 @@ from phraseloom.planning.config.resolve import resolve
 from phraseloom.planning.plan.inputs import Inputs, blaming
 from phraseloom.planning.plan.paths import Unhashed
 from phraseloom.planning.plan.pretrained import PretrainedPlan
-from phraseloom.planning.plan.systems import BASELINE, ListsPlan, plan_networks, plan_systems
+from phraseloom.planning.plan.systems import BASELINE, ENDINGS, ListsPlan, plan_networks, plan_systems
 from phraseloom.planning.schema import SECTIONS
 from phraseloom.pretrained.settings import PRETRAINED
 from phraseloom.settings import ConfigError, build, idle_warnings
@@ -96,6 +96,8 @@ class Plan:
                 )
         if "phrase_table" in given and any(system.decoder.letters for system in self.systems.values()):
             raise ConfigError("'letters' learns from sentence pairs. Name them in 'corpus.train'.", "corpus")
+        if "phrase_table" in given and self.uses_endings:
+            raise ConfigError("'endings' learns from sentence pairs. Name them in 'corpus.train'.", "corpus")
         if "phrase_table" not in given:
             raise ConfigError("'corpus.train' is missing. Name the parallel text to learn from.", "corpus")
         needs_text = "language_model" not in given or any(
@@ -116,6 +118,10 @@ class Plan:
             name for system in self.systems.values() for name in (*system.decoder.columns, *system.rerankers)
         }
         return [name for name in self.networks if name in used]
+
+    @property
+    def uses_endings(self) -> bool:
+        return ENDINGS not in self.networks and any(ENDINGS in one.rerankers for one in self.systems.values())
 
     @property
     def phrase_scorers(self) -> list[str]:
@@ -352,6 +358,9 @@ class Plan:
             return []
         indexes = [self.paths.path(f"work/index/{decoder}") for decoder in self.decoders]
         shared = [str(self.paths.folder.corpus), str(self.paths.folder.language_model)]
-        models = self.paths.models([*self.used_networks, *([PRETRAINED] if self.pretrained.used else [])])
+        rerankers = (
+            one for system in self.systems.values() for own in system.rerankers.values() for one in own
+        )
+        models = self.paths.models(list(dict.fromkeys([*self.used_networks, *rerankers])))
         delivered = [part for decoder in self.decoders for part in self.delivered_parts(decoder)]
         return [*self.system_folders, *indexes, *delivered, *shared, *models]

@@ -16,6 +16,7 @@ TABLE_CHANGES = {"extended": "extend", "replaced": "replace"}
 PRUNINGS = "pruned", "pruned_by_counts"
 OWN_TRANSLATIONS = "own_translations"
 LETTERS = "letters"
+ENDINGS = "endings"
 BASELINE = "baseline"
 # A user's scorer cannot have these names. It may have any other of ours, and then takes its place.
 RESERVED = ("rnn", "cslm", *TABLE_CHANGES, UNKNOWN_WORDS, BASELINE, "generated", OUTSIDE)
@@ -33,6 +34,7 @@ _OVERRIDABLE = {  # systems whose name a user's scorer may take
     "best": [LETTERS, "cslm", "attention", "attention_reverse", OWN_TRANSLATIONS],
     PRETRAINED: [PRETRAINED],
     LETTERS: [LETTERS],
+    ENDINGS: [ENDINGS],
 }
 
 
@@ -140,15 +142,24 @@ def _plan_system(name: str, features: list[str], networks: Mapping[str, NetworkP
     def refuse(complaint: str) -> ConfigError:
         return ConfigError(f"'systems.{name}' {complaint}", "systems", name)
 
-    known = [*networks, UNKNOWN_WORDS, *TABLE_CHANGES, *PRUNINGS, OWN_TRANSLATIONS, PRETRAINED, LETTERS]
+    known = [
+        *networks,
+        UNKNOWN_WORDS,
+        *TABLE_CHANGES,
+        *PRUNINGS,
+        OWN_TRANSLATIONS,
+        PRETRAINED,
+        LETTERS,
+        ENDINGS,
+    ]
     for feature in features:
         if feature not in known:
             raise refuse(f"has the unknown feature '{feature}'. {suggestion(feature, known)}")
     used = tuple(network for network in networks if network in features)
     columns = tuple(network for network in used if networks[network].scorer.kind == "phrase")
-    rerankers: dict[str, tuple[str, ...]] = {
-        network: (network,) for network in used if network not in columns
-    }
+    has_endings = ENDINGS in features and ENDINGS not in networks  # it comes first, since it costs least
+    rerankers: dict[str, tuple[str, ...]] = {ENDINGS: (ENDINGS,)} if has_endings else {}
+    rerankers |= {network: (network,) for network in used if network not in columns}
     if UNKNOWN_WORDS in features:
         if not used:
             raise refuse("counts the words unknown to its networks, but has none. Add rnn or cslm.")
@@ -179,10 +190,15 @@ def _plan_system(name: str, features: list[str], networks: Mapping[str, NetworkP
 
 
 def plan_systems(config: Config, networks: Mapping[str, NetworkPlan]) -> dict[str, SystemPlan]:
-    """The systems to build, the baseline first. A scorer's name also stands for the system of it alone."""
+    """The systems to build, the baseline first. A scorer's name also stands for the system of it alone.
+
+    With a background there is text enough to learn agreement from, so every built-in system has `endings`.
+    """
     known = _OVERRIDABLE | {name: [name] for name in networks} | BUILT_IN
     if config[PRETRAINED]["model"]:
         known["best"] = [*known["best"], PRETRAINED]
+    if config["corpus"]["background"] and ENDINGS not in networks:
+        known = {name: [*features, ENDINGS] for name, features in known.items()}
     systems = {}
     for name, features in _definitions(config["systems"]):
         if features is None and name not in known:

@@ -16,7 +16,7 @@ from phraseloom.phrases.table import open_table, run_starts, write_table
 from phraseloom.progress import Progress
 from phraseloom.scorers import UNKNOWN_WORDS
 from phraseloom.text.pipeline import TextPipeline
-from phraseloom.translate.sentence_models import Pretrained, SentenceModel, TrainedNetwork, UnknownWords
+from phraseloom.translate.sentence_models import Pretrained, SentenceModel, UnknownWords, trained_model
 
 _PAIR = ["source", "hypothesis"]
 SCORED_AT_ONCE = 100_000
@@ -69,7 +69,7 @@ def score_lists(
     elif name == UNKNOWN_WORDS:
         model = UnknownWords(models)
     else:
-        model = TrainedNetwork(models[0], threads)
+        model = trained_model(models[0], threads)
     pairs = pa.concat_tables(open_table(path).read(_PAIR) for path in paths)
     pairs = pairs.cast(pa.schema((column, pa.large_string()) for column in _PAIR)).combine_chunks()
     order = pc.sort_indices(pairs, [(column, "ascending") for column in _PAIR]).to_numpy()
