@@ -19,7 +19,7 @@ from phraseloom.text.languages import is_language, primary
 
 FEWEST_PAIRS = 50  # of a locale that is listed
 HEADER = """\
-# The wheels behind `builtin:apps`, all under permissive licences. Their catalogues are read; nothing is installed.
+# The wheels behind `builtin:apps`, all under permissive licences. They are read, and never installed.
 # `pairs` counts the translated strings of each locale. `python benchmarks/pin_apps.py` writes it.
 """
 

@@ -53,7 +53,7 @@ rule monolingual:
         share("monolingual", MONOLINGUAL),
     params:
         encoding=flags("--encoding", list(filter(None, [plan.config["read"]["encoding"]]))),
-        revision=2,
+        revision=3,
     log:
         paths.log(paths.job("monolingual")),
     benchmark:

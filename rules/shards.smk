@@ -11,7 +11,7 @@ if paths.sharded:
             temp(paths.part("tokens")),
         params:
             **inputs.corpus_params,
-            revision=2,
+            revision=3,
         log:
             paths.log("tokenize.{shard}"),
         benchmark:

@@ -1,4 +1,4 @@
-# The wheels behind `builtin:apps`, all under permissive licences. Their catalogues are read; nothing is installed.
+# The wheels behind `builtin:apps`, all under permissive licences. They are read, and never installed.
 # `pairs` counts the translated strings of each locale. `python benchmarks/pin_apps.py` writes it.
 wheels:
 - name: apache-superset
@@ -18,8 +18,8 @@ wheels:
     io: 368, is: 781, it: 878, ja: 961, ka: 826, kab: 348, kk: 481, km: 264, kn: 380, ko: 962, ky: 918,
     lb: 153, lt: 1078, lv: 1026, mk: 809, ml: 755, mn: 900, mr: 596, ms: 875, my: 228, nb: 845, ne: 667,
     nl: 903, nn: 848, os: 606, pa: 433, pl: 1091, pt: 855, pt_BR: 910, ro: 885, ru: 1104, sk: 1054, sl: 940,
-    sq: 923, sr: 1041, sv: 942, sw: 663, ta: 267, te: 398, tg: 707, th: 603, tk: 582, tr: 974, tt: 490,
-    ug: 976, uk: 1032, ur: 501, uz: 546, vi: 691, zh_Hans: 959, zh_Hant: 962}
+    sq: 923, sr: 1041, sr_Latn: 1025, sv: 942, sw: 663, ta: 267, te: 398, tg: 707, th: 603, tk: 582, tr: 974,
+    tt: 490, ug: 976, uk: 1032, ur: 501, uz: 546, vi: 691, zh_Hans: 959, zh_Hant: 962}
 - name: django-allauth
   version: 65.23.4
   sha256: 2b555a519c9bcda9d57ae6ed8f04d465475728137a09f01deeb263eac01e7461
@@ -27,7 +27,8 @@ wheels:
   pairs: {ar: 395, az: 381, bg: 385, ca: 377, cs: 383, da: 375, de: 380, el: 384, es: 379, et: 385, eu: 382,
     fa: 386, fi: 383, fr: 378, he: 385, hr: 382, ht: 380, hu: 379, id: 376, it: 370, ja: 386, ka: 383,
     ko: 386, ky: 382, lt: 386, lv: 381, mn: 383, nb: 383, nl: 361, pl: 384, pt_BR: 377, pt_PT: 378, ro: 378,
-    ru: 391, sk: 383, sl: 388, sr: 387, sv: 379, th: 383, tr: 385, uk: 389, uz: 379, zh_Hans: 385, zh_Hant: 386}
+    ru: 391, sk: 383, sl: 388, sr: 387, sr_Latn: 381, sv: 379, th: 383, tr: 385, uk: 389, uz: 379, zh_Hans: 385,
+    zh_Hant: 386}
 - name: django-cms
   version: 5.1.3
   sha256: acf31919aab389d2bea253efa97a901bf55e96046a252f23a7a742e495848a5e
@@ -83,8 +84,8 @@ wheels:
   licence: BSD-2-Clause
   pairs: {ar: 238, ca: 231, cs: 333, da: 382, de: 358, eo: 279, es: 437, et: 207, fa: 351, fa_IR: 410,
     fi: 403, fr: 396, hr_HR: 274, hu: 354, is_IS: 79, it: 411, ja: 412, ko: 208, lv: 224, nb: 406, nl: 343,
-    pl: 370, pt_BR: 388, pt_PT: 287, ru: 435, sk: 241, sv: 371, tr: 408, uk_UA: 395, vi_VN: 398, zh_CN: 394,
-    zh_TW: 365}
+    pl: 370, pt_BR: 388, pt_PT: 287, ru: 435, sk: 241, sr_Latn: 326, sv: 371, tr: 408, uk_UA: 395, vi_VN: 398,
+    zh_CN: 394, zh_TW: 365}
 - name: modoboa
   version: 2.14.0
   sha256: bb0365af9b3f7ece742842553a554f9bba46cf8c35214eed523b4e83de9575bc

@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import yaml
+from phraseloom.phrases.filling import fill_table
 
 from phraseloom import Translator
 from phraseloom.corpus.background import prepare_background
@@ -12,7 +13,6 @@ from phraseloom.corpus.prepare import Corpus, PrepareSettings, prepare
 from phraseloom.corpus.settings import CleanSettings
 from phraseloom.errors import UserError
 from phraseloom.formats.settings import ReadSettings
-from phraseloom.phrases.filling import fill_table
 
 
 def write_pairs(path, pairs):

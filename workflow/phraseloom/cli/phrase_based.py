@@ -185,15 +185,16 @@ def prune(table: Path, output: Path, name: str, by_counts: bool, settings: Prune
 
 @click.command()
 @click.argument("corpus", type=EXISTING)
-@click.argument("own", type=EXISTING, nargs=-1, required=True)
+@click.argument("own", type=EXISTING)
 @click.option("--background", type=EXISTING, help="A folder from `background`.")
 @click.option(
     "--most", type=click.IntRange(min=1), default=SelectSettings.background_pairs, help="Background pairs."
 )
+@click.option("--held-out", is_flag=True, help="Put back the pairs that were held out.")
 @seed_option
 @output_option
 def pool(**arguments: Any) -> None:
-    """Put the training text of the folders OWN and a background together, for the prepared CORPUS."""
+    """Put the training text of the folder OWN and a background together, for the prepared CORPUS."""
     from phraseloom.lm import pooling
 
     pooling.pool(**arguments)

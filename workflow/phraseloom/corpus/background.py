@@ -31,7 +31,7 @@ def prepare_background(
 ) -> None:
     """Write a corpus's folder for the background, which is `corpus.train`. `notices` are its licences.
 
-    A pair is left out if the given dev or a test set has its source, in any case and whatever its translation.
+    A pair is left out if a given set has its source, in any case and whatever its translation.
     """
     if not corpus.train:
         raise UserError("the background has no text. Give it as `train`.")
@@ -49,10 +49,8 @@ def prepare_background(
             work = replace(work, account=CleaningReport(rejects), sets={}, withheld=withheld)
             work.clean(corpus.train)
             if not work.hashes:
-                raise UserError(
-                    f"'corpus.background' has no usable pair (dropped: {describe_counts(work.account.dropped)}). "
-                    "Check it, or remove it."
-                )
+                dropped = describe_counts(work.account.dropped)
+                raise UserError(f"'corpus.background' has no usable pair ({dropped}). Check or remove it.")
             work.choose(holdout.choose(work.hashes, SPARE) or {})
             write_prepared(work, folder)
         if notices:

@@ -11,7 +11,7 @@ from phraseloom.text.segment import Segment
 
 DEV = "dev"
 PIPELINE_FILE, EXAMPLES_FILE, CLEANING_FILE = "pipeline.json", "examples.parquet", "cleaning.json"
-NOTICES_FILE = "NOTICES.txt"  # the licences of the background, which go wherever a system goes
+NOTICES_FILE = "NOTICE"  # the licences of the background, which go wherever a system goes
 TRAINING_FILES = "train.source", "train.target"
 _SET = "set", 1
 

@@ -34,7 +34,7 @@ from phraseloom.text.markup.style import StyleCounts
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.segment import Segment
 
-TUNING_PAIRS = 400  # the background makes a smaller dev set up to this
+TUNING_PAIRS = 1_000  # the background makes a smaller dev set up to this
 _TRUECASING_PAIRS = 500_000  # case is learnt from an even sample of about this many
 _STYLE_PAIRS = 30_000  # likewise
 _ALSO_EVALUATED = "also in dev or test"

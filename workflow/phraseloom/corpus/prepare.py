@@ -20,7 +20,7 @@ from phraseloom.errors import UserError
 from phraseloom.files import PathLike, atomic, write_bytes
 from phraseloom.formats.base import NoPairs, Request
 from phraseloom.formats.corpora.reading import read_units
-from phraseloom.formats.corpora.sources import Spec, corpus_files
+from phraseloom.formats.corpora.sources import NEW_LANGUAGE, Spec, corpus_files, corpus_groups
 from phraseloom.progress import Progress, log
 from phraseloom.shards import WHOLE, Shard
 from phraseloom.text.lines import read_lines
@@ -114,7 +114,12 @@ def _read_own(work: Preparation, train: Spec, parts: Sequence[PathLike]) -> None
     try:
         work.clean(train, parts)
     except NoPairs as error:
-        if not work.background or work.account.read:
+        if work.account.read:
+            raise
+        if not work.background:
+            languages = work.pipeline.source, work.pipeline.target
+            if any(group.format.is_catalogue for group in corpus_groups(train, *languages)):
+                raise NoPairs(f"{error.message} {NEW_LANGUAGE}", error.path) from None
             raise
         work.account.warnings.append(f"The background is all that is trained on. {error}")
 

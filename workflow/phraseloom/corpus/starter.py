@@ -7,14 +7,16 @@ from pathlib import Path
 
 import yaml
 
+from phraseloom.corpus.apps import APPS, count_pairs, packages
 from phraseloom.corpus.diagnosis import watch
 from phraseloom.corpus.holdout import MIN_SOURCES
 from phraseloom.errors import UserError
 from phraseloom.files import write_text
-from phraseloom.formats.base import Request, describe_counts
+from phraseloom.formats.base import NoPairs, Request, describe_counts
 from phraseloom.formats.corpora.reading import read_units
-from phraseloom.formats.corpora.sources import prefix_of
+from phraseloom.formats.corpora.sources import NoTranslations, corpus_groups, is_template, prefix_of
 from phraseloom.formats.settings import ReadSettings
+from phraseloom.text.languages import primary
 from phraseloom.text.scripts import normalize
 
 _TEMPLATE = """\
@@ -25,6 +27,7 @@ target: {target}
 
 corpus:
   train: {train}  # {count:,} pairs
+{background}\
   # dev: data/dev    # for tuning; held out of train when absent
   # test: data/test  # for scoring; likewise
   # monolingual: []  # more text in the target language makes translations more fluent
@@ -32,7 +35,7 @@ corpus:
 {read}
 output: results
 preset: cpu  # demo (quick) | cpu | gpu | paper
-systems: [baseline, rnn, best]  # best is the one to use; baseline alone takes about a minute
+systems: [baseline, rnn, best]  # best is the one to use; baseline alone takes a minute or two
 seed: 1
 """
 
@@ -61,42 +64,72 @@ def _entries(corpus: tuple[str, ...], source: str, target: str) -> Iterator[str]
         yield entry if prefix is None else str(prefix)
 
 
+def _holds_catalogues(train: list[str], source: str, target: str) -> bool:
+    """Whether it is an application's strings, which is what `builtin:apps` has more of."""
+    try:
+        groups = corpus_groups(train, source, target)
+    except NoTranslations:
+        return True
+    return any(one.format.is_catalogue or is_template(one.files[0]) for one in groups)
+
+
 def write_config(
     corpus: tuple[str, ...], source: str, target: str, output: Path, settings: ReadSettings
 ) -> str:
     """Write a configuration for `corpus`, and return what to tell the user."""
     train = list(dict.fromkeys(_entries(corpus, source, target)))
     request = Request(source, target, settings)
+    wants_apps = primary(source) == "en" and _holds_catalogues(train, source, target)
+    outside = count_pairs(packages(source, target)) if wants_apps else 0
     warnings: list[str] = []
     sample: list[tuple[str, str]] = []
     count = 0
-    for unit in watch(read_units(train, request), source, target, warnings):
-        if unit.source.strip() and unit.targets[0].strip():
-            count += 1
-            if len(sample) < 500:
-                sample.append((normalize(unit.source), normalize(unit.targets[0])))
-    if not count:
+    try:
+        for unit in watch(read_units(train, request), source, target, warnings):
+            if unit.source.strip() and unit.targets[0].strip():
+                count += 1
+                if len(sample) < 500:
+                    sample.append((normalize(unit.source), normalize(unit.targets[0])))
+    except NoPairs as error:
+        if not outside:
+            raise
+        warnings.append(
+            f"Only the background will be trained on. {error.path}: {error.message.split('. ')[0]}."
+        )
+    if not (count or outside):
         raise UserError("has no pair with text on both sides. Check the file and read.columns.", train[0])
-    if count < MIN_SOURCES:
+    if count < MIN_SOURCES and not outside:
         warnings.append(f"{count} pairs are too few to run on: add more, to have at least {MIN_SOURCES}.")
     changed = {key: value for key, value in asdict(settings).items() if value not in (None, ())}
     command = f"phraseloom run {shlex.quote(str(output))}"
-    tokenized = _looks_tokenized([text for pair in sample for text in pair])
+    tokenized = not outside and _looks_tokenized([text for pair in sample for text in pair])
     text = _TEMPLATE.format(
         command=normalize(command),
         source=_flow(source),
         target=_flow(target),
         train=_flow(train if len(train) > 1 else train[0]),
         count=count,
+        background=f"  background: {APPS}  # {outside:,} pairs of open-source applications, fetched once\n"
+        * bool(outside),
         tokenized=_flow(tokenized),
         read=f"\nread: {_flow(changed)}\n" if changed else "",
     )
     write_text(output, text)
     skipped = f" (skipped: {describe_counts(request.skipped)})" if request.skipped else ""
+    first = (
+        [f"  {code}: {text[:100]}" for code, text in zip((source, target), *sample[:1], strict=True)]
+        if sample
+        else []
+    )
+    about_apps = (
+        f"{APPS} has {outside:,} more, to learn the language from."
+        if outside
+        else f"{APPS} has none for {target}."
+    )
     report = [
-        f"Found {count:,} {'tokenised ' * tokenized}pairs{skipped}. The first is:",
-        f"  {source}: {sample[0][0][:100]}",
-        f"  {target}: {sample[0][1][:100]}",
+        f"Found {count:,} {'tokenised ' * tokenized}pairs{skipped}.{' The first is:' * bool(first)}",
+        *first,
+        *([about_apps] if wants_apps else []),
         *(f"warning: {warning}" for warning in warnings),
         f"Wrote {output}. Next: {command}",
     ]

@@ -31,7 +31,7 @@ class Faithfulness:
         self.polarity, names = Polarity(pipeline, dictionary), dictionary.score_names
         self._source, self._target = pipeline.source, pipeline.target
         self._lexical = names.index(LEXICAL[0]) if LEXICAL[0] in names else None
-        self._has_stops = bool(pipeline.style) and "" not in pipeline.style.endings.get(f"{JOIN}.", ())
+        self._has_stops = not pipeline.style or "" not in pipeline.style.endings.get(f"{JOIN}.", ())
 
     def affirmative(self, sentences: Text) -> Bools:
         """Which sentences no translation may negate."""
@@ -50,7 +50,7 @@ class Faithfulness:
         return ~wrong
 
     def _say_nothing(self, sources: Text, phrase: Ints, targets: Text, scores: Floats) -> Bools:
-        """A word with a meaning of its own may become a function word, as `after` does, but not by accident."""
+        """A content word may become a function word, as `after` does, but not by a wrong link."""
         meant = _sums(sources, lambda word: len(word) * is_content_word(word, self._source))[phrase]
         said = _sums(targets, lambda word: is_content_word(word, self._target))
         letters = _sums(targets, lambda word: len(word.strip(JOIN)) * is_word(word))

@@ -31,7 +31,7 @@ class Polarity:
         return list(filter(self.dictionary.certainty, self.ours.stems(word)))
 
     def _is_negative(self, word: str, share: float = OFTEN) -> bool:
-        """Whether a source word may be translated with a negation: `not`, `invalid`, or Polish for `failed`."""
+        """Whether a source word may be translated with a negation, as `not`, `invalid` and `failed` may."""
         if self.ours.is_word(word) or self.affirmed(word):
             return True
         entries = self.dictionary([word]) if is_content_word(word, self._language) else ()

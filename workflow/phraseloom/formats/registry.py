@@ -72,6 +72,12 @@ class Format:
     def has_one_language(self) -> bool:
         return self.kind not in SELF_CONTAINED
 
+    @property
+    def is_catalogue(self) -> bool:
+        """Whether it holds an application's strings."""
+        is_filled_in = self.drafts or self.compiled_from
+        return self.kind is Kind.KEYED or (self.kind is Kind.BILINGUAL and bool(is_filled_in))
+
     def read(self, files: Sequence[Path], request: Request) -> Iterator[Unit]:
         return import_module(self.module, __package__).read(files[0], request, *files[1:])
 

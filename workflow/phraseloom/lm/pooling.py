@@ -1,9 +1,8 @@
 """Putting the user's own text and the background together, as the text that a table is learnt from."""
 
 import shutil
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path
 
 from phraseloom.corpus.candidates import background_pairs, evaluated_keys, source_key
 from phraseloom.corpus.folder import DEV, CorpusFolder, PooledFolder, read_set
@@ -36,9 +35,9 @@ def _write(folder: CorpusFolder, pairs: Pairs) -> int:
     return count
 
 
-def _background(background: PathLike, corpus: PathLike) -> Pairs:
-    """In the corpus's case, and without the sources of its dev and test sets."""
-    pipeline, evaluated = TextPipeline.load(CorpusFolder(corpus).pipeline), evaluated_keys(corpus)
+def _background(background: PathLike, corpus: PathLike, evaluated: Container[str]) -> Pairs:
+    """In the corpus's case, and without the sources that are `evaluated`."""
+    pipeline = TextPipeline.load(CorpusFolder(corpus).pipeline)
     for pair in background_pairs(background):
         if source_key(pair.source) not in evaluated:
             yield pipeline.truecase_pair(pair.source_tokens, pair.target_tokens)
@@ -55,17 +54,23 @@ def _keep_closest(folder: PooledFolder, corpus: PathLike, share: float, seed: in
 
 def pool(
     corpus: PathLike,
-    own: Sequence[Path],
+    own: PathLike,
     output: PathLike,
     background: PathLike | None = None,
     most: int = SelectSettings.background_pairs,
     seed: int = 1,
+    held_out: bool = False,
 ) -> None:
-    """Write the training text of the folders `own`, and then at `most` so many pairs of a `background`."""
-    with atomic(output, KIND, [corpus, *own, *filter(None, [background])]) as unfinished:
+    """Write the training text of the folder `own`, and then at `most` so many pairs of a `background`.
+
+    With `held_out`, both have the pairs back that the corpus took from them to tune and to test on.
+    """
+    folders = [own, CorpusFolder(corpus).held_out] if held_out else [own]
+    evaluated = () if held_out else evaluated_keys(corpus)
+    with atomic(output, KIND, [corpus, own, *filter(None, [background])]) as unfinished:
         folder = PooledFolder(unfinished)
-        ours = _write(folder.own, _read(list(map(CorpusFolder, own))))
-        theirs = _write(folder.background, _background(background, corpus) if background else ())
+        ours = _write(folder.own, _read(list(map(CorpusFolder, folders))))
+        theirs = _write(folder.background, _background(background, corpus, evaluated) if background else ())
         if theirs > most:
             _keep_closest(folder, corpus, most / theirs, seed)
         theirs = _write(folder, _read([folder.own, folder.background])) - ours

@@ -3,7 +3,6 @@
 import tempfile
 from collections.abc import Sequence
 from contextlib import ExitStack
-from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -91,16 +90,17 @@ def language_model(
             None if _fits(every, chosen.order, memory_mb) else stack.enter_context(scratch_folder(output))
         )
 
-        @cache
         def model_of(*files: PathLike) -> LanguageModel:
             ngrams, words, allocate = _estimated(files, chosen, scratch, memory_mb, threads)
             return LanguageModel(ngrams, build_automaton(ngrams, allocate), words)
 
         if outside and like and any(Path(path).stat().st_size for path in paths):
             dev = Text.from_lines(read_set(like, DEV).reference_tokens[0])
-            weight = own_weight(model_of(*paths), model_of(*paths, *outside), dev)
+            both = model_of(*paths), model_of(*paths, *outside)
+            weight = own_weight(*both, dev)
             log.info("The model of your own text gets a weight of %.2f.", weight)
-            model = interpolated(model_of(*paths, *later), model_of(*every), weight)
+            both = (model_of(*paths, *later), model_of(*every)) if later else both
+            model = interpolated(*both, weight)
             ngrams, words = model.ngrams, model.words
         elif mapped:
             model = model_of(*every)

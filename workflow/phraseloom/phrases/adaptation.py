@@ -61,8 +61,10 @@ def _query(table: PathLike, own: PathLike) -> str:
         ), CASE WHEN pairs.count IS NULL THEN -1 ELSE 0 END AS {OUTSIDE}
         FROM {parquet(table)} AS everything
         LEFT JOIN (SELECT source, target, count FROM {parquet(own)}) AS pairs USING (source, target)
-        LEFT JOIN (SELECT DISTINCT source, source_count AS count FROM {parquet(own)}) AS sources USING (source)
-        LEFT JOIN (SELECT DISTINCT target, target_count AS count FROM {parquet(own)}) AS targets USING (target)
+        LEFT JOIN (SELECT DISTINCT source, source_count AS count FROM {parquet(own)}) AS sources
+            USING (source)
+        LEFT JOIN (SELECT DISTINCT target, target_count AS count FROM {parquet(own)}) AS targets
+            USING (target)
         ORDER BY everything.source, everything.target
     """
 

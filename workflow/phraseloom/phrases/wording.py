@@ -79,7 +79,7 @@ class Wording:
         self.terms, self.avoided = _terms(own), _avoided(own, background)
 
     def allows(self, source: Iterable[str], target: Sequence[str]) -> bool:
-        """Whether a phrase pair has the user's word for each term, alone or in a compound, and none they avoid."""
+        """Whether a pair has the user's word for each term, if only in a compound, and none they avoid."""
         if not self.avoided.isdisjoint(target):
             return False
         wanted = (self.terms.get(singular(word, self.language)) for word in source)

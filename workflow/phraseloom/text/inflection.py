@@ -42,7 +42,7 @@ def share_stem(one: str, other: str, language: str) -> bool:
 
 @lru_cache(maxsize=1 << 18)
 def is_content_word(token: str, language: str) -> bool:
-    """Whether it is a word, and no function word: none that is listed, or of one or two small Latin letters."""
+    """Whether it is a word, and not a function word: one that is listed, or has under three ASCII letters."""
     bare = token.strip(JOIN)
     is_short = len(bare) <= 2 and bare.isascii() and bare.islower()
     return is_word(token) and not is_short and bare.lower().replace("’", "'") not in clues(language).words

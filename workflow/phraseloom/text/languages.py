@@ -90,7 +90,9 @@ def is_language(text: str) -> bool:
     language = primary(language)
     is_current = len(language) == 2 and language not in ("in", "ji", "jw", "mo")  # these were withdrawn
     known = (is_current and language in likely) or (len(language) == 3 and localedata.exists(language))
-    return known and all(len(tag) != 4 or f"und_{tag.title()}" in likely or tag == "hans" for tag in subtags)
+    return known and all(
+        len(tag) != 4 or f"und_{tag.title()}" in likely or tag in ("hans", "latn") for tag in subtags
+    )
 
 
 def standard_tag(code: str, separator: str = "-") -> str:

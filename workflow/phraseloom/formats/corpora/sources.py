@@ -15,6 +15,7 @@ from phraseloom.formats.corpora.sides import Side, is_lone_table, side_of, stems
 from phraseloom.formats.names import best_code, parse_name
 from phraseloom.formats.record import record_path
 from phraseloom.formats.registry import (
+    FORMATS,
     LINE_ALIGNED,
     SELF_CONTAINED,
     UNLABELLED,
@@ -26,10 +27,7 @@ from phraseloom.formats.registry import (
 )
 from phraseloom.text.languages import closeness, is_language
 
-NEW_LANGUAGE = (
-    "Check the language codes. For a language with no translations yet, add `background: builtin:apps` "
-    "under `corpus`."
-)
+NEW_LANGUAGE = "For a language with no translations yet, add `background: builtin:apps` under `corpus`."
 Spec = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 
@@ -213,14 +211,31 @@ def _is_file(path: Path) -> bool:
     return path.exists() and not path.is_dir()
 
 
+def is_template(path: Path) -> bool:
+    return any(extension(path) == one.template_suffix for one in FORMATS if one.template_suffix)
+
+
+def _lacks_target(files: Sequence[Path], groups: Sequence[FileGroup], languages: Sequence[str]) -> bool:
+    """Whether all that was found is templates, or keyed files of the source and of other languages."""
+    codes = {path: parse_name(path, languages).code for path in files if by_suffix(path, Kind.KEYED)}
+    named = list(filter(None, codes.values()))
+    has_default = any(not by_suffix(path, *SELF_CONTAINED) for path in codes)  # as `values/strings.xml` is
+    has_source = has_default or best_code(languages[0], named) or any(map(is_template, files))
+    others = [group for group in groups if not (group.files[0] in codes or is_template(group.files[0]))]
+    is_table = (
+        any(group.files[0] in codes and not codes[group.files[0]] for group in groups) and not has_default
+    )
+    return bool(has_source) and not (best_code(languages[1], named) or others or is_table)
+
+
 def _searched(entry: Path, languages: Sequence[str]) -> Iterable[FileGroup]:
     """The groups of a prefix, a folder or a glob."""
     files = _with_prefix(entry, languages) or _matching(entry)
-    if groups := _group(files, languages, named=False):
+    groups, (source, target) = _group(files, languages, named=False), languages
+    if _lacks_target(files, groups, languages):
+        raise NoTranslations(f"has catalogues, but none in {target}. Check the code. {NEW_LANGUAGE}", entry)
+    if groups:
         return groups
-    source, target = languages
-    if any(by_suffix(path, Kind.KEYED, Kind.BILINGUAL) for path in files):
-        raise NoTranslations(f"has catalogues, but none in {target}. {NEW_LANGUAGE}", entry)
     if entry.is_dir() or files:
         raise UserError(
             f"holds no corpus: no pair of files such as x.{source} and x.{target}, and nothing ending in "

@@ -89,7 +89,7 @@ class Trainer:
         cuda_graphs: bool = False,
         replay: Path | None = None,
     ) -> None:
-        """Some steps are on the pairs of `table`; or, for a network that has learnt it before, on `replay`."""
+        """Some steps are on the pairs of `table`, or on the `replay` of what the network has learnt."""
         self.settings: NetworkSettings = adaptation.adapting(network.settings) if replay else network.settings
         self.dataset, self.hardware, self.seed = dataset, hardware, seed
         _reseed(seed)

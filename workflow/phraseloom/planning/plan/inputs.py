@@ -215,7 +215,7 @@ class Inputs:
     @property
     def delivers(self) -> bool:
         """Whether the table and the language model are made again after tuning, with the held-out pairs."""
-        holds_out = self.corpus["train"] and not (self.corpus["dev"] and self.corpus["test"])
+        holds_out = self.has_text and not (self.corpus["dev"] and self.corpus["test"])
         is_small = not self.paths.sharded and self._size(self.corpus_files) <= SMALL_BYTES
         return bool(holds_out and is_small and not self.given)
 

@@ -195,8 +195,8 @@ class Plan:
             "--seed",
             str(self.config["seed"]),
         ]
-        folders = [str(CorpusFolder(self.paths.folder.corpus).held_out)] if with_held_out else []
-        folders += flags("--background", [self.paths.background("text")] if self.inputs.background else [])
+        options += ["--held-out"] if with_held_out else []
+        folders = flags("--background", [self.paths.background("text")] if self.inputs.background else [])
         return {
             "options": lambda _: Unhashed(shlex.join(options + folders), shlex.join(options)),
             "revision": 1,

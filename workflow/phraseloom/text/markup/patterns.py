@@ -32,7 +32,7 @@ _MODIFIER = r"(?i:Ctrl|Alt|Shift|Cmd|Meta)\+"
 _TECHNICAL = (
     rf"(?<![^\s(\[\"'“„«>*|])(?:@:?[A-Za-z]\w*+(?:[./]\w++)*+|#[A-Za-z]\w++(?:-\w++)*+){_END}|"  # @user, #tag
     rf"{_START}(?:(?:{_MODIFIER}){{1,4}}[A-Za-z\d]++|[A-Z]{{1,3}}&[A-Z]{{1,2}}){_END}(?!;)|"  # Ctrl+S, R&D
-    rf"(?<![\w'’-])(?:[a-z][-–][a-z]|[A-Z][-–][A-Z]|\d-\d(?=[a-zA-Z]-)){{1,4}}(?:0-9)?(?![\w'’-])|"  # a-z, a-zA-Z0-9
+    r"(?<![\w'’-])(?:0-9)?(?:[a-z][-–][a-z]|[A-Z][-–][A-Z]){1,4}(?:0-9)?(?![\w'’-])|"  # a-z, a-zA-Z0-9
     rf"(?<![\w/.)\]}}>%-])(?:~|\.\.?)?(?:/(?:\*|_*+[\w.+@-]*[^\W_]))++/?{_END}"  # /etc/user, ../page.md
     rf"|(?<![\w/-])--[A-Za-z][A-Za-z\d]*+(?:-[A-Za-z\d]++)*+(?:=[\w/.:,-]*[\w/])?"  # --delete
     rf"""|(?<![^\s(\["'“„«])-[A-Za-z]{_END}(?!-)|\\\\\w[\w\\.$-]*\w"""
@@ -69,7 +69,8 @@ _BULLET = (
 )
 LEADING = rf"\s*+(?:(?!{STAND_IN})(?:{_BULLET}))*+"
 # Emoji at the end of a line. The sentence ends before them.
-TRAILING = r"(?<=[\p{L}\p{N}.!?…]) ?(?:(?![©®™])\p{Extended_Pictographic}[\ufe0f\u200d\p{Emoji_Modifier}]{0,3} ?){1,12}$"
+_EMOJI = r"(?![©®™])\p{Extended_Pictographic}[\ufe0f\u200d\p{Emoji_Modifier}]{0,3}|\p{Regional_Indicator}"
+TRAILING = rf"(?<=[\p{{L}}\p{{N}}.!?…。！？]) ?(?:(?:{_EMOJI}) ?){{1,12}}$"
 DOUBLE_QUOTES, SINGLE_QUOTES = '"“”„‟«»「」『』', "'‘’‚‹›"
 BRACKETS = dict(zip("([{（【", ")]}）】", strict=True))
 

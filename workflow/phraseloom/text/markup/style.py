@@ -119,7 +119,7 @@ class StyleCounts:
         return best if best and bare[best[0][0]] >= CLEAR * counts.total() else None
 
     def style(self, general: Style | None = None) -> Style:
-        """`general` is the style of other text. It gives the habits of which there are too few examples here."""
+        """`general` is the style of other text, for the habits that have too few examples here."""
         if general is None:
             return self._own_style()
         if not self.endings:

@@ -56,7 +56,7 @@ class LearntPhrases(OptionSource):
                     yield (number, start, end), offer
 
     def _recalled(self, holding: Mapping[str, Sequence[Written]], source: Tokens) -> list[Offer]:
-        """Offers from the stored pairs that hold an unknown word of `source`, with any capital that it has."""
+        """Offers from the stored pairs that hold an unknown word of `source`, with its capitals."""
         names = [token for token in source if token.isalpha() and not token.islower()]
         pairs = (pair for word in source for pair in holding.get(word, ()))
         offers = self._offers_from([pair for pair in pairs if all(n in pair.source for n in names)], source)
