@@ -54,16 +54,30 @@ if inputs.delivers:
         benchmark:
             paths.benchmark("letters_delivered")
 
-    use rule rescore as rescore_delivered with:
+    rule rescore_delivered:
+        """Score every pair of that table. It is small, so one job does."""
         input:
             table=DELIVERED_TABLE,
             model=str(results.model("{scorer}")),
         output:
             paths.delivered("columns/{scorer}.parquet"),
+        params:
+            revision=1,
         log:
             paths.log("rescore_delivered.{scorer}"),
         benchmark:
             paths.benchmark("rescore_delivered.{scorer}")
+        threads: workflow.cores
+        resources:
+            **plan.gpu_resources(),
+            mem_mb=plan.memory,
+        conda:
+            GPU_ENVIRONMENT
+        shell:
+            logged(
+                "phraseloom rescore {input.table:q} {input.model:q} --name {wildcards.scorer} --column-only"
+                " --threads {threads} -o {output:q}"
+            )
 
     use rule phrase_table as table_delivered with:
         input:

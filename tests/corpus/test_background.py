@@ -1,67 +1,88 @@
 import json
-import random
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-import yaml
-from phraseloom.phrases.filling import fill_table
 
-from phraseloom import Translator
 from phraseloom.corpus.background import prepare_background
+from phraseloom.corpus.folder import read_set, tuning_set
 from phraseloom.corpus.prepare import Corpus, PrepareSettings, prepare
-from phraseloom.corpus.settings import CleanSettings
 from phraseloom.errors import UserError
-from phraseloom.formats.settings import ReadSettings
+from phraseloom.lm.pooling import pool
+from phraseloom.text.pipeline import TextPipeline
 
 
-def write_pairs(path, pairs):
-    path.write_text("".join(json.dumps({"en": en, "fr": fr}) + "\n" for en, fr in pairs))
-    return str(path)
+def numbered(word, mot, count):
+    return [(f"the {word} number {n}", f"le {mot} numéro {n}") for n in range(count)]
 
 
-def test_no_source_of_dev_or_test_gets_in(tmp_path, toy_pairs):
-    test = write_pairs(tmp_path / "test.jsonl", [("Close the door", "Fermer la porte")])
-    train = write_pairs(tmp_path / "train.jsonl", toy_pairs(200))
-    prepare(Corpus(train, test=test), "en", "fr", corpus := tmp_path / "corpus", PrepareSettings())
-    held_out = json.loads((corpus / "sets/dev.json").read_text())["source"][0]
-    leaks = [("close the  DOOR ", "Fermez la porte"), (held_out, "une autre phrase du même genre .")]
-    files, settings = (tmp_path / "source", tmp_path / "target"), (ReadSettings(), CleanSettings())
-    other = write_pairs(tmp_path / "other.jsonl", [*leaks, ("an otter, %s", "une loutre, %s")])
-    prepare_background(corpus, other, *files, *settings)
-    assert [file.read_text() for file in files] == ["an otter ￭, {x}\n", "une loutre ￭, {x}\n"]
-    with pytest.raises(UserError, match=r"no usable pair .*also in dev or test 2"):
-        prepare_background(corpus, write_pairs(tmp_path / "other.jsonl", leaks), *files, *settings)
+@pytest.fixture
+def prepared(tmp_path):
+    """Prepares a background and a corpus, and returns the folder with both and their pooled text."""
+
+    def write(name, pairs):
+        if pairs is None:
+            return None
+        (path := tmp_path / f"{name}.jsonl").write_text(
+            "".join(json.dumps({"en": en, "fr": fr}) + "\n" for en, fr in pairs)
+        )
+        return str(path)
+
+    def run(own, other, test=None, **options):
+        test, settings, outside = write("test", test), PrepareSettings(), tmp_path / "background"
+        prepare_background(Corpus(write("other", other), test=test), "en", "fr", outside, settings)
+        corpus = Corpus(write("own", own), test=test, background=str(outside))
+        prepare(corpus, "en", "fr", folder := tmp_path / "corpus", settings)
+        pool(folder, folder, tmp_path / "pooled", outside, **options)
+        return tmp_path
+
+    return run
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_filling_adds_just_the_rows_of_unseen_words(tmp_path, seed):
-    rng, tables = random.Random(seed), {}
-    for name, words in ("own", ["b", "d", "F"]), ("other", ["a", "B", "c", "d", "f", "é", "7", "￭,"][seed:]):
-        pairs = {(" ".join(rng.choices(words, k=rng.randint(1, 3))), rng.choice("xyz")) for _ in range(60)}
-        tables[name] = sorted(pairs)
-        rows = [{"source": source, "target": target} for source, target in tables[name]]
-        pq.write_table(pa.Table.from_pylist(rows), tmp_path / name, row_group_size=7)
-    fill_table(tmp_path / "own", tmp_path / "other", tmp_path / "filled")
-    added = [row for row in tables["other"] if set(row[0].split()) <= {"a", "c", "é"}]
-    filled = [tuple(row.values()) for row in pq.read_table(tmp_path / "filled").to_pylist()]
-    assert added and filled == sorted(tables["own"] + added)
+def lines(path):
+    return path.read_text().splitlines()
 
 
-def test_a_large_background_fills_gaps_and_outvotes_nothing(tmp_path, toy_pairs, phraseloom):
-    own = toy_pairs(200)
-    changed = (
-        (en.replace("cat", "otter"), fr.replace("chat", "loutre").replace("chien", "cabot"))
-        for en, fr in toy_pairs(2000, seed=1)
-    )
-    corpus = {
-        "train": write_pairs(tmp_path / "own.jsonl", own),
-        "background": [write_pairs(tmp_path / "other.jsonl", changed)],
-    }
-    config = {"preset": "tiny", "corpus": corpus, "systems": ["baseline"], "tune": {"runs": 1}}
-    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
-    phraseloom("run", "config.yaml", "--until", "system", "glossary", cwd=tmp_path)
-    translator = Translator(tmp_path / "results/systems/baseline")
-    assert translator.translate("the otter sees a red dog .") == "le loutre voit un chien rouge ."
-    glossary = (tmp_path / "results/glossary.tsv").read_text()
-    assert "chien" in glossary and "loutre" not in glossary
+def test_no_source_that_is_tuned_or_tested_on_gets_in(prepared):
+    own = numbered("cat", "chat", 200)
+    other = [("close the  DOOR ", "Fermez la porte"), *own[:150], *numbered("dog", "chien", 300)]
+    folder = prepared(own, other, test=[("Close the door", "Fermer la porte")])
+    dev, tuned = read_set(folder / "corpus", "dev").source, tuning_set(folder / "corpus").source
+    assert len(dev) == 20 and set(dev) <= {en for en, _ in own[150:]}
+    assert tuned[:20] == dev and len(tuned) > 40 and all("dog" in line for line in tuned[20:])
+    for text in "pooled", "background":
+        sources = lines(folder / text / "train.source")
+        assert sources and not {*tuned, "close the door"} & {line.lower() for line in sources}
+
+
+def test_the_delivered_text_has_every_pair_back(prepared):
+    own, other = numbered("cat", "chat", 100), numbered("dog", "chien", 300)
+    folder = prepared(own, other, held_out=True)
+    assert sorted(lines(folder / "pooled/own/train.target")) == sorted(fr for _, fr in own)
+    assert sorted(lines(folder / "pooled/train.source")) == sorted(en for en, _ in own + other)
+
+
+def test_a_background_with_nothing_but_the_test_is_refused(prepared):
+    with pytest.raises(UserError, match=r"no usable pair .*also in dev or test 1"):
+        prepared(numbered("cat", "chat", 50), [("a dog", "un cabot")], test=[("A dog", "Un chien")])
+
+
+@pytest.mark.parametrize("own", [None, [], numbered("cat", "chat", 5), numbered("dog", "chien", 100)])
+def test_the_background_gives_the_sets_when_the_user_cannot(prepared, own):
+    folder = prepared(own, numbered("dog", "chien", 400))
+    evaluated = [line for name in ("dev", "test") for line in read_set(folder / "corpus", name).source]
+    assert len(evaluated) > 40 and set(evaluated).isdisjoint(lines(folder / "pooled/train.source"))
+    assert len(lines(folder / "pooled/own/train.source")) == len(own or ())
+
+
+def test_a_background_that_is_too_large_keeps_what_is_like_the_users(prepared, toy_pairs):
+    other = [*numbered("invoice", "reçu", 600), *toy_pairs(300, seed=1)]
+    kept = lines(prepared(toy_pairs(200), other, most=150) / "pooled/background/train.source")
+    assert len(kept) == 150 and not any("invoice" in line for line in kept)
+
+
+def test_the_users_style_and_case_win_and_the_background_fills_in(prepared):
+    own = [(f'see "the Web" {n}', f"voir «\u00a0le Web\u00a0» {n}") for n in range(40)]
+    other = [(f'read "the web" {n}?', f"lire “le web” {n}\u00a0?") for n in range(400)]
+    pipeline = TextPipeline.load(prepared(own, other) / "corpus/pipeline.json")
+    assert pipeline.style.quotes['"'] == ["«\u00a0", "\u00a0»"]
+    assert pipeline.truecasers[1].usual_form("web") == "Web"
+    assert pipeline.join(["lire", *pipeline.style.endings["￭?"][0].split()]) == "lire\u00a0?"

@@ -73,7 +73,7 @@ def test_each_dropped_pair_has_a_reason_and_a_line(run, tmp_path):
 def test_held_out_sets_depend_on_the_seed_alone(run):
     first, again, other = run(PAIRS), run(PAIRS, "again"), run(PAIRS, "other", seed=2)
     files = [path.relative_to(first) for path in first.rglob("*") if path.is_file()]
-    assert len([file for file in files if file.parts[0] != "memory"]) == 8
+    assert len([file for file in files if file.parts[0] != "memory"]) == 10
     assert all((first / file).read_bytes() == (again / file).read_bytes() for file in files)
     dev, test = (load(first / f"sets/{name}.json")["source_tokens"] for name in ("dev", "test"))
     assert len(dev) == len(test) == 5

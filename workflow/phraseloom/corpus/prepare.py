@@ -52,7 +52,9 @@ def first_pipeline(corpus: Corpus, source: str, target: str, settings: PrepareSe
     if corpus.tokenized:
         return TextPipeline.pretokenized(source, target)
     tokenizer, protect = settings.tokenize.tokenizer, settings.tokenize.protect
-    return TextPipeline(source, target, tokenizer, style=Style(), protect=protect, whole_words=True)
+    return TextPipeline(
+        source, target, tokenizer, style=Style(), protect=protect, whole_words=True, reads_counts=True
+    )
 
 
 def create(path: Path) -> IO[str]:

@@ -37,6 +37,7 @@ class TextPipeline:
     style: Style | None = None
     protect: Sequence[str] = ()  # the user's patterns for further opaque spans
     whole_words: bool = False  # whether a target without spaces is cut into words, and not into characters
+    reads_counts: bool = False  # whether a number is taken to count the word after it
     negation_signs: Sequence[Sequence[str]] = ((), ())  # that were learnt for each side
 
     @classmethod

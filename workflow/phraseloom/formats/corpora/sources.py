@@ -221,7 +221,9 @@ def _lacks_target(files: Sequence[Path], groups: Sequence[FileGroup], languages:
     named = list(filter(None, codes.values()))
     has_default = any(not by_suffix(path, *SELF_CONTAINED) for path in codes)  # as `values/strings.xml` is
     has_source = has_default or best_code(languages[0], named) or any(map(is_template, files))
-    others = [group for group in groups if not (group.files[0] in codes or is_template(group.files[0]))]
+    others = [
+        one for one in groups if one.files[1:] or not (one.files[0] in codes or is_template(one.files[0]))
+    ]
     is_table = (
         any(group.files[0] in codes and not codes[group.files[0]] for group in groups) and not has_default
     )

@@ -216,8 +216,7 @@ class Inputs:
     def delivers(self) -> bool:
         """Whether the table and the language model are made again after tuning, with the held-out pairs."""
         holds_out = self.has_text and not (self.corpus["dev"] and self.corpus["test"])
-        is_small = not self.paths.sharded and self._size(self.corpus_files) <= SMALL_BYTES
-        return bool(holds_out and is_small and not self.given)
+        return holds_out and self._size(self.corpus_files) <= SMALL_BYTES and not self.given
 
     @property
     def target_inputs(self) -> list[str]:

@@ -31,7 +31,7 @@ BUILT_IN = {
 }
 _OVERRIDABLE = {  # systems whose name a user's scorer may take
     "rnn_pruned": ["rnn", "pruned"],
-    "best": [LETTERS, "cslm", "attention", "attention_reverse", OWN_TRANSLATIONS],
+    "best": ["cslm", "attention", "attention_reverse", OWN_TRANSLATIONS],
     PRETRAINED: [PRETRAINED],
     LETTERS: [LETTERS],
     ENDINGS: [ENDINGS],

@@ -84,7 +84,6 @@ class Piece(NamedTuple):
         if sentences:
             tokens = self.tokens
             zones += [(at, at + 2) for at in range(size - 1) if _is_amount(tokens[at], tokens[at + 1])]
-            zones += [(at, at + 2) for at in counts_in(tokens)]
             stops = [
                 at for at, token in enumerate(tokens[:-1]) if token in SENTENCE_ENDS or token.endswith(":")
             ]

@@ -8,7 +8,7 @@ import numpy as np
 
 from phraseloom.text.scripts import is_unspaced
 from phraseloom.translate.models import Models
-from phraseloom.translate.read.sources import Piece
+from phraseloom.translate.read.sources import Piece, counts_in
 from phraseloom.translate.read.terms import TermMatch
 
 
@@ -33,7 +33,9 @@ def query_of(piece: Piece, terms: Sequence[TermMatch], models: Models) -> Query:
     ]
     runs = _foreign_runs(piece.tokens, models)
     ordered = [*piece.ordered(), *(at for run in runs for at in range(*run))]
-    return Query(piece.tokens, inside, ordered, [*piece.zones(models.pipeline.parses_markup), *runs], piece)
+    counted = [(at, at + 2) for at in counts_in(piece.tokens) if models.pipeline.reads_counts]
+    zones = [*piece.zones(models.pipeline.parses_markup), *runs, *counted]
+    return Query(piece.tokens, inside, ordered, zones, piece)
 
 
 def _foreign_runs(tokens: Sequence[str], models: Models) -> list[tuple[int, int]]:

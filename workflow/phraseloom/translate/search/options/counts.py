@@ -27,7 +27,7 @@ class Counts(OptionSource):
 
     @staticmethod
     def applies(models: Models) -> bool:
-        return models.pipeline.parses_markup
+        return models.pipeline.reads_counts
 
     def offers(self, queries: Sequence[Query], unknown: Sequence[str]) -> Iterator[tuple[BatchSpan, Offer]]:
         for number, query in enumerate(queries):
