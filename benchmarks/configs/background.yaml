@@ -1,9 +1,9 @@
-# German release strings, with the catalogues of Debian's programs as background. See docs/outside.md.
+# Polish release strings, with other applications' strings as background. For German, use builtin:apps without Django and wagtail.
 source: en
-target: de
+target: pl
 corpus:
-  train: ../shared/data/releases/de/old
-  test: ../shared/data/releases/de/test
-  background: /usr/share/locale/de/LC_MESSAGES
+  train: ../shared/data/releases/pl/old
+  test: ../shared/data/releases/pl/test
+  background: ../shared/data/background/apps
 output: results/background
-systems: [baseline]
+systems: [baseline, rnn, best]

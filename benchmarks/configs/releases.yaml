@@ -5,4 +5,4 @@ corpus:
   train: ../shared/data/releases/de/old
   test: ../shared/data/releases/de/test
 output: results/de
-systems: [baseline, letters, best]
+systems: [baseline, best]

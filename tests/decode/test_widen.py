@@ -71,7 +71,7 @@ def test_unexplained_words_are_counted_shown_and_can_be_forbidden():
     assert found.features[1, LM_AT] == pytest.approx(
         decoder.language_model.score(Text.from_lines(["x new z"]))[0]
     )
-    shown = [(p.source, p.target, p.origin) for p in explained(["a", "q", "c"], found[1], decoder)]
+    shown = [(p.source, p.target, p.origin) for p in explained(["a", "q", "c"], found[1], decoder, True)]
     assert shown == [("a", "x", "table"), ("", "new", "network"), ("c", "z", "table"), ("q", "", "network")]
     strict = replace(decoder, settings=DecodeSettings(table_only=True))
     assert widen(strict, ["a q c"], [["x new z", "q w w x"]]).text.lines()[1:] == ["q w w x"]
