@@ -52,11 +52,12 @@ if inputs.background:
 
     use rule train as pretrain with:
         input:
-            data=lambda wildcards: plan.background_data(wildcards.scorer),
+            data=lambda wildcards: plan.training.data(wildcards.scorer, alone=True),
+            table=lambda wildcards: plan.training.drills(wildcards.scorer, alone=True),
         output:
             directory(paths.background("models/{scorer}")),
         params:
-            arguments=lambda wildcards: plan.training_parameter(wildcards.scorer, on_background=True),
+            arguments=lambda wildcards: plan.training.parameter(wildcards.scorer, alone=True),
             revision=lambda wildcards: plan.networks[wildcards.scorer].scorer.revision,
         log:
             paths.log("pretrain.{scorer}"),
@@ -71,7 +72,7 @@ if inputs.background:
             table=EXTRACTED,
         output:
             table=TABLE,
-            own=plan.own_table,
+            own=inputs.own_table,
         params:
             settings=plan.settings("extract"),
             revision=1,
@@ -102,7 +103,8 @@ if inputs.background or inputs.delivers:
         output:
             directory(POOLED),
         params:
-            **plan.pooling_params(),
+            options=lambda wildcards: pool_options(inputs),
+            revision=1,
         log:
             paths.log("pool"),
         benchmark:

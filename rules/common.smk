@@ -6,8 +6,8 @@ import shlex
 from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.home import APPS_MANIFEST, DEMO_MANIFEST, ENTER
 from phraseloom.planning.snakemake.internals import attach, drop_cached_benchmarks
-from phraseloom.planning.plan.paths import Unhashed
-from phraseloom.planning.plan.plan import flags
+from phraseloom.planning.plan.paths import Unhashed, flags
+from phraseloom.planning.plan.pooling import language_model_options, pool_options
 from phraseloom.planning.plan.systems import BASELINE, ENDINGS, TABLE_CHANGES
 
 this_run = attach(workflow, config)

@@ -10,7 +10,8 @@ if inputs.delivers:
         output:
             directory(DELIVERED_TEXT),
         params:
-            **plan.pooling_params(with_held_out=True),
+            options=lambda wildcards: pool_options(inputs, held_out=True),
+            revision=1,
         log:
             paths.log("pool_delivered"),
         benchmark:
@@ -33,11 +34,14 @@ if inputs.delivers:
 
     use rule language_model as language_model_delivered with:
         input:
-            **plan.language_model_inputs(with_held_out=True),
+            text=paths.path("work/target.txt"),
+            more=[CORPUS, POOLED] if inputs.background else [CORPUS],
         output:
             directory(paths.delivered("language_model")),
         params:
-            **plan.language_model_params(with_held_out=True),
+            options=lambda wildcards: language_model_options(inputs, held_out=True),
+            settings=plan.settings("lm"),
+            revision=1,
         log:
             paths.log("language_model_delivered"),
         benchmark:

@@ -47,11 +47,14 @@ else:
     rule language_model:
         """Estimate the Kneser-Ney model."""
         input:
-            **plan.language_model_inputs(),
+            text=paths.path("work/target.txt"),
+            more=[CORPUS, POOLED] if inputs.background else [],
         output:
             directory(LANGUAGE_MODEL),
         params:
-            **plan.language_model_params(),
+            options=lambda wildcards: language_model_options(inputs),
+            settings=plan.settings("lm"),
+            revision=1,
         log:
             paths.log("language_model"),
         benchmark:

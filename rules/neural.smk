@@ -1,16 +1,16 @@
 rule train:
     """Train a network. Its checkpoint is no output, so that it outlives a failed job."""
     input:
-        data=lambda wildcards: plan.training_data(wildcards.scorer),
+        data=lambda wildcards: plan.training.data(wildcards.scorer),
         corpus=[] if inputs.table_only else CORPUS,
-        table=lambda wildcards: plan.training_table(wildcards.scorer),
-        background=lambda wildcards: plan.background_inputs(wildcards.scorer),
+        table=lambda wildcards: plan.training.drills(wildcards.scorer),
+        background=lambda wildcards: plan.training.background(wildcards.scorer),
     output:
         directory(str(results.model("{scorer}"))),
     wildcard_constraints:
         scorer="|".join(plan.networks),
     params:
-        arguments=lambda wildcards: plan.training_parameter(wildcards.scorer),
+        arguments=lambda wildcards: plan.training.parameter(wildcards.scorer),
         revision=lambda wildcards: plan.networks[wildcards.scorer].scorer.revision,
     log:
         paths.log("train.{scorer}"),

@@ -122,8 +122,10 @@ def test_a_setting_without_effect_warns_and_reruns_nothing(section, values, syst
     plain, changed = (Plan(DEMO | {"systems": [system]} | keys) for keys in ({}, {section: values}))
     (warning,) = changed.warnings
     assert f"'{section}.{next(iter(values))}' does not apply" in warning and not plain.warnings
-    passed = Plan.training_arguments if section in SCORERS else Plan.settings
-    assert passed(plain, section) == passed(changed, section)
+    before, after = (
+        plan.training.arguments if section in SCORERS else plan.settings for plan in (plain, changed)
+    )
+    assert before(section) == after(section)
 
 
 def test_lm_takes_settings_and_its_flags_win(tmp_path, write_lines):

@@ -14,7 +14,7 @@ preset: cpu
 systems:
   - baseline
   - best
-  - without_cslm: [letters, attention, attention_reverse, own_translations]
-  - without_reverse: [letters, cslm, attention, own_translations]
-  - without_own: [letters, cslm, attention, attention_reverse]
-  - without_letters: [cslm, attention, attention_reverse, own_translations]
+  - without_cslm: [attention, attention_reverse, own_translations]
+  - without_reverse: [cslm, attention, own_translations]
+  - without_own: [cslm, attention, attention_reverse]
+  - with_letters: [letters, cslm, attention, attention_reverse, own_translations]

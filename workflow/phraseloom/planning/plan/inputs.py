@@ -213,6 +213,11 @@ class Inputs:
         return self.paths.pooled if self.background else self.training
 
     @property
+    def own_table(self) -> str:
+        """The table of the user's text alone."""
+        return self.paths.path("work/own_table.parquet" if self.background else "work/table.parquet")
+
+    @property
     def delivers(self) -> bool:
         """Whether the table and the language model are made again after tuning, with the held-out pairs."""
         holds_out = self.has_text and not (self.corpus["dev"] and self.corpus["test"])

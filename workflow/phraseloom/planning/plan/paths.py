@@ -11,6 +11,11 @@ from phraseloom.settings import ConfigError
 _UNUSABLE = re.compile(r"[{}\0\n]|<\w+>")
 
 
+def flags(flag: str, values: Sequence[object]) -> list[str]:
+    """`flag` before each of the values."""
+    return [word for value in values for word in (flag, str(value))]
+
+
 class Unhashed(str):
     """A rule's parameter that holds paths. Snakemake compares and hashes `key`, and formats `text`.
 

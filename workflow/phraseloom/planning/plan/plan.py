@@ -1,28 +1,20 @@
 """Everything that the rules ask about a run: its files, and each stage's settings."""
 
 import json
-import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from phraseloom.align.settings import AlignSettings
-from phraseloom.corpus.folder import CorpusFolder, PooledFolder
 from phraseloom.neural.settings import NetworkSettings
 from phraseloom.planning.config.resolve import resolve
 from phraseloom.planning.plan.inputs import Inputs, blaming
-from phraseloom.planning.plan.paths import Unhashed
+from phraseloom.planning.plan.paths import flags
 from phraseloom.planning.plan.pretrained import PretrainedPlan
 from phraseloom.planning.plan.systems import BASELINE, ENDINGS, ListsPlan, plan_networks, plan_systems
+from phraseloom.planning.plan.training import TrainingPlan
 from phraseloom.planning.schema import SECTIONS
 from phraseloom.pretrained.settings import PRETRAINED
 from phraseloom.settings import ConfigError, build, idle_warnings
-
-ADAPTING = "adapt_epochs", "adapt_rate"  # the settings of a network that only its adaptation reads
-
-
-def flags(flag: str, values: Sequence[object]) -> list[str]:
-    """`flag` before each of the values."""
-    return [word for value in values for word in (flag, str(value))]
 
 
 class Plan:
@@ -40,6 +32,7 @@ class Plan:
                 self.networks[name].checked_settings()
         self.config, self.inputs = config, Inputs(config)
         self.paths = self.inputs.paths
+        self.training = TrainingPlan(self.inputs, self.networks)
         self.pretrained = PretrainedPlan(config, self.systems, self.paths)
         self.warnings = [*self.inputs.warnings, *self._idle_settings(values)]
         self._check_sources()
@@ -137,89 +130,6 @@ class Plan:
         return {"gpu": min(count, self.gpus), "nodes": 1} | (
             {"slurm_partition": partition} if partition else {}
         )
-
-    def training_data(self, scorer: str) -> str:
-        """The user's own, without any background."""
-        files = {
-            "pairs": self.own_table if self.inputs.background else str(self.paths.folder.pairs),
-            "table": self.own_table,
-            "target_text": self.paths.path("work/target.txt"),
-            "sentences": self.inputs.training,
-        }
-        return files[self.networks[scorer].trains_on]
-
-    def background_data(self, scorer: str) -> str:
-        learns_pairs = self.networks[scorer].trains_on in ("pairs", "table")
-        return self.paths.background("extracted.parquet" if learns_pairs else "text")
-
-    def background_inputs(self, scorer: str) -> list[str]:
-        """The background's data for a network, and the model that has learnt from that alone."""
-        both = [self.background_data(scorer), self.paths.background(f"models/{scorer}")]
-        return both if self.inputs.background else []
-
-    @property
-    def own_table(self) -> str:
-        """The table of the user's text alone."""
-        return self.paths.path("work/own_table.parquet" if self.inputs.background else "work/table.parquet")
-
-    def training_table(self, scorer: str) -> list[str]:
-        """The table whose pairs the network also trains on, if any. A given one may lack counts."""
-        wanted = self.networks[scorer].settings.get("drills") and "phrase_table" not in self.inputs.given
-        return [self.own_table] if wanted and self.networks[scorer].attends else []
-
-    def training_arguments(self, scorer: str, on_background: bool = False) -> list[str]:
-        network = self.networks[scorer]
-        unread = [*network.idle, *(ADAPTING if on_background or not self.inputs.background else ())]
-        settings = {key: value for key, value in network.settings.items() if key not in unread}
-        course = [network.type, "--settings", json.dumps(settings), "--seed", str(self.config["seed"])]
-        if on_background:
-            return [*course, "--checkpoint", self.paths.background(f"checkpoints/{scorer}")]
-        pipeline = [] if self.inputs.table_only else [CorpusFolder(self.paths.folder.corpus).pipeline]
-        outside = zip(("--background", "--start"), self.background_inputs(scorer), strict=False)
-        return [
-            *(*course, "--checkpoint", self.paths.path(f"work/checkpoints/{scorer}")),
-            *flags("--table", self.training_table(scorer)),
-            *flags("--text", pipeline),
-            *(word for option in outside for word in option),
-        ]
-
-    def training_parameter(self, scorer: str, on_background: bool = False) -> Unhashed:
-        """Those arguments for the shell, keyed by all but their paths."""
-        arguments = self.training_arguments(scorer, on_background)
-        return Unhashed(shlex.join(arguments), shlex.join(arguments[: arguments.index("--checkpoint")]))
-
-    def pooling_params(self, with_held_out: bool = False) -> dict[str, Any]:
-        options = [
-            "--most",
-            str(self.config["select"]["background_pairs"]),
-            "--seed",
-            str(self.config["seed"]),
-        ]
-        options += ["--held-out"] if with_held_out else []
-        folders = flags("--background", [self.paths.background("text")] if self.inputs.background else [])
-        return {
-            "options": lambda _: Unhashed(shlex.join(options + folders), shlex.join(options)),
-            "revision": 1,
-        }
-
-    def language_model_inputs(self, with_held_out: bool = False) -> dict[str, Any]:
-        more = [str(self.paths.folder.corpus)] if with_held_out or self.inputs.background else []
-        more += [self.paths.pooled] if self.inputs.background else []
-        return {"text": self.paths.path("work/target.txt"), "more": more}
-
-    def language_model_params(self, with_held_out: bool = False) -> dict[str, Any]:
-        corpus, options = CorpusFolder(self.paths.folder.corpus), []
-        if self.inputs.background:
-            options += [
-                "--background",
-                PooledFolder(self.paths.pooled).background.target,
-                "--like",
-                corpus.path,
-            ]
-        if with_held_out:
-            options += ["--held-out", CorpusFolder(corpus.held_out).target]
-        text, key = shlex.join(map(str, options)), " ".join(map(str, options[::2]))
-        return {"options": lambda _: Unhashed(text, key), "settings": self.settings("lm"), "revision": 1}
 
     def delivered_columns(self, decoder: str) -> list[str]:
         plan = self.decoders[decoder]
