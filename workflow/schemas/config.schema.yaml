@@ -549,12 +549,12 @@ properties:
         minimum: 1
       adapt_epochs:
         type: number
-        default: 6.0
+        default: 8.0
         description: 'With a background: the most passes over your own text, after those over it.'
         exclusiveMinimum: 0
       adapt_rate:
         type: number
-        default: 0.25
+        default: 0.5
         description: The share of `learning_rate` for those passes.
         exclusiveMinimum: 0
         maximum: 1
@@ -743,12 +743,12 @@ properties:
         minimum: 1
       adapt_epochs:
         type: number
-        default: 6.0
+        default: 8.0
         description: 'With a background: the most passes over your own text, after those over it.'
         exclusiveMinimum: 0
       adapt_rate:
         type: number
-        default: 0.25
+        default: 0.5
         description: The share of `learning_rate` for those passes.
         exclusiveMinimum: 0
         maximum: 1
@@ -920,12 +920,12 @@ properties:
         minimum: 1
       adapt_epochs:
         type: number
-        default: 6.0
+        default: 14.0
         description: 'With a background: the most passes over your own text, after those over it.'
         exclusiveMinimum: 0
       adapt_rate:
         type: number
-        default: 0.25
+        default: 0.5
         description: The share of `learning_rate` for those passes.
         exclusiveMinimum: 0
         maximum: 1
@@ -1126,7 +1126,7 @@ properties:
         exclusiveMinimum: 0
       adapt_rate:
         type: number
-        default: 0.25
+        default: 0.5
         description: The share of `learning_rate` for those passes.
         exclusiveMinimum: 0
         maximum: 1
@@ -1322,12 +1322,12 @@ properties:
         minimum: 1
       adapt_epochs:
         type: number
-        default: 6.0
+        default: 8.0
         description: 'With a background: the most passes over your own text, after those over it.'
         exclusiveMinimum: 0
       adapt_rate:
         type: number
-        default: 0.25
+        default: 0.5
         description: The share of `learning_rate` for those passes.
         exclusiveMinimum: 0
         maximum: 1
@@ -1481,12 +1481,12 @@ properties:
         minimum: 1
       adapt_epochs:
         type: number
-        default: 6.0
+        default: 8.0
         description: 'With a background: the most passes over your own text, after those over it.'
         exclusiveMinimum: 0
       adapt_rate:
         type: number
-        default: 0.25
+        default: 0.5
         description: The share of `learning_rate` for those passes.
         exclusiveMinimum: 0
         maximum: 1
@@ -1640,12 +1640,12 @@ properties:
         minimum: 1
       adapt_epochs:
         type: number
-        default: 6.0
+        default: 8.0
         description: 'With a background: the most passes over your own text, after those over it.'
         exclusiveMinimum: 0
       adapt_rate:
         type: number
-        default: 0.25
+        default: 0.5
         description: The share of `learning_rate` for those passes.
         exclusiveMinimum: 0
         maximum: 1
@@ -1799,12 +1799,12 @@ properties:
         minimum: 1
       adapt_epochs:
         type: number
-        default: 6.0
+        default: 8.0
         description: 'With a background: the most passes over your own text, after those over it.'
         exclusiveMinimum: 0
       adapt_rate:
         type: number
-        default: 0.25
+        default: 0.5
         description: The share of `learning_rate` for those passes.
         exclusiveMinimum: 0
         maximum: 1
@@ -1958,12 +1958,12 @@ properties:
         minimum: 1
       adapt_epochs:
         type: number
-        default: 6.0
+        default: 8.0
         description: 'With a background: the most passes over your own text, after those over it.'
         exclusiveMinimum: 0
       adapt_rate:
         type: number
-        default: 0.25
+        default: 0.5
         description: The share of `learning_rate` for those passes.
         exclusiveMinimum: 0
         maximum: 1
@@ -2117,12 +2117,12 @@ properties:
         minimum: 1
       adapt_epochs:
         type: number
-        default: 6.0
+        default: 8.0
         description: 'With a background: the most passes over your own text, after those over it.'
         exclusiveMinimum: 0
       adapt_rate:
         type: number
-        default: 0.25
+        default: 0.5
         description: The share of `learning_rate` for those passes.
         exclusiveMinimum: 0
         maximum: 1
@@ -2276,12 +2276,12 @@ properties:
         minimum: 1
       adapt_epochs:
         type: number
-        default: 6.0
+        default: 8.0
         description: 'With a background: the most passes over your own text, after those over it.'
         exclusiveMinimum: 0
       adapt_rate:
         type: number
-        default: 0.25
+        default: 0.5
         description: The share of `learning_rate` for those passes.
         exclusiveMinimum: 0
         maximum: 1
@@ -2440,7 +2440,7 @@ properties:
         maximum: 100000
       own_size:
         type: integer
-        default: 4
+        default: 8
         description: Translations of its own that the attention model adds to a list.
         minimum: 1
         maximum: 1000
@@ -2450,8 +2450,8 @@ properties:
         description: Add only those that the table's phrase pairs explain, word for word.
       cuts:
         type: boolean
-        default: true
-        description: 'With own translations: stop scoring hypotheses that are far behind.'
+        default: false
+        description: 'With own translations: gain speed by not scoring what is far behind.'
   tune:
     type: object
     additionalProperties: false

@@ -31,7 +31,7 @@ class DecodeSettings(Checked):
         40, "The same for a system with an attention model, which costs more.", minimum=1, maximum=100_000
     )
     own_size: int = setting(
-        4, "Translations of its own that the attention model adds to a list.", minimum=1, maximum=1_000
+        8, "Translations of its own that the attention model adds to a list.", minimum=1, maximum=1_000
     )
     table_only: bool = setting(False, "Add only those that the table's phrase pairs explain, word for word.")
-    cuts: bool = setting(True, "With own translations: stop scoring hypotheses that are far behind.")
+    cuts: bool = setting(False, "With own translations: gain speed by not scoring what is far behind.")

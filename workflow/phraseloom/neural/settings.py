@@ -55,10 +55,10 @@ class NetworkSettings(Checked):
     )
     patience: int = setting(6, "Stop after this many validations without a better loss.", minimum=1)
     adapt_epochs: float = setting(
-        6.0, "With a background: the most passes over your own text, after those over it.", exclusiveMinimum=0
+        8.0, "With a background: the most passes over your own text, after those over it.", exclusiveMinimum=0
     )
     adapt_rate: float = setting(
-        0.25, "The share of `learning_rate` for those passes.", exclusiveMinimum=0, maximum=1
+        0.5, "The share of `learning_rate` for those passes.", exclusiveMinimum=0, maximum=1
     )
     device: str = setting("auto", "Where to train; auto takes a GPU if there is one.", enum=DEVICES)
     precision: str = setting(
@@ -222,6 +222,7 @@ class AttentionSettings(SentencePairSettings):
     learning_rate: float = _default("learning_rate", 0.008)
     steps: int = _default("steps", 4500)
     max_epochs: float = _default("max_epochs", 20.0)
+    adapt_epochs: float = _default("adapt_epochs", 14.0)
 
     formerly: ClassVar[Mapping[str, object]] = {"copy": False, "subword_dropout": 0.0, "drills": 0.0}
 
@@ -250,6 +251,7 @@ class ReverseAttentionSettings(AttentionSettings):
     drill_until: int = _default("drill_until", 900, AttentionSettings)
     steps: int = _default("steps", 1800)
     max_epochs: float = _default("max_epochs", 8.0)
+    adapt_epochs: float = _default("adapt_epochs", 6.0)
 
 
 @dataclass(frozen=True)
