@@ -15,7 +15,8 @@ def pool_options(inputs: Inputs, held_out: bool = False) -> Unhashed:
 
 
 def language_model_options(inputs: Inputs, held_out: bool = False) -> Unhashed:
-    corpus, files = CorpusFolder(inputs.paths.folder.corpus), {}
+    corpus = CorpusFolder(inputs.paths.folder.corpus)
+    files: dict[str, object] = {}
     if inputs.background:
         files |= {"--background": PooledFolder(inputs.paths.pooled).background.target, "--like": corpus.path}
     if held_out:
