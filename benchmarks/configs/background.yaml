@@ -1,4 +1,5 @@
-# Polish release strings, with other applications' strings as background. For German, use builtin:apps without Django and wagtail.
+# Polish release strings, with other applications' strings as background.
+# For German, use builtin:apps without Django and wagtail.
 source: en
 target: pl
 corpus:

@@ -65,11 +65,11 @@ def test_a_language_with_no_translations_trains_on_the_background(tmp_path, fore
 
 def test_the_delivered_table_and_language_model_know_the_held_out_pairs(tmp_path, toy_pairs, phraseloom):
     pairs = [(f"{en} w{n}", f"{fr} m{n}") for n, (en, fr) in enumerate(toy_pairs(200))]
-    configure(tmp_path, ["baseline"], train=write_pairs(tmp_path / "own.jsonl", pairs))
+    configure(tmp_path, ["letters"], train=write_pairs(tmp_path / "own.jsonl", pairs))
     phraseloom("run", "config.yaml", "--until", "system", cwd=tmp_path)
-    pack(tmp_path / "results/systems/baseline", tmp_path / "packed")
+    pack(tmp_path / "results/systems/letters", tmp_path / "packed")
     every = {f"m{n}" for n in range(200)}
-    for system in "results/systems/baseline", "packed":
+    for system in "results/systems/letters", "packed":
         for as_scored, missing in (False, 0), (True, 40):
             decoder = Translator(tmp_path / system, as_scored=as_scored).engine.models.decoder
             assert len(every - set(decoder.language_model.words)) == missing

@@ -47,7 +47,7 @@ def run_until(folder, signs):
 def test_a_run_killed_in_every_stage_ends_as_an_unbroken_one(finished, results, tmp_path, configure):
     config = yaml.safe_load((finished / "config.yaml").read_bytes())
     shutil.copy(finished / config["corpus"]["train"], tmp_path)
-    configure(tmp_path, **config | {"systems": ["baseline", "cslm_rnn", "letters"]})
+    configure(tmp_path, **config | {"systems": ["baseline", "cslm_rnn"]})
     signs = [*(f"logs/{stage}.*log" for stage in STAGES), "work/checkpoints/rnn/checkpoint.safetensors"]
     while seen := run_until(tmp_path, signs):
         signs.remove(seen)
