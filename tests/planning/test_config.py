@@ -90,6 +90,12 @@ def test_systems_share_their_decoders():
     assert [Path(folder).name for folder in plan.system_folders] == ["baseline", "rnn", "cslm", "cslm_rnn_wp"]
 
 
+def test_with_a_background_endings_take_the_place_of_the_reverse_model():
+    corpus = DEMO["corpus"] | {"background": "builtin:apps"}
+    plan = Plan(DEMO | {"corpus": corpus, "systems": ["best"]})
+    assert list(plan.systems["best"].rerankers) == ["endings", "cslm", "attention"]
+
+
 def test_a_users_scorer_keeps_a_name_that_we_use_too():
     plan = Plan(
         DEMO | {"scorers": {name: {"type": "rnn"} for name in ("best", "zou")}, "systems": ["best", "zou"]}

@@ -193,12 +193,15 @@ def plan_systems(config: Config, networks: Mapping[str, NetworkPlan]) -> dict[st
     """The systems to build, the baseline first. A scorer's name also stands for the system of it alone.
 
     With a background there is text enough to learn agreement from, so every built-in system has `endings`.
+    The reverse model then adds nothing to `best`.
     """
     known = _OVERRIDABLE | {name: [name] for name in networks} | BUILT_IN
     if config[PRETRAINED]["model"]:
         known["best"] = [*known["best"], PRETRAINED]
-    if config["corpus"]["background"] and ENDINGS not in networks:
-        known = {name: [*features, ENDINGS] for name, features in known.items()}
+    if config["corpus"]["background"]:
+        known["best"] = [feature for feature in known["best"] if feature != "attention_reverse"]
+        if ENDINGS not in networks:
+            known = {name: [*features, ENDINGS] for name, features in known.items()}
     systems = {}
     for name, features in _definitions(config["systems"]):
         if features is None and name not in known:
