@@ -34,6 +34,7 @@ ROWS = [  # source, target, and all four scores
         ("open", "kann", 0.02),
         ("valid", "gültig", 0.9),
     ],
+    *[("feed address", "Feed", 0.001), ("feed address", "Feedadresse", 0.001), ("feed address", "URL", 0.1)],
 ]
 
 
@@ -47,6 +48,7 @@ ROWS = [  # source, target, and all four scores
         ("not found", "not found", {"fehlt"}),
         ("not valid", "not valid", {"ungültig"}),
         ("done ￭. next", "done ￭.", {"fertig ￭."}),
+        ("feed address", "feed address", {"Feedadresse", "URL"}),
         ("after", "after", {"nach"}),
         ("improve", "improve", {"improve"}),
         ("open", "open", {"open"}),

@@ -549,7 +549,7 @@ properties:
         minimum: 1
       adapt_epochs:
         type: number
-        default: 8.0
+        default: 1.0
         description: 'With a background: the most passes over your own text, after those over it.'
         exclusiveMinimum: 0
       adapt_rate:

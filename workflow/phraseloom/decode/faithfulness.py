@@ -19,6 +19,8 @@ from phraseloom.text.pipeline import TextPipeline
 
 UNLIKELY = np.log(0.05)  # lex(source | target) of a function word that a wrong link gave to another word
 SHORTER = 3  # times fewer letters, likewise
+UNEXPLAINED = np.log(0.1)  # lex(source | target) for each content word, in a pair that drops one of them
+DROPPED = 1.3  # times fewer bytes, likewise. Bytes make up for scripts that say more with a letter.
 
 
 def _sums(text: Text, value: Callable[[str], int]) -> Ints:
@@ -41,6 +43,7 @@ class Faithfulness:
         """For each row: its source is number `phrase`, in a sentence that is `affirmative` or not."""
         negated = _sums(targets, self.polarity.theirs.is_word) > 0
         wrong = (negated & affirmative[phrase]) | self._say_nothing(sources, phrase, targets, scores)
+        wrong |= self._drop_a_word(sources, phrase, targets, scores)
         if self._has_stops:
             stops = _sums(sources, SENTENCE_ENDS.__contains__)[phrase]
             wrong |= (stops > 0) & (_sums(targets, lambda token: not token.strip(JOIN)[:1].isalnum()) == 0)
@@ -56,3 +59,13 @@ class Faithfulness:
         letters = _sums(targets, lambda word: len(word.strip(JOIN)) * is_word(word))
         unlikely = False if self._lexical is None else scores[:, self._lexical] < UNLIKELY
         return (meant > 0) & (said == 0) & (unlikely | (letters * SHORTER <= meant))
+
+    def _drop_a_word(self, sources: Text, phrase: Ints, targets: Text, scores: Floats) -> Bools:
+        """Two content words may become one, as in a compound, but not one that is short and unlikely."""
+        if self._lexical is None:
+            return np.zeros(len(phrase), bool)
+        meant = _sums(sources, lambda word: is_content_word(word, self._source))[phrase]
+        said = _sums(targets, lambda word: is_content_word(word, self._target))
+        ours = _sums(sources, lambda word: len(word.encode()) * is_content_word(word, self._source))[phrase]
+        theirs = _sums(targets, lambda word: len(word.strip(JOIN).encode()) * is_word(word))
+        return (meant > said) & (theirs * DROPPED <= ours) & (scores[:, self._lexical] < UNEXPLAINED * meant)

@@ -126,6 +126,7 @@ class RnnSettings(NetworkSettings):
         "Draw every distinct pair equally often, as the paper does, or in proportion to its count.",
         enum=["unique", "frequency"],
     )
+    adapt_epochs: float = _default("adapt_epochs", 1.0)  # a sentence is in many pairs
 
     def trains_on(self) -> TrainingData:
         return "table" if self.sampling == "frequency" else "pairs"
