@@ -119,6 +119,11 @@ def test_a_word_alone_is_translated_or_copied(german, word):
     assert len(german.translate(word)) > 2 and german.translate(word) != "Lesen"
 
 
+def test_a_name_keeps_its_order_in_every_alternative(french):
+    (found,) = french.nbest(["the cat sees Adobe Acrobat Reader ."], 30)
+    assert len(found) > 1 and all("Adobe Acrobat Reader" in one.text for one in found)
+
+
 @pytest.mark.parametrize("emoji", [" 🎉", "👍🏽", " ❤️ ✅", " 🇫🇷"])
 @pytest.mark.parametrize("line", ["The cat sees a dog", "The cat sees a dog."])
 def test_an_emoji_at_the_end_stays_there_and_changes_nothing(french, line, emoji):

@@ -63,6 +63,20 @@ def test_a_language_with_no_translations_trains_on_the_background(tmp_path, fore
     assert Translator(results).translate("the dog") == "le chien"
 
 
+def test_a_background_translates_no_keyword_and_bends_no_name(tmp_path, toy_pairs, phraseloom):
+    other = [
+        *((en.replace("red", "RED"), fr.replace("rouge", "ROUGE")) for en, fr in toy_pairs(150, seed=1)),
+        *((en.replace("cat", "GitHub"), fr.replace("chat", "GitHubie")) for en, fr in toy_pairs(300, seed=2)),
+    ]
+    own = write_pairs(tmp_path / "own.jsonl", toy_pairs(200))
+    configure(tmp_path, ["baseline"], train=own, background=write_pairs(tmp_path / "other.jsonl", other))
+    phraseloom("run", "config.yaml", "--until", "system", cwd=tmp_path)
+    translator = Translator(tmp_path / "results")
+    assert "RED" in translator.translate("a dog sees the RED dog .")
+    assert "GitHubie" in translator.translate("the GitHub sees a dog .")
+    assert translator.translate("GitHub") == "GitHub"
+
+
 def test_the_delivered_table_and_language_model_know_the_held_out_pairs(tmp_path, toy_pairs, phraseloom):
     pairs = [(f"{en} w{n}", f"{fr} m{n}") for n, (en, fr) in enumerate(toy_pairs(200))]
     configure(tmp_path, ["letters"], train=write_pairs(tmp_path / "own.jsonl", pairs))

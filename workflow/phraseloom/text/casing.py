@@ -124,7 +124,7 @@ class Truecaser:
         if titles and _in_title_case(words):
             doubtful = range(len(tokens))
         elif unseen := set(words) - self._attested:
-            inner = (at for at, token in enumerate(tokens) if token in unseen and not self._is_keyword(token))
+            inner = (at for at, token in enumerate(tokens) if token in unseen and not self.is_keyword(token))
             doubtful = [*doubtful, *inner]
         result = list(tokens)
         for position in doubtful:
@@ -133,7 +133,7 @@ class Truecaser:
                 result[position] = usual
         return result
 
-    def _is_keyword(self, word: str) -> bool:
+    def is_keyword(self, word: str) -> bool:
         """Whether it is like `DELETE` in `Type DELETE to confirm`. Words such as `NOT` are only stressed."""
         is_stressed = word.lower() in clues(self.language).words or negations(self.language).is_word(word)
         return len(word) > 1 and word.isupper() and not is_stressed

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import regex
 
 from phraseloom.text.scripts import is_unspaced
 from phraseloom.translate.models import Models
 from phraseloom.translate.read.sources import Piece, counts_in
 from phraseloom.translate.read.terms import TermMatch
+
+_is_camel_case = regex.compile(r"\p{Lu}*+\p{Ll}++\p{Lu}\p{L}*+").fullmatch
 
 
 class Query(NamedTuple):
@@ -31,7 +34,11 @@ def query_of(piece: Piece, terms: Sequence[TermMatch], models: Models) -> Query:
         for term in terms[slice(*(bisect_left(terms, (at,)) for at in (piece.start, piece.end)))]
         if term.end <= piece.end
     ]
-    runs = _foreign_runs(piece.tokens, models)
+    if copies := _copies(piece, models):
+        taken = {at for term in inside for at in range(term.start, term.end)}
+        inside += [TermMatch(at, at + 1, [[piece.typed[at]]], False) for at in copies if at not in taken]
+        inside.sort()
+    runs = [*_foreign_runs(piece.tokens, models), *_names(piece.tokens, models)]
     ordered = [*piece.ordered(), *(at for run in runs for at in range(*run))]
     counted = [(at, at + 2) for at in counts_in(piece.tokens) if models.pipeline.reads_counts]
     zones = [*piece.zones(models.pipeline.parses_markup), *runs, *counted]
@@ -42,6 +49,39 @@ def _foreign_runs(tokens: Sequence[str], models: Models) -> list[tuple[int, int]
     """Unknown characters in a row of a script without spaces. They are copied, and must stay one word."""
     if not models.pipeline.parses_markup or "".join(tokens).isascii():
         return []
-    flags = [bool(is_unspaced(token)) and not models.dictionary.certainty(token) for token in tokens]
+    return _runs([bool(is_unspaced(token)) and not models.dictionary.certainty(token) for token in tokens])
+
+
+def _names(tokens: Sequence[str], models: Models) -> list[tuple[int, int]]:
+    """Capitalised words in a row that stay as they are, such as `Microsoft Word`. They keep their order."""
+    casers = models.pipeline.truecasers
+    if not casers or casers[0].capitalizes_nouns or sum(map(str.istitle, tokens)) < 2:
+        return []
+
+    def stays(word: str) -> bool:
+        return all(entry.target == (word,) for entry in models.dictionary([word])[:1])
+
+    return _runs([token.istitle() and token.isalpha() and stays(token) for token in tokens])
+
+
+def _copies(piece: Piece, models: Models) -> list[int]:
+    """Words to copy whatever the table has: a name alone, and a keyword that only the background knows."""
+    casers, tokens = models.pipeline.truecasers, piece.tokens
+    if not casers:
+        return []
+    if len(piece.source.tokens) == 1:
+        return [0] if _is_camel_case(piece.typed[0]) else []
+    loud = [False, *map(str.isupper, tokens), False]  # several in a row are emphasis
+    return [
+        at
+        for at, token in enumerate(tokens)
+        if loud[at : at + 3] == [False, True, False]
+        and casers[0].is_keyword(token)
+        and casers[0].usual_form(token).islower()
+        and {entry.is_own for entry in models.dictionary([token])} == {False}
+    ]
+
+
+def _runs(flags: Sequence[bool]) -> list[tuple[int, int]]:
     edges = np.flatnonzero(np.diff([False, *flags, False])).reshape(-1, 2).tolist()
     return [(start, end) for start, end in edges if end - start > 1]
