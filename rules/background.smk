@@ -75,7 +75,7 @@ if inputs.background:
             own=inputs.own_table,
         params:
             settings=plan.settings("extract"),
-            revision=1,
+            revision=2,
         log:
             paths.log("adapt_table"),
         benchmark:

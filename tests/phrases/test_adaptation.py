@@ -71,6 +71,12 @@ def test_the_form_of_address_is_the_users():
     assert Wording(formal, formal).allows(["choose", "your"], ["wählen", "Sie", "Ihre"])
 
 
+@pytest.mark.parametrize(("times", "allowed"), [(1, False), (4, True)])
+def test_a_stray_translation_of_a_term_does_not_let_the_backgrounds_in(times, allowed):
+    own = counts(*[("alert", "Warnung", [(0, 0)])] * 8, *[("alert", "Alarm", [(0, 0)])] * times)
+    assert Wording(own, counts()).allows(["alert", "sent"], ["Alarm", "gesendet"]) == allowed
+
+
 def test_one_use_or_a_word_of_many_senses_is_no_term():
     own = counts(
         *((word, target, [(0, 0)]) for word, target in [("tag", "Marke"), ("set", "Satz"), ("set", "lege")])

@@ -10,10 +10,8 @@ from phraseloom.text.languages import fold
 from phraseloom.text.marks import JOIN, is_word
 
 STEM = 4  # letters that the forms of a word share
-SETTLED_TIMES, SETTLED_SHARE = (
-    2,
-    0.6,
-)  # of a source word's occurrences, with one translation: then it is a term
+SETTLED_TIMES, SETTLED_SHARE = 2, 0.6  # of a source word's uses, with one translation: then it is a term
+STRAY_SHARE = 0.25  # of that translation's uses: another one with no more is a slip, or a wrong link
 EXPECTED_TIMES, AVOIDED_SHARE = 4, 1 / 8  # a word is avoided if it is due so often, and has so little of that
 
 
@@ -45,15 +43,16 @@ class WordCounts:
 
 
 def _terms(own: WordCounts) -> dict[str, frozenset[str]]:
-    """For each word that the user mostly translates in one way, the stems of all their translations."""
+    """For each word that the user mostly translates in one way, the stems of their usual translations."""
     terms = {}
     for word, targets in own.links.items():
         stems: dict[str, float] = defaultdict(float)
         for target in filter(is_word, targets):
             stems[_stem(target)] += targets[target]
+        most = max(stems.values(), default=0)
         needed = max(SETTLED_TIMES, SETTLED_SHARE * own.sources[word])
-        if is_content_word(word, own.language) and max(stems.values(), default=0) >= needed:
-            terms[word] = frozenset(stems)
+        if is_content_word(word, own.language) and most >= needed:
+            terms[word] = frozenset(stem for stem, times in stems.items() if times > STRAY_SHARE * most)
     return terms
 
 
