@@ -20,6 +20,7 @@ dependencies:
   - opentsne >=1.0
   - pandas >=2.2
   - polib >=1.2
+  - protobuf >=4
   - pyarrow >=17
   - python-multipart >=0.0.18
   - pyyaml >=6
@@ -32,11 +33,13 @@ dependencies:
   - scipy >=1.13
   - sentencepiece >=0.2
   - snowballstemmer >=3
+  - tokenizers >=0.22
   - transformers >=5,<5.28
   - uvicorn >=0.30
   - pip
   - pip:
       - chardet>=7.8
+      - ctranslate2>=4.9.5,<5
       - icu4py>=1.2
       - javaproperties>=0.8
       - pyicumessageformat>=1.0

@@ -164,6 +164,7 @@ rule score_lists:
     input:
         lists=lambda wildcards: plan.lists(wildcards.decoder, reranked=True),
         models=lambda wildcards: paths.models(wildcards.networks.split("+")),
+        advice=lambda wildcards: plan.pretrained.scoring_inputs(wildcards.feature),
     output:
         str(results.list_scores("{decoder}", "{feature}", "{networks}")),
     params:

@@ -32,7 +32,7 @@ rule report:
     input:
         others=plan.results,
         systems=plan.system_folders,
-        models=paths.models(plan.used_networks),
+        models=paths.models(plan.trained_models),
         analysis=plan.analysis,
     output:
         page=str(results.report),

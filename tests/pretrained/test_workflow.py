@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 import yaml
@@ -7,8 +9,15 @@ import yaml
 from phraseloom import Translator, pack
 from phraseloom.errors import UserError
 from phraseloom.planning.plan.plan import Plan
+from phraseloom.pretrained.folder import read_pretrained
 
 DEMO = {"corpus": {"train": "builtin:demo"}}
+WITHOUT_TORCH = """
+import json, sys
+sys.modules.update(torch=None, transformers=None)
+from phraseloom import Translator
+print(json.dumps(Translator(sys.argv[1], as_scored=True).translate(sys.argv[2:])))
+"""
 
 
 def test_best_uses_a_model_only_if_one_is_given(tiny_models):
@@ -16,6 +25,14 @@ def test_best_uses_a_model_only_if_one_is_given(tiny_models):
     plan = Plan(DEMO | {"systems": ["baseline", "best"], "pretrained": {"model": "some/model"}})
     assert [system.decoder.pretrained for system in plan.systems.values()] == [False, True]
     assert "pretrained" in plan.systems["best"].rerankers
+
+
+def test_fine_tuning_is_on_unless_it_is_turned_off():
+    keys = DEMO | {"systems": ["pretrained"]}
+    assert Plan(keys | {"pretrained": {"model": "m"}}).pretrained.fine_tunes
+    plan = Plan(keys | {"pretrained": {"model": "m", "fine_tune": False, "epochs": 2}})
+    assert plan.pretrained.final == plan.pretrained.original and "learning" not in plan.figures
+    assert "'pretrained.epochs' does not apply" in plan.warnings[0]
 
 
 def test_a_model_that_no_system_uses_gets_a_warning():
@@ -42,15 +59,20 @@ def test_a_run_gives_a_system_that_can_be_packed(tiny_models, toy_pairs, phrasel
     config = {
         "preset": "tiny",
         "corpus": {"train": "corpus.jsonl"},
-        "pretrained": {"model": "model", "translations": 2},
+        "pretrained": {"model": "model", "learning_rate": 0.05},
         "systems": ["pretrained"],
         "tune": {"runs": 1},
     }
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
-    phraseloom("run", "config.yaml", "--until", "system", cwd=tmp_path)
+    phraseloom("run", "config.yaml", cwd=tmp_path)
+    assert read_pretrained(results / "models/pretrained").fine_tuned
+    assert "<th>pretrained</th>" in (results / "report.html").read_text()
+    assert (results / "figures/learning.svg").is_file()
     system = results / "systems/pretrained"
     record = json.loads((system / "system.json").read_text())
-    assert "PretrainedWords0" in record["weights"] and "pretrained" in record["rerank_weights"]
+    assert "PretrainedWords0" in record["weights"] and {"pretrained", "Drafted0"} <= set(
+        record["rerank_weights"]
+    )
 
     pack(system, tmp_path / "packed")
     sources = json.loads((results / "corpus/sets/test.json").read_text())["source"]
@@ -60,6 +82,6 @@ def test_a_run_gives_a_system_that_can_be_packed(tiny_models, toy_pairs, phrasel
         Translator(system)
     shutil.rmtree(results)
     shutil.rmtree(model)
-    packed = Translator(tmp_path / "packed", as_scored=True)
-    assert packed.translate(sources) == scored
-    assert len(list((tmp_path / "packed").rglob("*.safetensors"))) == 1
+    command = [sys.executable, "-c", WITHOUT_TORCH, tmp_path / "packed", *sources]
+    assert json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout) == scored
+    assert [path.name for path in (tmp_path / "packed/pretrained").glob("model.*")] == ["model.bin"]

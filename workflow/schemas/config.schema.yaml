@@ -2346,16 +2346,53 @@ properties:
         type: string
         default: ''
         description: Likewise for the target language, such as arb_Arab or >>por<<.
-      translations:
+      fine_tune:
+        type: boolean
+        default: true
+        description: Train the model further on the corpus.
+      epochs:
         type: integer
         default: 4
-        description: Translations of each sentence that phrases are taken from.
+        description: Passes over the corpus, in fine-tuning.
+        minimum: 1
+        maximum: 1000
+      max_steps:
+        type: integer
+        default: 1000
+        description: Most updates, however large the corpus.
+        minimum: 1
+        maximum: 10000000
+      batch_symbols:
+        type: integer
+        default: 450
+        description: Target subwords in an update.
+        minimum: 1
+        maximum: 1000000
+      learning_rate:
+        type:
+        - number
+        - 'null'
+        default: null
+        description: The highest rate, relative to the size of a tensor's weights. By default 0.006 for T5, else
+          0.001.
+        exclusiveMinimum: 0
+        maximum: 1
+      dropout:
+        type: number
+        default: 0.05
+        description: Dropout in fine-tuning.
+        minimum: 0
+        exclusiveMaximum: 1
+      translations:
+        type: integer
+        default: 2
+        description: The model's translations of each sentence.
         minimum: 1
         maximum: 100
       rerank_size:
         type: integer
-        default: 10
-        description: Length of the n-best lists of a system that has it, in place of those in `decode`.
+        default: 1
+        description: The decoder's translations that compete with those. The model scores each.
         minimum: 1
         maximum: 1000
   propose:

@@ -9,6 +9,7 @@ raw text:
 tiny:
   tune: {runs: 2, rounds: 3}
   propose: {max_sources: 2000}
+  pretrained: {max_steps: 12}
   rnn: {hidden: 32, embedding: 24, maxout: 24, merges: 200, dropout: 0.0, learning_rate: 0.02, batch: 64,
         shards: 1, steps: 100, min_epochs: 0, validation: 200, validate_every: 25}
   cslm: {embedding: 16, first_layer: 32, second_layer: 32, dropout: 0.0, embedding_dropout: 0.0,
@@ -34,6 +35,7 @@ cpu:
   cslm: {}
 
 gpu:
+  pretrained: {max_steps: 20000}
   rnn: {shortlist: 30000, hidden: 768, embedding: 256, maxout: 384, head_words: 0, dropout: 0.3,
         learning_rate: 0.002, batch: 1024, steps: 20000, min_epochs: 2, max_epochs: 8, validation: 10000,
         validate_every: 1000}

@@ -9,7 +9,19 @@ import sys
 import click
 
 from phraseloom import __version__
-from phraseloom.cli import learn, moses, neural, phrase_based, review, run, serve, systems, text, translate
+from phraseloom.cli import (
+    learn,
+    moses,
+    neural,
+    phrase_based,
+    pretrained,
+    review,
+    run,
+    serve,
+    systems,
+    text,
+    translate,
+)
 from phraseloom.errors import UserError
 from phraseloom.planning.snakemake.locks import join_run
 from phraseloom.progress import DISPLAY_PIPE, DisplayHandler
@@ -35,7 +47,7 @@ def cli() -> None:
     """From parallel text to a neurally scored phrase table and a translation system."""
 
 
-for module in (run, text, phrase_based, neural, systems, translate, review, learn, serve, moses):
+for module in (run, text, phrase_based, neural, pretrained, systems, translate, review, learn, serve, moses):
     for command in vars(module).values():
         if isinstance(command, click.Command):
             cli.add_command(command)

@@ -16,7 +16,6 @@ from phraseloom.cli.options import (
     threads_option,
 )
 from phraseloom.decode.settings import DecodeSettings
-from phraseloom.pretrained.settings import PretrainedSettings
 from phraseloom.shards import WHOLE, Shard
 from phraseloom.tune.settings import TuneSettings
 
@@ -27,7 +26,7 @@ corpus_argument = click.argument("corpus", type=EXISTING)
 index_argument = click.argument("index", type=EXISTING)
 language_model_argument = click.argument("language_model", type=EXISTING)
 search_option = settings_option(DecodeSettings, "--decode")
-pretrained_option = click.option("--pretrained", type=EXISTING, help="A folder from `fetch-pretrained`.")
+pretrained_option = click.option("--pretrained", type=EXISTING, help="A folder from `convert-pretrained`.")
 advice_option = click.option("--advice", type=EXISTING, help="That model's file from `advise-sets`.")
 
 
@@ -93,35 +92,6 @@ def translate_sets(corpus: Path, model: Path, output: Path, size: int, threads: 
     write_proposals(corpus, TrainedNetwork(model, threads, size), output)
 
 
-@click.command("fetch-pretrained")
-@click.argument("source")
-@click.argument("target")
-@settings_option(PretrainedSettings)
-@output_option
-def fetch_pretrained(**arguments: Any) -> None:
-    """Copy a Hugging Face model that translates the language SOURCE into TARGET."""
-    from phraseloom.pretrained.folder import fetch
-
-    fetch(**arguments)
-
-
-@click.command("advise-sets")
-@corpus_argument
-@click.argument("model", type=EXISTING)
-@output_option
-@threads_option
-def advise_sets(corpus: Path, model: Path, output: Path, threads: int) -> None:
-    """Translate the dev and test sets with a pretrained model alone."""
-    from phraseloom.corpus.folder import CorpusFolder
-    from phraseloom.systems.build.proposals import write_proposals
-    from phraseloom.text.pipeline import TextPipeline
-    from phraseloom.translate.sentence_models import Pretrained
-
-    write_proposals(
-        corpus, Pretrained(model, TextPipeline.load(CorpusFolder(corpus).pipeline), threads), output
-    )
-
-
 @click.command("score-lists")
 @click.argument("paths", metavar="LISTS...", type=EXISTING, nargs=-1, required=True)
 @click.option("--name", required=True, help="The feature; wp counts the words unknown to the models.")
@@ -129,6 +99,7 @@ def advise_sets(corpus: Path, model: Path, output: Path, threads: int) -> None:
 @click.option(
     "--pipeline", type=EXISTING, help="The corpus's pipeline.json, if the model is a pretrained one."
 )
+@advice_option
 @output_option
 @threads_option
 def score_lists(**arguments: Any) -> None:

@@ -20,6 +20,7 @@ PHRASE_PENALTY = "PhrasePenalty0"
 UNKNOWN_PENALTY = "UnknownWordPenalty0"
 UNEXPLAINED = "UnexplainedSource0", "UnexplainedTarget0"  # minus the words that no phrase pair covers
 REPAIR = "Repair0", "RepairKept0", "RepairClose0"  # of a repaired memory match
+DRAFTED, LETTERS = "Drafted0", "Letters0"  # whether it is a pretrained model's own sentence, and its length
 
 # The values of TRANSLATION.
 USUAL_SCORES = "p(s|t)", "lex(s|t)", "p(t|s)", "lex(t|s)"

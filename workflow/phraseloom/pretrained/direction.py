@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from phraseloom.errors import UserError
 from phraseloom.pretrained.settings import PretrainedSettings
-from phraseloom.text.languages import closeness, is_code, primary
+from phraseloom.text.languages import closeness, is_code, primary, same_script
 
 _TASK = re.compile(r"translation_(\w+?)_to_(\w+)")
 _LANGUAGE_TOKEN = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}|[a-z]{2}_[A-Z]{2}|__[a-z]{2,3}__")
@@ -28,15 +28,22 @@ def _unknown(wanted: str, known: Sequence[str], remedy: str) -> UserError:
     return UserError(f"does not know {wanted}. It knows {listed}. Choose another model, or set {remedy}.")
 
 
+def _bare(code: str) -> str:
+    """mBART's regions mean nothing, and NLLB has another name than CLDR for the script of Korean."""
+    return re.sub("_[A-Z]{2}$", "", code.strip("<>")).replace("_Hang", "_Kore")
+
+
 def _code(language: str, given: str, codes: Sequence[str], key: str) -> str:
-    """The one of a model's `codes` that the user has `given`, or else the nearest to `language`."""
+    """The one of `codes` that the user has `given`, or else the nearest to `language` in its script."""
 
     def fit(code: str) -> int:
-        bare = code.strip("<>").removesuffix("_XX")
-        return int(code == given) if given else closeness(language, bare)
+        bare = _bare(code)
+        is_readable = language == primary(language) or same_script(language, bare)
+        return int(code == given) if given else closeness(language, bare) * is_readable
 
     if not fit(best := max(codes, key=fit)):
-        raise _unknown(f"the language '{given or language}'", codes, f"'pretrained.{key}'")
+        kin = sorted(codes, key=lambda code: not closeness(language, _bare(code)))
+        raise _unknown(f"the language '{given or language}'", kin, f"'pretrained.{key}'")
     return best
 
 

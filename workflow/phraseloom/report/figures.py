@@ -41,6 +41,8 @@ def learning(results: Results) -> Drawing:
         epochs = [point["epoch"] for point in points]
         for key, label, colour in ("train_loss", "training", GREY), ("valid_loss", "held out", BLUE):
             axes.plot(epochs, [point[key] for point in points], ".-", color=colour, label=label)
+        if "first_loss" in model.curve:
+            axes.axhline(model.curve["first_loss"], color=BLUE, linestyle=":", label="held out, as it came")
         axes.set(title=name, xlabel="Passes over the data", ylabel="Nats per symbol")
     panels[0].legend()
     return finish(figure)

@@ -10,8 +10,9 @@ import pandas as pd
 from phraseloom.corpus.folder import CorpusFolder, set_names
 from phraseloom.decode.features import Weights
 from phraseloom.files import read_record
-from phraseloom.neural.records import read_curve, read_model
+from phraseloom.neural.records import CURVE, read_curve, read_model
 from phraseloom.phrases.table import open_table
+from phraseloom.pretrained.folder import FILE as PRETRAINED_FILE
 from phraseloom.results import ResultsFolder
 from phraseloom.systems.store import System
 from phraseloom.text.pipeline import TextPipeline
@@ -67,6 +68,8 @@ def _model(folder: Path, results: ResultsFolder) -> Model:
     name = folder.name
     patterns = results.column(name), results.list_scores("*", name, name)
     columns = [path for one in patterns for path in results.path.glob(str(one.relative_to(results.path)))]
+    if (folder / PRETRAINED_FILE).is_file():
+        return Model(name, {}, read_curve(folder))
     return Model(
         *read_model(folder), read_curve(folder), sum(open_table(path).metadata.num_rows for path in columns)
     )
@@ -81,7 +84,7 @@ def read_results(folder: Path, models: Sequence[Path], analysis: Path | None) ->
         sets=set_names(corpus.path),
         scores=scores,
         weights={name: _final_weights(results.system(name)) for name in systems},
-        models={model.name: _model(model, results) for model in models},
+        models={model.name: _model(model, results) for model in models if (model / CURVE).is_file()},
         cleaning=read_record(corpus.cleaning, "cleaning", 1),
         jobs=_jobs(results.benchmarks),
         analysis=read_record(analysis, "analysis", 1) if analysis else None,

@@ -28,7 +28,11 @@ def _speed(results: Results, network: str) -> int | None:
     jobs, name = results.jobs, re.escape(network)
     scoring = jobs["name"].str.fullmatch(rf"rescore\.{name}(\..*)?|score_lists\.[^.]*\.{name}\.[^.]*")
     seconds = jobs.loc[scoring, "seconds"].sum()
-    return round(results.models[network].scored / seconds) if seconds else None
+    return (
+        round(results.models[network].scored / seconds)
+        if seconds and results.models[network].scored
+        else None
+    )
 
 
 def network_rows(results: Results) -> list[NetworkRow]:

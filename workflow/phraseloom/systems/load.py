@@ -12,7 +12,7 @@ from phraseloom.memory.matches import Memory
 from phraseloom.neural.records import read_model
 from phraseloom.neural.registry import UNKNOWN_WORDS, find_scorer
 from phraseloom.neural.settings import AttentionSettings
-from phraseloom.pretrained.folder import require_transformers
+from phraseloom.pretrained.folder import TO_TRANSLATE, require
 from phraseloom.progress import log
 from phraseloom.settings import build
 from phraseloom.systems.find import corrections_of, find_system
@@ -36,7 +36,7 @@ def load_engine(
     system = System.load(place)
     system = system.as_scored() if as_scored else system
     if system.pretrained:
-        require_transformers()
+        require(TO_TRANSLATE)
     system = replace(system, settings=_changed(system.settings, settings or {}, system))
     models = system.models(threads, with_memory=as_scored)
     if not as_scored:

@@ -115,7 +115,7 @@ def _private_text(system: System, folder: Path) -> Iterator[str]:
     if system.networks:
         yield "the networks: the words of the training text, and what they have learnt by heart"
     if system.pretrained:
-        yield "the pretrained model: whatever it was trained on"
+        yield "the pretrained model: whatever it was trained on, and what it has learnt of your text by heart"
 
 
 def pack(system: PathLike, output: PathLike) -> None:

@@ -23,14 +23,16 @@ from phraseloom.files import PathLike, damaged, read_record, write_record
 from phraseloom.lm.endings import is_endings_model
 from phraseloom.lm.model import LanguageModel
 from phraseloom.memory.matches import scored_memory
+from phraseloom.pretrained.folder import read_pretrained
 from phraseloom.results import SYSTEM_FILE
 from phraseloom.scorers import UNKNOWN_WORDS
 from phraseloom.settings import build
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.translate.engine import Tuning
 from phraseloom.translate.models import Models
+from phraseloom.translate.pretrained import Pretrained
 from phraseloom.translate.search.cascade import Threshold
-from phraseloom.translate.sentence_models import Pretrained, SentenceModel, UnknownWords, trained_model
+from phraseloom.translate.sentence_models import SentenceModel, UnknownWords, trained_model
 from phraseloom.translate.write.confidence import Confidence
 
 # Version 3 may lack `corrections`, and the scored parts.
@@ -112,18 +114,20 @@ class System:
         loaded: dict[Path | None, SentenceModel] = {
             folder: trained_model(folder, threads, self.settings.own_size) for folder in self.trained
         }
-        if self.pretrained:
-            loaded[self.pretrained] = Pretrained(self.pretrained, pipeline, threads)
+        pretrained = Pretrained(self.pretrained, pipeline, threads) if self.pretrained else None
+        loaded |= {self.pretrained: pretrained} if pretrained else {}
         return Models(
             pipeline,
             Decoder(index, language_model, list(index.columns), self.settings, protection, faithfulness),
             scored_memory(self.memory) if self.memory and with_memory else None,
-            loaded.get(self.pretrained),
+            pretrained,
             loaded.get(self.proposer),
             {
                 name: UnknownWords(folders) if name == UNKNOWN_WORDS else loaded[folders[0]]
                 for name, folders in self.rerankers.items()
             },
+            # A system whose model is not converted is older, and was tuned without whole drafts.
+            drafts_compete=bool(self.pretrained and read_pretrained(self.pretrained).spelling),
         )
 
     def save(self, folder: PathLike, home: PathLike | None = None) -> None:

@@ -16,6 +16,7 @@ from phraseloom.errors import UserError
 from phraseloom.memory.matches import Memory
 from phraseloom.text.segment import Segment
 from phraseloom.translate.models import Models
+from phraseloom.translate.read.sources import Piece
 from phraseloom.translate.read.tasks import Reader, SegmentTasks, Task, all_tasks
 from phraseloom.translate.read.terms import Terms
 from phraseloom.translate.search.cascade import Threshold, reranked
@@ -81,8 +82,9 @@ class Engine:
     ) -> list[list[Translation]]:
         """For each segment, up to `size` distinct translations, best first."""
         read = self.read(segments, alternatives=size > 1)
-        found = self.search(all_tasks(read), self.list_size(size))
-        scorers = {name: partial(_score, model, found) for name, model in self.models.rerankers.items()}
+        found = self.search(tasks := all_tasks(read), self.list_size(size))
+        pieces = [piece for task in tasks for piece in task.pieces]
+        scorers = {name: partial(_score, one, pieces, found) for name, one in self.models.rerankers.items()}
         return list(self.finish(read, self.rerank(found, scorers, prune=size == 1), size, explain))
 
     def search(self, tasks: Sequence[Task], size: int) -> Hypotheses:
@@ -122,5 +124,6 @@ class Engine:
         return finisher.written(task, hypothesis, place_exactly(task.source, hypothesis), features, score)
 
 
-def _score(model: SentenceModel, found: Hypotheses, rows: Ints) -> Floats:
-    return model.score(found.source.take(owners(found.lists)[rows]).lines(), found.text.take(rows).lines())
+def _score(model: SentenceModel, pieces: Sequence[Piece], found: Hypotheses, rows: Ints) -> Floats:
+    readings = list(map(model.reading, pieces))
+    return model.score([readings[at] for at in owners(found.lists)[rows]], found.text.take(rows).lines())

@@ -10,19 +10,26 @@ from phraseloom.decode.polarity import Polarity
 from phraseloom.memory.links import Linker
 from phraseloom.memory.matches import Memory
 from phraseloom.text.pipeline import TextPipeline
+from phraseloom.translate.pretrained import Pretrained
 from phraseloom.translate.sentence_models import SentenceModel
 
 
 @dataclass(frozen=True)
 class Models:
-    """Any sentence model can have any of the last three roles, or several."""
+    """One sentence model can have several of the last roles."""
 
     pipeline: TextPipeline
     decoder: Decoder  # with the phrase table and the language model
     memory: Memory | None = None
-    phrase_proposer: SentenceModel | None = None  # the phrases of its translations become options
+    pretrained: Pretrained | None = None  # the phrases of its drafts become options
     proposer: SentenceModel | None = None  # its translations join the n-best lists whole
     rerankers: Mapping[str, SentenceModel] = field(default_factory=dict)  # by the name of their feature
+    drafts_compete: bool = False  # whether the drafts also join the lists whole
+
+    @property
+    def has_proposals(self) -> bool:
+        """Whether the lists hold sentences that the decoder did not make."""
+        return self.drafts_compete or self.proposer is not None
 
     @cached_property
     def dictionary(self) -> Dictionary:

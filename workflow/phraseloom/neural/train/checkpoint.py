@@ -87,7 +87,7 @@ class Checkpoint:
             log.warning("%s is damaged: starting afresh.", self.path)
             return History()
         set_weights(network, groups.pop("weights"))
-        history = History(json.loads(notes["points"]), groups.pop("best"))
+        history = History(json.loads(notes["points"]), groups.pop("best", {}))
         state = {int(number): tensors for number, tensors in groups.items()}
         optimiser.load_state_dict({**optimiser.state_dict(), "state": state})
         log.info("Resuming from the checkpoint at step %d.", history.step)

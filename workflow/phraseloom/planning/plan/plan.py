@@ -16,6 +16,8 @@ from phraseloom.planning.schema import SECTIONS
 from phraseloom.pretrained.settings import PRETRAINED
 from phraseloom.settings import ConfigError, build, idle_warnings
 
+ATTENDED_SIZE = 10  # the shortest list of a system with an attention model beside a pretrained one
+
 
 class Plan:
     """A checked configuration. Making one looks for the input files, and changes nothing."""
@@ -33,7 +35,7 @@ class Plan:
         self.config, self.inputs = config, Inputs(config)
         self.paths = self.inputs.paths
         self.training = TrainingPlan(self.inputs, self.networks)
-        self.pretrained = PretrainedPlan(config, self.systems, self.paths)
+        self.pretrained = PretrainedPlan(config, self.systems, self.paths, self.inputs.has_text)
         self.warnings = [*self.inputs.warnings, *self._idle_settings(values)]
         self._check_sources()
         self.decoders = {system.decoder.name: system.decoder for system in self.systems.values()}
@@ -113,6 +115,11 @@ class Plan:
         return [name for name in self.networks if name in used]
 
     @property
+    def trained_models(self) -> list[str]:
+        """Those that have a learning curve."""
+        return [*self.used_networks, *[PRETRAINED] * self.pretrained.fine_tunes]
+
+    @property
     def uses_endings(self) -> bool:
         return ENDINGS not in self.networks and any(ENDINGS in one.rerankers for one in self.systems.values())
 
@@ -167,7 +174,7 @@ class Plan:
         """How many translations of a sentence are reranked. `lists` is the name of a `ListsPlan`."""
         plan = ListsPlan.parse(lists)
         if self.decoders[plan.decoder].pretrained:
-            return self.config[PRETRAINED]["rerank_size"]
+            return max(self.config[PRETRAINED]["rerank_size"], ATTENDED_SIZE * plan.attends)
         return self.config["decode"]["attention_size" if plan.attends else "rerank_size"]
 
     def search_settings(self, lists: str) -> str:
@@ -238,7 +245,7 @@ class Plan:
         """The report's figures, with their categories."""
         analyses = ["scatter", "source_words", "target_words", "phrases", "gates"] if self.analysis else []
         figures = {"scores": "Systems", "weights": "Systems", "resources": "Run"}
-        figures |= {"learning": "Networks"} if self.used_networks else {}
+        figures |= {"learning": "Networks"} if self.trained_models else {}
         return figures | dict.fromkeys(analyses, "Analyses")
 
     @property

@@ -15,8 +15,10 @@ from phraseloom.ids.vocabulary import Text
 from phraseloom.phrases.table import open_table, run_starts, write_table
 from phraseloom.progress import Progress
 from phraseloom.scorers import UNKNOWN_WORDS
+from phraseloom.systems.build.proposals import read_drafts
 from phraseloom.text.pipeline import TextPipeline
-from phraseloom.translate.sentence_models import Pretrained, SentenceModel, UnknownWords, trained_model
+from phraseloom.translate.pretrained import Pretrained
+from phraseloom.translate.sentence_models import SentenceModel, UnknownWords, trained_model
 
 _PAIR = ["source", "hypothesis"]
 SCORED_AT_ONCE = 100_000
@@ -57,21 +59,26 @@ def score_lists(
     output: PathLike,
     threads: int = 1,
     pipeline: Path | None = None,
+    advice: Path | None = None,
 ) -> None:
     """Write a sentence model's scores for several files of lists, one file after the other.
 
     They are scored together because the lists of different tuning runs have most n-grams in common.
-    A pretrained model reads plain text, so it needs the corpus's `pipeline`.
+    A pretrained model reads plain text, so it needs the corpus's `pipeline`, and its own `advice`.
     """
     model: SentenceModel
-    if pipeline:
+    pairs = pa.concat_tables(open_table(path).read(["sentence", *_PAIR]) for path in paths)
+    if pipeline and advice:
         model = Pretrained(models[0], TextPipeline.load(pipeline), threads)
+        readings, model.known = read_drafts(advice)
+        pairs = pairs.set_column(1, "source", pa.array(readings, pa.string()).take(pairs["sentence"]))
     elif name == UNKNOWN_WORDS:
         model = UnknownWords(models)
     else:
         model = trained_model(models[0], threads)
-    pairs = pa.concat_tables(open_table(path).read(_PAIR) for path in paths)
-    pairs = pairs.cast(pa.schema((column, pa.large_string()) for column in _PAIR)).combine_chunks()
+    pairs = (
+        pairs.select(_PAIR).cast(pa.schema((column, pa.large_string()) for column in _PAIR)).combine_chunks()
+    )
     order = pc.sort_indices(pairs, [(column, "ascending") for column in _PAIR]).to_numpy()
     scores, progress = np.empty(len(order), np.float32), Progress("scoring, hypotheses", len(order))
     for start in range(0, len(order), SCORED_AT_ONCE):

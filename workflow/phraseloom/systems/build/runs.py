@@ -35,14 +35,16 @@ def read_run(path: PathLike) -> dict[str, Any]:
     return read_record(path, KIND, FORMAT_VERSION)
 
 
-def _models(system: System, **proposals: PathLike | None) -> Models:
-    """The system's models, where a file from `write_proposals` stands for the model in each named role."""
-    if not any(proposals.values()):
-        return system.models()
-    from phraseloom.systems.build.proposals import StoredProposals  # here, as Arrow is slow to import
+def _models(system: System, advice: PathLike | None, own: PathLike | None = None) -> Models:
+    """The system's models, with the drafts in `advice` and the proposals in `own`, so that none is loaded."""
+    models = system.models()
+    if not (advice or own):
+        return models
+    from phraseloom.systems.build.proposals import StoredProposals, read_drafts  # Arrow is slow to import
 
-    stored: dict[str, Any] = {role: StoredProposals(path) for role, path in proposals.items() if path}
-    return replace(system.models(), **stored)
+    if advice and models.pretrained:
+        models.pretrained.known = read_drafts(advice)[1]
+    return replace(models, proposer=StoredProposals(own) if own else None)
 
 
 def tune(
@@ -55,7 +57,7 @@ def tune(
     advice: PathLike | None = None,
 ) -> None:
     """Tune the search on the corpus's dev set, and write the weights."""
-    engine, dev = Engine(_models(system, phrase_proposer=advice)), tuning_set(corpus)
+    engine, dev = Engine(replace(_models(system, advice), drafts_compete=False)), tuning_set(corpus)
     read, searcher = engine.read(dev.segments()), engine.searcher
     numbers, references = tunable(read, dev, settings.metric, engine.models.pipeline.tokenized)
     if numbers:
@@ -84,11 +86,11 @@ def decode_sets(
 ) -> None:
     """Write the `size` best translations of every dev and test sentence, under a run's weights.
 
-    `own` holds the proposals that join the lists whole, and `advice` those whose phrases become options.
+    `own` holds an attention model's proposals, and `advice` a pretrained model's drafts.
     """
     from phraseloom.systems.build.lists import write_lists
 
-    models = _models(system, proposer=own, phrase_proposer=advice)
+    models = _models(system, advice, own)
     engine = Engine(models, Tuning(read_run(run)["weights"]), threads)
     tasks = all_tasks(engine.read(all_segments(corpus)))
     taken = shard.run(len(tasks))

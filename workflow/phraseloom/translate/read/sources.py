@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from phraseloom.decode.zones import FROM_THE_START
+from phraseloom.memory.matches import Match
 from phraseloom.text.casing import SENTENCE_ENDS
 from phraseloom.text.marks import is_word
 from phraseloom.text.markup.parse import Parsed
@@ -16,6 +17,7 @@ from phraseloom.text.markup.stand_ins import ORDERED
 from phraseloom.text.markup.style import ending_at
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.segment import Segment
+from phraseloom.translate.read.terms import TermMatch
 
 LONGEST_PIECE = 200  # tokens
 LONGEST_COUNT = 9  # digits
@@ -45,6 +47,9 @@ class Piece(NamedTuple):
     source: Source
     start: int
     end: int
+    match: Match | None = None  # the memory's nearest pair, if the piece is its whole source
+    terms: Sequence[TermMatch] = ()  # the glossary's, in order, at their places in the source
+    is_answered: bool = False  # by the memory, so that it is searched for alternatives only
 
     @property
     def tokens(self) -> list[str]:

@@ -49,12 +49,17 @@ class Reader:
         """With `alternatives`, a segment is searched even if the memory answers it."""
         read = list(map(self._segment, segments))
         searched = [task for task in all_tasks(read) if alternatives or not task.stored]
-        for task in searched:
-            task.pieces = pieces_of(task.source, self.pipeline)
         if self.memory:
             found = self.memory.close([task.source.segment for task in searched], LEAST_SIMILARITY)
             for task, (similarity, matches) in zip(searched, found, strict=True):
                 task.similarity, task.matches = similarity, matches
+        for task in searched:
+            pieces = pieces_of(task.source, self.pipeline)
+            match = task.matches[0] if task.matches and len(pieces) == 1 else None
+            task.pieces = [
+                piece._replace(match=match, terms=task.terms, is_answered=bool(task.stored))
+                for piece in pieces
+            ]
         return read
 
     def _segment(self, segment: Segment) -> SegmentTasks:

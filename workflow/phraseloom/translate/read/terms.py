@@ -1,5 +1,6 @@
 """A user's glossary, as spans of the input that must be translated its way."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -125,6 +126,15 @@ class Terms:
             if key:
                 yield TermMatch(start, end, self.forms(key), tuple(words[start:end]) != key)
             start = end
+
+
+def terms_within(terms: Sequence[TermMatch], start: int, end: int) -> list[TermMatch]:
+    """Those of a sentence's `terms` that lie within its tokens `start:end`, at their places there."""
+    return [
+        term._replace(start=term.start - start, end=term.end - start)
+        for term in terms[slice(*(bisect_left(terms, (at,)) for at in (start, end)))]
+        if term.end <= end
+    ]
 
 
 def missing_terms(

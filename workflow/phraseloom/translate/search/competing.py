@@ -66,7 +66,9 @@ class Repair:
                 terms.append(term._replace(start=moved[term.start], end=moved[term.end - 1] + 1))
         ordered = [moved[at] for at in whole.ordered if at in moved]
         ends = accumulate(one.end - one.start if isinstance(one, Hole) else 1 for one in self.template[:-1])
-        return Query(tokens, terms, ordered, [(FROM_THE_START, end) for end in ends], whole.piece)
+        return whole._replace(
+            tokens=tokens, terms=terms, ordered=ordered, zones=[(FROM_THE_START, end) for end in ends]
+        )
 
     def steps(self, step: Step) -> list[Step]:
         """A step through its own sentence, as steps through the input."""

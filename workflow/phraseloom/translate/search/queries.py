@@ -1,16 +1,16 @@
 """A sentence as the decoder gets it: its tokens, and the limits on how they are translated."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import regex
 
+from phraseloom.memory.links import Linked
 from phraseloom.text.scripts import is_unspaced
 from phraseloom.translate.models import Models
 from phraseloom.translate.read.sources import Piece, counts_in
-from phraseloom.translate.read.terms import TermMatch
+from phraseloom.translate.read.terms import TermMatch, terms_within
 
 _is_camel_case = regex.compile(r"\p{Lu}*+\p{Ll}++\p{Lu}\p{L}*+").fullmatch
 
@@ -20,20 +20,16 @@ class Query(NamedTuple):
     terms: Sequence[TermMatch]  # the spans whose translation is given
     ordered: Sequence[int]  # the tokens that keep their order
     zones: Sequence[tuple[int, int]]  # the spans whose translations stay together
-    piece: Piece | None  # the sentence that it is, or is a repair of; None for a fragment
+    piece: Piece  # the sentence that it is, or is a repair of
+    drafts: Sequence[Linked] = ()  # a pretrained model's translations of that sentence, best first
 
     def is_name(self, at: int) -> bool:
         """Whether the token has a capital that its place does not explain. If it is unknown, it is copied."""
         return self.tokens[at] != self.tokens[at].lower() and (at > 0 or self.tokens[at].isupper())
 
 
-def query_of(piece: Piece, terms: Sequence[TermMatch], models: Models) -> Query:
-    """`terms` are those of the piece's whole source, in order."""
-    inside = [
-        term._replace(start=term.start - piece.start, end=term.end - piece.start)
-        for term in terms[slice(*(bisect_left(terms, (at,)) for at in (piece.start, piece.end)))]
-        if term.end <= piece.end
-    ]
+def query_of(piece: Piece, models: Models) -> Query:
+    inside = terms_within(piece.terms, piece.start, piece.end)
     if copies := _copies(piece, models):
         taken = {at for term in inside for at in range(term.start, term.end)}
         inside += [TermMatch(at, at + 1, [[piece.typed[at]]], False) for at in copies if at not in taken]

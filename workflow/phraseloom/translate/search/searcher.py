@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +11,11 @@ import numpy as np
 from phraseloom.arrays import Floats
 from phraseloom.decode.batch import Batch, Forced, Origin
 from phraseloom.decode.choices import BatchSpan, with_choices, with_lists
-from phraseloom.decode.features import REPAIR, UNEXPLAINED, Weights
+from phraseloom.decode.features import DRAFTED, LETTERS, REPAIR, UNEXPLAINED, Weights
 from phraseloom.decode.hypotheses import Hypotheses, Hypothesis
 from phraseloom.decode.widen import widened
 from phraseloom.ids.vocabulary import Text
+from phraseloom.memory.links import Linked
 from phraseloom.text.casing import SENTENCE_ENDS
 from phraseloom.text.marks import is_word
 from phraseloom.translate.models import Models
@@ -22,6 +24,7 @@ from phraseloom.translate.read.tasks import Task
 from phraseloom.translate.read.terms import TermMatch
 from phraseloom.translate.search import competing
 from phraseloom.translate.search.competing import Repair
+from phraseloom.translate.search.drafts import linked_drafts, shortlist, with_drafts_marked
 from phraseloom.translate.search.options import SOURCES
 from phraseloom.translate.search.options.scoring import offer_features
 from phraseloom.translate.search.options.source import Offer, OptionSource, Tokens
@@ -35,7 +38,8 @@ class Prepared(NamedTuple):
     batch: Batch
     repairs: list[Repair]
     repair_batch: Batch | None  # a sentence for each repair
-    proposals: list[list[str]] | None  # the proposer's translations of each sentence
+    queries: list[Query]
+    proposals: list[list[str]] | None  # the networks' translations of each sentence
 
 
 class Searcher:
@@ -46,14 +50,17 @@ class Searcher:
         self.decoder = replace(models.decoder, extras=[*models.decoder.extras, *added])
         self._repairer = Repairer(models) if models.memory and models.memory.store else None
         self.layout = self.decoder.layout.extended(REPAIR if self._repairer else ())  # what is tuned
-        self.list_layout = self.layout.extended(UNEXPLAINED if models.proposer else ())  # what `decode` gives
+        added = [*UNEXPLAINED * models.has_proposals, *(DRAFTED, LETTERS) * models.drafts_compete]
+        self.list_layout = self.layout.extended(added)  # what `decode` gives
 
     def prepare(self, tasks: Sequence[Task]) -> Prepared:
         queries: list[Query] = []
         repairs: list[Repair] = []
         repair_queries: list[Query] = []
+        pieces = [piece for task in tasks for piece in task.pieces]
+        drafts = linked_drafts(pieces, self.models) if self.models.pretrained else repeat([])
         for task in tasks:
-            own = [query_of(piece, task.terms, self.models) for piece in task.pieces]
+            own = [self._drafted(query_of(one, self.models), next(drafts)) for one in task.pieces]
             if self._repairer and len(own) == 1:
                 repairs += (found := self._repairer(task, len(queries)))
                 repair_queries += [repair.query(own[0]) for repair in found]
@@ -62,8 +69,10 @@ class Searcher:
         if repairs:
             repair_batch = self._batch(repair_queries)
             competing.trust_kept_words(repair_batch, self.decoder.language_model)
-        pieces = [piece for task in tasks for piece in task.pieces]
-        return Prepared(batch, repairs, repair_batch, self._proposals(pieces))
+        return Prepared(batch, repairs, repair_batch, queries, self._proposals(pieces, queries))
+
+    def _drafted(self, query: Query, drafts: Sequence[Linked]) -> Query:
+        return query._replace(drafts=[one for one in drafts if self.models.polarity.is_kept(*one[:2])])
 
     def decode(self, prepared: Prepared, weights: Floats, size: int = 1, threads: int = 1) -> Hypotheses:
         """A list for each piece: the decoder's `size` best, any repaired matches, and any proposals.
@@ -77,11 +86,15 @@ class Searcher:
         else:
             found = widened(self.decoder, best, prepared.proposals, own_weights)
         found = found.widened_to(self.list_layout)
-        if not prepared.repair_batch:
-            return found
-        best = self.decoder.decode(prepared.repair_batch, own_weights, min(size, competing.VARIANTS), threads)
-        found = competing.with_repairs(found, Hypotheses.of(best), prepared.repairs)
-        return found.ranked(self.layout.named(weights)) if prepared.proposals is None else found
+        competes = self.models.drafts_compete and bool(prepared.queries)
+        if competes:
+            found = with_drafts_marked(found, np.diff(best.lists).tolist(), prepared.queries)
+        if prepared.repair_batch:
+            variants = min(size, competing.VARIANTS)
+            best = self.decoder.decode(prepared.repair_batch, own_weights, variants, threads)
+            found = competing.with_repairs(found, Hypotheses.of(best), prepared.repairs)
+            found = found.ranked(self.layout.named(weights)) if prepared.proposals is None else found
+        return shortlist(found, self.layout.named(weights), size) if competes else found
 
     def between_marks(self, task: Task, weights: Weights) -> tuple[Hypothesis, Hypotheses]:
         """Translate each stretch between two marks alone. Returns the whole, and the stretches' own."""
@@ -89,7 +102,7 @@ class Searcher:
         copies = [TermMatch(at, at + 1, [[source.tokens[at]]], False) for at in anchors]
         terms = sorted([*copies, *(term for term in task.terms if term.start not in anchors)])
         pieces = pieces_of(source, self.models.pipeline, mark_edges(source))
-        batch = self._batch([query_of(piece, terms, self.models)._replace(piece=None) for piece in pieces])
+        batch = self._batch([query_of(piece._replace(terms=terms), self.models) for piece in pieces])
         found = Hypotheses.of(self.decoder.decode(batch, self.decoder.layout.vector(weights)))
         return Hypothesis.joined([found[n] for n in range(len(pieces))], [p.start for p in pieces]), found
 
@@ -138,15 +151,19 @@ class Searcher:
         ours, theirs = (list(filter(None, map(protected, s))) for s in (phrase, offer.target))
         return ours == theirs and not any(term.start < end and start < term.end for term in query.terms)
 
-    def _proposals(self, pieces: Sequence[Piece]) -> list[list[str]] | None:
-        if not self.models.proposer:
+    def _proposals(self, pieces: Sequence[Piece], queries: Sequence[Query]) -> list[list[str]] | None:
+        models = self.models
+        if not models.has_proposals:
             return None
-        proposals = self.models.proposer.propose(pieces) if pieces else []
-        if not self.models.pipeline.parses_markup:
-            return proposals
+        proposals = models.proposer.propose(pieces) if models.proposer and pieces else [[]] * len(pieces)
         return [
-            [line for line in lines if self._is_faithful(piece.tokens, line.split(" "))]
-            for piece, lines in zip(pieces, proposals, strict=True)
+            [
+                line
+                for line in lines
+                if not models.pipeline.parses_markup or self._is_faithful(query.tokens, line.split(" "))
+            ]
+            + [" ".join(draft.target) for draft in query.drafts if models.drafts_compete]
+            for query, lines in zip(queries, proposals, strict=True)
         ]
 
     def _is_faithful(self, source: Sequence[str], target: Sequence[str]) -> bool:

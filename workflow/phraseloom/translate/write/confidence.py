@@ -11,6 +11,7 @@ from phraseloom.decode.batch import Origin
 from phraseloom.decode.dictionary import Dictionary
 from phraseloom.decode.features import (
     DISTORTION,
+    DRAFTED,
     LANGUAGE_MODEL,
     PHRASE_PENALTY,
     TRANSLATION,
@@ -18,6 +19,7 @@ from phraseloom.decode.features import (
     Weights,
 )
 from phraseloom.decode.hypotheses import Hypothesis
+from phraseloom.pretrained.settings import PRETRAINED
 from phraseloom.text.marks import is_word
 from phraseloom.translate.read.tasks import Task
 
@@ -66,6 +68,11 @@ def quality_features(
             for n, (name, value) in enumerate(zip(dictionary.score_names, features[TRANSLATION], strict=True))
             if name in USUAL_SCORES
         },
+        **(
+            {"model": exp(features[PRETRAINED][0] / length), "drafted": min(features[DRAFTED][0], 1)}
+            if DRAFTED in features
+            else {}
+        ),
     }
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from phraseloom.arrays import Floats
 from phraseloom.decode.batch import Origin
-from phraseloom.decode.features import Layout
+from phraseloom.decode.features import DRAFTED, Layout
 from phraseloom.decode.hypotheses import Hypotheses, Hypothesis
 from phraseloom.memory.matches import Match
 from phraseloom.text.marks import is_word
@@ -81,14 +81,15 @@ class Finisher:
         models, source = self.models, task.source
         origins = {step.origin for step in found.steps}
         skips_words = sum(step.end - step.start for step in found.steps) < len(source.tokens)
-        is_repair = Origin.MEMORY in origins or (skips_words and not models.proposer)
+        is_repair = Origin.MEMORY in origins or (skips_words and not models.has_proposals)
         is_networks = not is_repair and (Origin.NETWORK in origins or skips_words)
         tokens = shown(found.tokens, placement.slots, source)
-        quality = quality_features(task, found, self.layout.named(features), models.dictionary)
+        named = self.layout.named(features)
+        quality = quality_features(task, found, named, models.dictionary)
         words = shown(source.tokens, {at: at for at in source.parsed.slots}, source) if self.explain else []
         missing = [flags.TERM] if missing_terms(task.terms, found.tokens, models.pipeline) else []
         return Translation(
-            write(source, found, placement, models.pipeline),
+            write(source, found, placement, models.pipeline, has_seams=not any(named.get(DRAFTED, ()))),
             tokens,
             float(score),
             features,

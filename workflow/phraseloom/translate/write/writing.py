@@ -103,8 +103,12 @@ def _hyphens_after_counts(source: Source, found: Hypothesis) -> set[int]:
     }
 
 
-def write(source: Source, found: Hypothesis, placement: Placement, pipeline: TextPipeline) -> str:
-    seams = _seams(found) | _hyphens_after_counts(source, found) if pipeline.parses_markup else set()
+def write(
+    source: Source, found: Hypothesis, placement: Placement, pipeline: TextPipeline, has_seams: bool = True
+) -> str:
+    """A pretrained model's own sentence has no seams to mend: its `vous vous` is meant."""
+    mends = has_seams and pipeline.parses_markup
+    seams = _seams(found) | _hyphens_after_counts(source, found) if mends else set()
     if seams and not _seams(Hypothesis(source.tokens, [])):
         seams -= {at for start, end in placement.pairs for at in (start, end - 1)}
         found = found._replace(tokens=["" if at in seams else token for at, token in enumerate(found.tokens)])

@@ -1,0 +1,148 @@
+"""A pretrained model among a system's sentence models. It reads and writes plain text, not our tokens."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property, reduce
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from phraseloom.arrays import Floats
+from phraseloom.pretrained.plain import CLOSE_MATCH, Plain, PlainModel, Request
+from phraseloom.text.casing import SENTENCE_ENDS
+from phraseloom.text.marks import touch
+from phraseloom.text.markup.stand_ins import PLACEHOLDER
+from phraseloom.text.pipeline import TextPipeline
+from phraseloom.text.scripts import width
+from phraseloom.translate.read.sources import Piece
+from phraseloom.translate.read.terms import terms_within
+from phraseloom.translate.sentence_models import SentenceModel
+
+SHORTEST, LONGEST, SLACK = (
+    0.65,
+    2.0,
+    20,
+)  # a draft's length beside the usual, with so many letters more in both
+_stutters = re.compile(r"(.{6,80})\1|(\w.{0,4})\2{3}", re.IGNORECASE).search
+
+
+class Draft(NamedTuple):
+    """A translation by the model."""
+
+    tokens: str  # joined by spaces
+    score: float
+    source: str  # these two are plain text, in which the same placeholder has the same name
+    target: str
+
+
+class _Reading(NamedTuple):
+    source: Plain  # with the glossary's translations in it
+    request: Request
+    text: str | None  # the source without them, for a `Draft`
+
+
+class Pretrained(SentenceModel):
+    """It is loaded when first needed."""
+
+    def __init__(self, folder: Path, pipeline: TextPipeline, threads: int = 1) -> None:
+        self.folder, self.pipeline, self.threads = folder, pipeline, threads
+        self.known: dict[str, list[Draft]] = {}  # the latest drafts, by `reading`
+
+    @cached_property
+    def _model(self) -> PlainModel:
+        from phraseloom.pretrained.model import load_model
+
+        return load_model(self.folder, self.threads)
+
+    def reading(self, piece: Piece) -> str:
+        """Nothing, if the memory answers it. Else three lines of tokens: its own, the same with the
+        glossary's translations in place of their terms, and the target of a close match.
+
+        An inflected term stays, since its translation would not show the plural or the tense.
+        """
+        if piece.is_answered or not piece.tokens:
+            return ""
+        hinted = piece.tokens
+        for term in reversed(terms_within(piece.terms, piece.start, piece.end)):
+            if not (term.inflected or "{" in "".join([*hinted[term.start : term.end], *term.forms[0]])):
+                hinted[term.start : term.end] = term.forms[0]
+        pair = piece.match.pair if piece.match and piece.match.similarity >= CLOSE_MATCH else None
+        match = self.pipeline.encode(pair.target, "target") if pair else []
+        return "\n".join(map(" ".join, (piece.tokens, hinted, match)))
+
+    def _read(self, reading: str) -> _Reading:
+        tokens, hinted, match = (line.split() for line in reading.split("\n"))
+        source = Plain(hinted, self.pipeline)
+        own = source if tokens == hinted else Plain(tokens, self.pipeline)
+        return _Reading(source, Request(source.text, source.target(match)), own.with_placeholders(own.text))
+
+    def drafts(self, readings: Sequence[str]) -> list[list[Draft]]:
+        """The sound translations of each, best first. They are remembered until there are others to make."""
+        if new := sorted(set(readings) - self.known.keys() - {""}):
+            found = self._translate(new)
+            found |= self._by_sentence([reading for reading in new if not found[reading]])
+            self.known = {one: self.known[one] for one in readings if one in self.known} | found
+        return [self.known.get(reading, []) for reading in readings]
+
+    def _translate(self, readings: Sequence[str]) -> dict[str, list[Draft]]:
+        read, found = list(map(self._read, readings)), {}
+        for reading, one, texts in zip(
+            readings, read, self._model.translate([r.request for r in read]), strict=True
+        ):
+            drafts = filter(None, (self._draft(one, text, score) for text, score in texts.items()))
+            found[reading] = [
+                draft for draft in drafts if _count_sentences(draft) >= len(one.source.sentences)
+            ]
+        return found
+
+    def _by_sentence(self, readings: Sequence[str]) -> dict[str, list[Draft]]:
+        """A second try. A model that was trained on single sentences tends to skip one of several."""
+        read = {reading: one for reading in readings if (one := self._read(reading)).source.sentences[1:]}
+        if not (texts := sorted({text for one in read.values() for text in one.source.sentences})):
+            return {}
+        answers = zip(texts, self._model.translate(list(map(Request, texts))), strict=True)
+        best = {text: next(iter(some)) for text, some in answers if some}
+        whole = {reading: one for reading, one in read.items() if best.keys() >= set(one.source.sentences)}
+        joined = [reduce(_joined, map(best.__getitem__, one.source.sentences)) for one in whole.values()]
+        scores = self._model.score([one.request for one in whole.values()], joined).tolist()
+        drafts = map(self._draft, whole.values(), joined, scores)
+        return {reading: [draft] for reading, draft in zip(whole, drafts, strict=True) if draft}
+
+    def _draft(self, read: _Reading, text: str, score: float) -> Draft | None:
+        """None if it spoils a placeholder, repeats itself, or is far too short or long."""
+        pipeline, (source, _, ours) = self.pipeline, read
+        theirs = source.with_placeholders(text)
+        usual = width(source.text) * (pipeline.style.length_ratio if pipeline.style else 1)
+        if not (ours and theirs and SHORTEST < (width(text) + SLACK) / (usual + SLACK) < LONGEST):
+            return None
+        if _stutters(f"{text} ") and not _stutters(f"{source.text} "):
+            return None
+        _, parsed = pipeline.parse_pair(ours, theirs, numbered=False)
+        stand_ins = {f"{{{number}}}": one for number, one in enumerate(source.stand_ins.values())}
+        if sorted(slot.text for slot in parsed.slots.values()) != sorted(stand_ins):
+            return None
+        tokens = pipeline.truecase(parsed.tokens, "target")
+        for at, slot in parsed.slots.items():
+            tokens[at] = tokens[at].replace(PLACEHOLDER, stand_ins[slot.text])
+        return Draft(" ".join(tokens), score, ours, theirs)
+
+    def score(self, sources: Sequence[str], hypotheses: Sequence[str]) -> Floats:
+        """A draft has its score from the search that found it."""
+        scores = {
+            (one, draft.tokens): draft.score for one in sources for draft in self.known.get(one, [])[::-1]
+        }
+        pairs = list(zip(sources, hypotheses, strict=True))
+        if new := sorted(pair for pair in set(pairs) - scores.keys() if pair[0]):
+            read = [self._read(reading) for reading, _ in new]
+            targets = [one.source.target(line.split()) for one, (_, line) in zip(read, new, strict=True)]
+            scores |= zip(new, self._model.score([one.request for one in read], targets), strict=True)
+        return np.array([scores.get(pair, 0) for pair in pairs], np.float32)
+
+
+def _count_sentences(draft: Draft) -> int:
+    return 1 + sum(token in SENTENCE_ENDS for token in draft.tokens.split(" ")[:-1])
+
+
+def _joined(left: str, right: str) -> str:
+    return left + ("" if touch(left[-1], right[0]) else " ") + right
