@@ -6,4 +6,4 @@ corpus:
   test: ../shared/data/releases/de/test
 output: results/pretrained
 pretrained: {model: google-t5/t5-small}
-systems: [baseline, pretrained, best]
+systems: [baseline, pretrained]

@@ -2364,7 +2364,7 @@ properties:
         maximum: 10000000
       batch_symbols:
         type: integer
-        default: 450
+        default: 400
         description: Target subwords in an update.
         minimum: 1
         maximum: 1000000

@@ -16,7 +16,7 @@ from phraseloom.pretrained.plain import Request
 from phraseloom.pretrained.subwords import LONGEST, PIECES, TOKENIZER, Cutter, Subwords, batches
 from phraseloom.progress import Progress, log
 
-BATCH_SUBWORDS = 600
+BATCH_SUBWORDS = 400
 GROWTH, SLACK = 3, 10  # a translation is cut short at so many times its source's subwords, and so many more
 
 

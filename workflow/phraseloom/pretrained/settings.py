@@ -18,7 +18,7 @@ class PretrainedSettings(Checked):
     fine_tune: bool = setting(True, "Train the model further on the corpus.")
     epochs: int = setting(4, "Passes over the corpus, in fine-tuning.", minimum=1, maximum=1_000)
     max_steps: int = setting(1_000, "Most updates, however large the corpus.", minimum=1, maximum=10_000_000)
-    batch_symbols: int = setting(450, "Target subwords in an update.", minimum=1, maximum=1_000_000)
+    batch_symbols: int = setting(400, "Target subwords in an update.", minimum=1, maximum=1_000_000)
     learning_rate: float | None = setting(
         None,
         "The highest rate, relative to the size of a tensor's weights. By default 0.006 for T5, else 0.001.",

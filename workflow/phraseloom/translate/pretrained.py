@@ -24,7 +24,7 @@ SHORTEST, LONGEST, SLACK = (
     2.0,
     20,
 )  # a draft's length beside the usual, with so many letters more in both
-_stutters = re.compile(r"(.{6,80})\1|(\w.{0,4})\2{3}", re.IGNORECASE).search
+_stutters = re.compile(r"(.{8,80})\1|(\w.{0,4})\2{3}", re.IGNORECASE).search
 
 
 class Draft(NamedTuple):

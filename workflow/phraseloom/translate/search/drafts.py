@@ -18,6 +18,7 @@ from phraseloom.translate.read.sources import Piece
 from phraseloom.translate.search.queries import Query
 
 LOST_WORDS, LOST_SHARE = 3, 0.25  # of a source's content words, when a draft has dropped a clause
+SOMETIMES = 0.03  # the share of a word's translations that are negated, if a draft may negate it
 
 
 def slot_places(piece: Piece, draft: Linked) -> list[int]:
@@ -28,8 +29,14 @@ def slot_places(piece: Piece, draft: Linked) -> list[int]:
     ]
 
 
-def _is_sound(piece: Piece, draft: Linked, language: str) -> bool:
-    """Whether placeholders such as `%s` keep their order, and no clause is missing."""
+def _is_sound(piece: Piece, draft: Linked, models: Models) -> bool:
+    """Whether placeholders such as `%s` keep their order, and no clause or negation is lost or added.
+
+    A model rephrases more freely than the table: `failed to find` may become `nicht gefunden`.
+    """
+    polarity, language = models.polarity, models.pipeline.source
+    if polarity.adds(draft.source, draft.target, SOMETIMES) or polarity.loses(draft.source, draft.target):
+        return False
     ordered = [draft.links[at][:1] for at in piece.ordered()]
     words = [bool(draft.links[at]) for at, word in enumerate(piece.tokens) if is_content_word(word, language)]
     return ordered == sorted(ordered) and words.count(False) < max(LOST_WORDS, LOST_SHARE * len(words))
@@ -45,7 +52,7 @@ def linked_drafts(pieces: Sequence[Piece], models: Models) -> Iterator[list[Link
             linked, tokens = models.linker.link(Written(draft.source, draft.target)), draft.tokens.split(" ")
             if linked and (len(linked.source), len(linked.target)) == (len(piece.tokens), len(tokens)):
                 usable.append(Linked(piece.tokens, tokens, linked.links))
-        yield [draft for draft in usable if _is_sound(piece, draft, models.pipeline.source)]
+        yield [draft for draft in usable if _is_sound(piece, draft, models)]
 
 
 def _steps(draft: Linked) -> list[Step]:

@@ -15,7 +15,6 @@ from phraseloom.decode.features import DRAFTED, LETTERS, REPAIR, UNEXPLAINED, We
 from phraseloom.decode.hypotheses import Hypotheses, Hypothesis
 from phraseloom.decode.widen import widened
 from phraseloom.ids.vocabulary import Text
-from phraseloom.memory.links import Linked
 from phraseloom.text.casing import SENTENCE_ENDS
 from phraseloom.text.marks import is_word
 from phraseloom.translate.models import Models
@@ -60,7 +59,7 @@ class Searcher:
         pieces = [piece for task in tasks for piece in task.pieces]
         drafts = linked_drafts(pieces, self.models) if self.models.pretrained else repeat([])
         for task in tasks:
-            own = [self._drafted(query_of(one, self.models), next(drafts)) for one in task.pieces]
+            own = [query_of(one, self.models)._replace(drafts=next(drafts)) for one in task.pieces]
             if self._repairer and len(own) == 1:
                 repairs += (found := self._repairer(task, len(queries)))
                 repair_queries += [repair.query(own[0]) for repair in found]
@@ -70,9 +69,6 @@ class Searcher:
             repair_batch = self._batch(repair_queries)
             competing.trust_kept_words(repair_batch, self.decoder.language_model)
         return Prepared(batch, repairs, repair_batch, queries, self._proposals(pieces, queries))
-
-    def _drafted(self, query: Query, drafts: Sequence[Linked]) -> Query:
-        return query._replace(drafts=[one for one in drafts if self.models.polarity.is_kept(*one[:2])])
 
     def decode(self, prepared: Prepared, weights: Floats, size: int = 1, threads: int = 1) -> Hypotheses:
         """A list for each piece: the decoder's `size` best, any repaired matches, and any proposals.
