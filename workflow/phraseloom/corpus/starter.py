@@ -10,6 +10,7 @@ import yaml
 from phraseloom.corpus.apps import APPS, count_pairs, packages
 from phraseloom.corpus.diagnosis import watch
 from phraseloom.corpus.holdout import MIN_SOURCES
+from phraseloom.corpus.model_choice import model_to_try
 from phraseloom.errors import UserError
 from phraseloom.files import write_text
 from phraseloom.formats.base import NoPairs, Request, describe_counts
@@ -36,7 +37,12 @@ corpus:
 output: results
 preset: cpu  # demo (quick) | cpu | gpu | paper
 systems: [baseline, rnn, best]  # best is the one to use; baseline alone takes a minute or two
+{pretrained}\
 seed: 1
+"""
+_PRETRAINED = """\
+# For better grammar, fine-tune a pretrained model. Add `pretrained` to `systems`, and uncomment this:
+# pretrained: {{model: {model}}}  # {note}
 """
 
 
@@ -112,6 +118,7 @@ def write_config(
         background=f"  background: {APPS}  # {outside:,} pairs of open-source applications, fetched once\n"
         * bool(outside),
         tokenized=_flow(tokenized),
+        pretrained="" if tokenized else _PRETRAINED.format(**model_to_try(source, target)._asdict()),
         read=f"\nread: {_flow(changed)}\n" if changed else "",
     )
     write_text(output, text)
