@@ -2352,7 +2352,7 @@ properties:
         description: Train the model further on the corpus.
       epochs:
         type: integer
-        default: 4
+        default: 5
         description: Passes over the corpus, in fine-tuning.
         minimum: 1
         maximum: 1000
@@ -2379,7 +2379,7 @@ properties:
         maximum: 1
       dropout:
         type: number
-        default: 0.05
+        default: 0.1
         description: Dropout in fine-tuning.
         minimum: 0
         exclusiveMaximum: 1

@@ -101,10 +101,11 @@ class _Run:
         before = curve["points"][-1]["epoch"] if old else 0
         passes *= len(new) / len(new + old)
         points = [*curve["points"], *(p | {"epoch": before + passes * p["epoch"]} for p in history.points)]
+        loss = tuner.settle()
         return network, curve | {
+            "last_loss": loss,
             "points": points,
-            "valid_log_likelihood": -points[-1]["valid_loss"]
-            * np.mean([len(r.target) - 1 for r in held_rows]),
+            "valid_log_likelihood": -loss * np.mean([len(r.target) - 1 for r in held_rows]),
             "seconds": curve["seconds"] + history.seconds,
             "parameters": sum(weight.numel() for weight in network.module.parameters()),
             "device": hardware.name,
@@ -113,7 +114,7 @@ class _Run:
 
 def _store(model: Path, network: PretrainedNetwork, curve: Curve, folder: Path) -> None:
     """The fine-tuned network, unless the `model` as it came is better."""
-    first, last = curve["first_loss"], curve["points"][-1]["valid_loss"]
+    first, last = curve["first_loss"], curve["last_loss"]
     log.info("Fine-tuned in %s: held-out loss %.3f, from %.3f.", duration(curve["seconds"]), last, first)
     if last < first:
         _copy(data_files(model), folder)

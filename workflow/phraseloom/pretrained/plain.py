@@ -34,7 +34,8 @@ class PlainModel(Protocol):
     def score(self, requests: Sequence[Request], targets: Sequence[str]) -> Floats: ...
 
 
-def _starts(tokens: Sequence[str], side: str, pipeline: TextPipeline) -> list[int]:
+def starts(tokens: Sequence[str], side: str, pipeline: TextPipeline) -> list[int]:
+    """The places of the words that open a sentence."""
     casers = pipeline.truecasers
     return casers[SIDES.index(side)].starts(tokens) if casers else sentence_starts(tokens)
 
@@ -42,7 +43,7 @@ def _starts(tokens: Sequence[str], side: str, pipeline: TextPipeline) -> list[in
 def _text(tokens: Sequence[str], side: str, pipeline: TextPipeline) -> str:
     """Truecased tokens, with a capital at the start of each sentence again."""
     written = list(tokens)
-    for at in _starts(tokens, side, pipeline):
+    for at in starts(tokens, side, pipeline):
         written[at] = capitalize(written[at], getattr(pipeline, side))
     return pipeline.join(written, side)
 
@@ -56,7 +57,7 @@ class Plain:
         while re.search(rf"{self._letter}\d", text):
             self._letter += "Y"
         self.text = STAND_IN.sub(self._new_alias, text)
-        ends = [at for at in _starts(tokens, "source", pipeline) if at and tokens[at - 1] in SENTENCE_ENDS]
+        ends = [at for at in starts(tokens, "source", pipeline) if at and tokens[at - 1] in SENTENCE_ENDS]
         aliases = iter(self.stand_ins)
         self.sentences = [
             STAND_IN.sub(lambda _: next(aliases), _text(tokens[start:end], "source", pipeline))

@@ -16,7 +16,7 @@ class PretrainedSettings(Checked):
     source_code: str = setting("", "The model's code for the source language, if it is not found by itself.")
     target_code: str = setting("", "Likewise for the target language, such as arb_Arab or >>por<<.")
     fine_tune: bool = setting(True, "Train the model further on the corpus.")
-    epochs: int = setting(4, "Passes over the corpus, in fine-tuning.", minimum=1, maximum=1_000)
+    epochs: int = setting(5, "Passes over the corpus, in fine-tuning.", minimum=1, maximum=1_000)
     max_steps: int = setting(1_000, "Most updates, however large the corpus.", minimum=1, maximum=10_000_000)
     batch_symbols: int = setting(400, "Target subwords in an update.", minimum=1, maximum=1_000_000)
     learning_rate: float | None = setting(
@@ -25,7 +25,7 @@ class PretrainedSettings(Checked):
         exclusiveMinimum=0,
         maximum=1,
     )
-    dropout: float = setting(0.05, "Dropout in fine-tuning.", minimum=0, exclusiveMaximum=1)
+    dropout: float = setting(0.1, "Dropout in fine-tuning.", minimum=0, exclusiveMaximum=1)
     translations: int = setting(2, "The model's translations of each sentence.", minimum=1, maximum=100)
     rerank_size: int = setting(
         1,

@@ -22,6 +22,7 @@ from phraseloom.progress import Progress
 IGNORED = -100  # the label of padding
 WARM_UP = 0.05  # share of the steps over which the rate rises
 SMALLEST_SCALE = 0.01  # so that weights that are all zero can still move
+WAY_BACK = 0.25
 ROUNDS = 12  # each ends in a validation and a checkpoint
 
 
@@ -104,6 +105,7 @@ class FineTuner:
             {"params": [one], "scale": max(one.data.square().mean().sqrt().item(), SMALLEST_SCALE)}
             for one in self.weights
         ]
+        self._first = [one.detach().to("cpu", copy=True) for one in self.weights]
         self.optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0, fused=True)
 
     def _step(self, batch: Batch, size: float, rate: float) -> float:
@@ -147,3 +149,12 @@ class FineTuner:
             history.points.append(point)
             saved.save(self.weights, self.optimiser, history)
         return history
+
+    def settle(self) -> float:
+        """Go part of the way back to the first weights (Wortsman et al. 2022), and give the held-out loss.
+
+        The last passes learn the corpus by heart, at the cost of words that it lacks. This wins some back.
+        """
+        for weight, first in zip(self.weights, self._first, strict=True):
+            weight.data.lerp_(first.to(weight.device), WAY_BACK)
+        return held_out_loss(self.network, self.held_out, self.hardware)

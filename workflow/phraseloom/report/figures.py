@@ -43,6 +43,9 @@ def learning(results: Results) -> Drawing:
             axes.plot(epochs, [point[key] for point in points], ".-", color=colour, label=label)
         if "first_loss" in model.curve:
             axes.axhline(model.curve["first_loss"], color=BLUE, linestyle=":", label="held out, as it came")
+            axes.plot(
+                epochs[-1], model.curve["last_loss"], "o", color=ORANGE, label="held out, mixed with that"
+            )
         axes.set(title=name, xlabel="Passes over the data", ylabel="Nats per symbol")
     panels[0].legend()
     return finish(figure)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from phraseloom.arrays import Floats
-from phraseloom.pretrained.plain import CLOSE_MATCH, Plain, PlainModel, Request
+from phraseloom.pretrained.plain import CLOSE_MATCH, Plain, PlainModel, Request, starts
 from phraseloom.text.casing import SENTENCE_ENDS
 from phraseloom.text.marks import touch
 from phraseloom.text.markup.stand_ins import PLACEHOLDER
@@ -63,13 +63,16 @@ class Pretrained(SentenceModel):
         """
         if piece.is_answered or not piece.tokens:
             return ""
-        hinted = piece.tokens
+        tokens = [
+            one if one.islower() else usual for one, usual in zip(piece.typed, piece.tokens, strict=True)
+        ]
+        hinted = list(tokens)
         for term in reversed(terms_within(piece.terms, piece.start, piece.end)):
             if not (term.inflected or "{" in "".join([*hinted[term.start : term.end], *term.forms[0]])):
                 hinted[term.start : term.end] = term.forms[0]
         pair = piece.match.pair if piece.match and piece.match.similarity >= CLOSE_MATCH else None
         match = self.pipeline.encode(pair.target, "target") if pair else []
-        return "\n".join(map(" ".join, (piece.tokens, hinted, match)))
+        return "\n".join(map(" ".join, (tokens, hinted, match)))
 
     def _read(self, reading: str) -> _Reading:
         tokens, hinted, match = (line.split() for line in reading.split("\n"))
@@ -122,7 +125,9 @@ class Pretrained(SentenceModel):
         stand_ins = {f"{{{number}}}": one for number, one in enumerate(source.stand_ins.values())}
         if sorted(slot.text for slot in parsed.slots.values()) != sorted(stand_ins):
             return None
-        tokens = pipeline.truecase(parsed.tokens, "target")
+        tokens, truecased = parsed.tokens, pipeline.truecase(parsed.tokens, "target")
+        for at in starts(tokens, "target", pipeline):  # elsewhere the model knows case better than the corpus
+            tokens[at] = truecased[at]
         for at, slot in parsed.slots.items():
             tokens[at] = tokens[at].replace(PLACEHOLDER, stand_ins[slot.text])
         return Draft(" ".join(tokens), score, ours, theirs)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -49,10 +50,18 @@ def make_pool(lists: Ints, features: Floats, statistics: Ints) -> Pool:
 
 
 def fit(
-    pool: Pool, weights: Floats, random: np.random.Generator, settings: TuneSettings, threads: int
+    pool: Pool,
+    weights: Floats,
+    random: np.random.Generator,
+    settings: TuneSettings,
+    threads: int,
+    priors: Floats | None = None,
 ) -> tuple[Floats, float]:
-    """Better weights for the pool, and the score that they reach in it."""
-    tunable = OPTIMIZERS[settings.optimizer](pool, np.delete(weights, UNKNOWN_AT), random, settings, threads)
+    """Better weights for the pool, and the score that they reach in it. Only minimum risk has `priors`."""
+    optimizer = OPTIMIZERS[settings.optimizer]
+    if priors is not None and optimizer is minimum_risk:
+        optimizer = partial(minimum_risk, priors=np.delete(priors, UNKNOWN_AT))
+    tunable = optimizer(pool, np.delete(weights, UNKNOWN_AT), random, settings, threads)
     return np.insert(tunable, UNKNOWN_AT, weights[UNKNOWN_AT]), pool_score(pool, tunable)
 
 

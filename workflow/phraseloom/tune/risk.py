@@ -62,9 +62,17 @@ def risk(weights: Floats, features: Floats, pool: Pool) -> tuple[float, Floats]:
 
 
 def minimum_risk(
-    pool: Pool, weights: Floats, random: np.random.Generator, settings: TuneSettings, threads: int
+    pool: Pool,
+    weights: Floats,
+    random: np.random.Generator,
+    settings: TuneSettings,
+    threads: int,
+    priors: Floats | float = 1.0,
 ) -> Floats:
-    """The best weights by L-BFGS; `weights` themselves if no feature tells any hypotheses apart by BLEU."""
+    """The best weights by L-BFGS; `weights` themselves if no feature tells any hypotheses apart by BLEU.
+
+    `priors` say how large each weight may grow, beside the usual.
+    """
     from scipy.optimize import minimize
 
     features = pool.features.astype(float)
@@ -74,6 +82,7 @@ def minimum_risk(
     ]
     spread = features.std(axis=0)
     spread[spread < 1e-6] = np.inf
+    spread /= priors
     floats = pool._replace(statistics=pool.statistics.astype(float))
     options = {"maxiter": ITERATIONS, "gtol": 1e-7}
     found = minimize(

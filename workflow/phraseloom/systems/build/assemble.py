@@ -1,7 +1,7 @@
 """Making a system's folder from its tuning runs: rerank, translate the sets, and keep the best run."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -21,10 +21,12 @@ from phraseloom.corpus.folder import (
     set_names,
     tuning_set,
 )
+from phraseloom.decode.features import LETTERS, Layout
 from phraseloom.decode.hypotheses import Hypotheses
 from phraseloom.files import PathLike, atomic, write_record, write_text
 from phraseloom.ids.vocabulary import Text
 from phraseloom.phrases.table import open_table
+from phraseloom.pretrained.settings import PRETRAINED
 from phraseloom.results import RUNS_FILE, RUNS_KIND, RUNS_VERSION
 from phraseloom.systems.build.details import describe, write_details
 from phraseloom.systems.build.lists import read_lists
@@ -42,6 +44,7 @@ from phraseloom.tune.metric import quality
 from phraseloom.tune.settings import TuneSettings
 
 T = TypeVar("T")
+TRUSTED, DOUBTED = 4.0, 0.25  # as priors of `minimum_risk`
 
 
 class _Outcome(NamedTuple):
@@ -82,8 +85,11 @@ class _Assembly:
         models, weights = self.engine.models, dev.layout.vector(run["weights"])
         if len(dev.features):
             pool = make_pool(dev.lists, dev.features, references.statistics(dev.text, dev.lists))
+            priors = _priors(dev.layout, models.rerankers) if models.drafts_compete else None
             settings = replace(self.settings, optimizer=self.settings.reranking)
-            weights, _ = fit(pool, weights, np.random.default_rng(run["seed"]), settings, self.engine.threads)
+            weights, _ = fit(
+                pool, weights, np.random.default_rng(run["seed"]), settings, self.engine.threads, priors
+            )
         named, prunes = dev.layout.named(weights), models.proposer and models.decoder.settings.cuts
         return Tuning(run["weights"], named, fit_thresholds(dev, named, models.rerankers) if prunes else ())
 
@@ -94,6 +100,16 @@ class _Assembly:
                 rows.append(one.quality_features)
                 qualities.append(metric.sentence_score(one.text, list(filter(None, references))).score / 100)
         return Confidence.fit(rows, qualities) if rows else None
+
+
+def _priors(layout: Layout, rerankers: Iterable[str]) -> Floats:
+    """A fine-tuned model's score is the best judge. Given a small dev set, the decoder's many features would
+    fit its noise, and then put patched sentences before the model's.
+    """
+    priors = np.full(layout.width, DOUBTED)
+    priors[layout.places(*rerankers)] = 1
+    priors[layout.places(PRETRAINED, LETTERS)] = TRUSTED
+    return priors
 
 
 def _quality(chosen: Text, references: References) -> float:
