@@ -83,6 +83,7 @@ def advised(results):
             "X1 est vu de la loutre.",
             "%s est vu de la <b>loutre</b>.",
         ),
+        ("The dog sees.", "The dog sees.", "Voici le Chien qui voit.", None),
         ("{a} sees {b}.", "X1 sees X2.", "X2 est vu par X1.", "{b} est vu par {a}."),
         ("{a} sees {b}.", "X1 sees X2.", "X2 voit X1.", "{b} voit {a}."),
         ("{a} sees {b}.", "X1 sees X2.", "Oh, X1 a vu X2.", "Oh, {a} a vu {b}."),

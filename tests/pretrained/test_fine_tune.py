@@ -1,6 +1,7 @@
 import logging
 
 import pytest
+import safetensors.torch
 import torch
 
 from phraseloom.corpus.folder import CorpusFolder
@@ -103,6 +104,14 @@ def test_the_length_follows_the_corpus_up_to_a_limit(tuned):
         return read_curve(tuned.folder)["points"][-1]["step"]
 
     assert steps(PAIRS) > 1.7 * steps(PAIRS[50:]) > steps(PAIRS, max_steps=7) == 7
+
+
+def test_the_weights_end_a_quarter_of_the_way_back(tuned, monkeypatch):
+    mixed = safetensors.torch.load(tuned()[0])
+    monkeypatch.setattr(training, "WAY_BACK", 0)
+    last, first = map(safetensors.torch.load, (tuned(checkpoint="other")[0], tuned.original))
+    assert [name for name in first if first[name].equal(last[name])] == ["shared.weight"]
+    assert all(mixed[name].allclose(0.75 * last[name] + 0.25 * first[name], atol=1e-6) for name in first)
 
 
 def test_divergence_names_the_setting(tuned, monkeypatch):

@@ -9,7 +9,7 @@ from sacrebleu.metrics import BLEU
 from phraseloom.decode.features import Layout
 from phraseloom.ids.vocabulary import Text
 from phraseloom.tune.bleu import References, bleu
-from phraseloom.tune.loop import OPTIMIZERS, tune_decoder
+from phraseloom.tune.loop import OPTIMIZERS, fit, tune_decoder
 from phraseloom.tune.mert import line_search, make_axis
 from phraseloom.tune.pool import Pool, merge, pool_score
 from phraseloom.tune.risk import risk
@@ -64,6 +64,14 @@ def test_an_optimizer_finds_the_feature_that_tells_quality(name):
     ]
     assert pool_score(pool, found[0]) > pool_score(pool, truth) - 1 > pool_score(pool, start) + 10
     assert found[0].tolist() == found[1].tolist()
+
+
+def test_of_two_like_features_the_one_with_the_wider_prior_gets_the_weight():
+    pool = random_pool(1, count=100, size=10)
+    pool.features[:, 0] = pool.features[:, 1] = pool.statistics[:, :4].sum(axis=1)
+    priors = np.array([1, 4, 0.25, 1])  # the first is for the fixed weight of unknown words
+    weights, _ = fit(pool, np.ones(4), None, TuneSettings(optimizer="risk"), 1, priors)
+    assert weights[1] == pytest.approx(16**2 * weights[2], rel=0.01) and weights[1] > 0
 
 
 def test_merging_adds_only_what_is_new():

@@ -19,11 +19,8 @@ from phraseloom.translate.read.sources import Piece
 from phraseloom.translate.read.terms import terms_within
 from phraseloom.translate.sentence_models import SentenceModel
 
-SHORTEST, LONGEST, SLACK = (
-    0.65,
-    2.0,
-    20,
-)  # a draft's length beside the usual, with so many letters more in both
+SHORTEST, LONGEST = 0.65, 2.0  # a draft's length beside the usual
+SLACK = 20  # letters that are first added to both, since short texts vary more
 _stutters = re.compile(r"(.{8,80})\1|(\w.{0,4})\2{3}", re.IGNORECASE).search
 
 
@@ -90,9 +87,8 @@ class Pretrained(SentenceModel):
 
     def _translate(self, readings: Sequence[str]) -> dict[str, list[Draft]]:
         read, found = list(map(self._read, readings)), {}
-        for reading, one, texts in zip(
-            readings, read, self._model.translate([r.request for r in read]), strict=True
-        ):
+        answers = self._model.translate([one.request for one in read])
+        for reading, one, texts in zip(readings, read, answers, strict=True):
             drafts = filter(None, (self._draft(one, text, score) for text, score in texts.items()))
             found[reading] = [
                 draft for draft in drafts if _count_sentences(draft) >= len(one.source.sentences)

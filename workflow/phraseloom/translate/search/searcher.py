@@ -18,7 +18,7 @@ from phraseloom.ids.vocabulary import Text
 from phraseloom.text.casing import SENTENCE_ENDS
 from phraseloom.text.marks import is_word
 from phraseloom.translate.models import Models
-from phraseloom.translate.read.sources import Piece, mark_edges, pieces_of
+from phraseloom.translate.read.sources import mark_edges, pieces_of
 from phraseloom.translate.read.tasks import Task
 from phraseloom.translate.read.terms import TermMatch
 from phraseloom.translate.search import competing
@@ -68,7 +68,7 @@ class Searcher:
         if repairs:
             repair_batch = self._batch(repair_queries)
             competing.trust_kept_words(repair_batch, self.decoder.language_model)
-        return Prepared(batch, repairs, repair_batch, queries, self._proposals(pieces, queries))
+        return Prepared(batch, repairs, repair_batch, queries, self._proposals(queries))
 
     def decode(self, prepared: Prepared, weights: Floats, size: int = 1, threads: int = 1) -> Hypotheses:
         """A list for each piece: the decoder's `size` best, any repaired matches, and any proposals.
@@ -147,23 +147,23 @@ class Searcher:
         ours, theirs = (list(filter(None, map(protected, s))) for s in (phrase, offer.target))
         return ours == theirs and not any(term.start < end and start < term.end for term in query.terms)
 
-    def _proposals(self, pieces: Sequence[Piece], queries: Sequence[Query]) -> list[list[str]] | None:
+    def _proposals(self, queries: Sequence[Query]) -> list[list[str]] | None:
         models = self.models
         if not models.has_proposals:
             return None
-        proposals = models.proposer.propose(pieces) if models.proposer and pieces else [[]] * len(pieces)
-        return [
-            [
-                line
-                for line in lines
-                if not models.pipeline.parses_markup or self._is_faithful(query.tokens, line.split(" "))
-            ]
-            + [" ".join(draft.target) for draft in query.drafts if models.drafts_compete]
-            for query, lines in zip(queries, proposals, strict=True)
+        proposals = [
+            [" ".join(one.target) for one in query.drafts if models.drafts_compete] for query in queries
         ]
+        if models.proposer and queries:
+            proposed = models.proposer.propose([query.piece for query in queries])
+            for query, lines, own in zip(queries, proposed, proposals, strict=True):
+                own += (line for line in lines if self._is_faithful(query.tokens, line.split(" ")))
+        return proposals
 
     def _is_faithful(self, source: Sequence[str], target: Sequence[str]) -> bool:
         """A network may skip a negation, or a whole sentence of a paragraph, and still score well."""
+        if not self.models.pipeline.parses_markup:
+            return True
         is_whole = _sentence_ends(target) >= _sentence_ends(source) and (
             any(map(is_word, target)) or not any(map(is_word, source))
         )
