@@ -140,8 +140,25 @@ def test_the_model_is_shown_a_correction_and_the_glossary_at_once(advised):
     translator.translate(["Please quit %(title)s at once", "An otter eats otters"])
     assert set(translator.model.asked) == {
         Request("Please quit X1 at once", "Quittez donc X1!"),
-        Request("An castor eats otters"),
+        Request("An castor eats castors"),
     }
+
+
+def test_a_correction_gives_the_model_its_word_for_other_sentences(advised):
+    translator = advised({"The dog sees the castor.": ["Là, le chien voit le castor."]}, trusts=True)
+    translator.learn("A red bird follows the otter.", "Un oiseau rouge suit le castor.", save=False)
+    assert translator.translate("The dog sees the otter.") == "Là, le chien voit le castor."
+
+
+def test_a_term_takes_the_form_that_the_model_gives_it_but_a_name_does_not(advised):
+    answers = {
+        "The dog sees castors.": ["Là, il voit des castors."],
+        "The dog sees Weblate.": ["Là, il voit Weblates."],
+    }
+    translator = advised(answers, trusts=True, glossary={"otter": "castor", "Weblate": "Weblate"})
+    (plural,), (name,) = translator.nbest(["The dog sees otters.", "The dog sees Weblate."])
+    assert plural.text == "Là, il voit des castors." and "term" not in plural.flags
+    assert name.text.endswith("Weblate.")
 
 
 def test_a_draft_without_the_glossarys_term_is_not_used(advised):

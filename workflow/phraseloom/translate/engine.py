@@ -82,7 +82,8 @@ class Engine:
     ) -> list[list[Translation]]:
         """For each segment, up to `size` distinct translations, best first."""
         read = self.read(segments, alternatives=size > 1)
-        found = self.search(tasks := all_tasks(read), self.list_size(size))
+        self.searcher.add_hints(tasks := all_tasks(read))
+        found = self.search(tasks, self.list_size(size))
         pieces = [piece for task in tasks for piece in task.pieces]
         scorers = {name: partial(_score, one, pieces, found) for name, one in self.models.rerankers.items()}
         return list(self.finish(read, self.rerank(found, scorers, prune=size == 1), size, explain))

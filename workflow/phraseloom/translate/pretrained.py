@@ -16,7 +16,6 @@ from phraseloom.text.markup.stand_ins import PLACEHOLDER
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.scripts import width
 from phraseloom.translate.read.sources import Piece
-from phraseloom.translate.read.terms import terms_within
 from phraseloom.translate.sentence_models import SentenceModel
 
 SHORTEST, LONGEST = 0.65, 2.0  # a draft's length beside the usual
@@ -34,7 +33,7 @@ class Draft(NamedTuple):
 
 
 class _Reading(NamedTuple):
-    source: Plain  # with the glossary's translations in it
+    source: Plain  # with the hints in it
     request: Request
     text: str | None  # the source without them, for a `Draft`
 
@@ -53,10 +52,9 @@ class Pretrained(SentenceModel):
         return load_model(self.folder, self.threads)
 
     def reading(self, piece: Piece) -> str:
-        """Nothing, if the memory answers it. Else three lines of tokens: its own, the same with the
-        glossary's translations in place of their terms, and the target of a close match.
+        """Three lines of tokens: its own, the same with its hints, and the target of a close match.
 
-        An inflected term stays, since its translation would not show the plural or the tense.
+        It is empty if the memory answers the piece. Truecasing must not give the model's `png` capitals.
         """
         if piece.is_answered or not piece.tokens:
             return ""
@@ -64,9 +62,8 @@ class Pretrained(SentenceModel):
             one if one.islower() else usual for one, usual in zip(piece.typed, piece.tokens, strict=True)
         ]
         hinted = list(tokens)
-        for term in reversed(terms_within(piece.terms, piece.start, piece.end)):
-            if not (term.inflected or "{" in "".join([*hinted[term.start : term.end], *term.forms[0]])):
-                hinted[term.start : term.end] = term.forms[0]
+        for start, end, words in reversed(piece.hints):
+            hinted[start:end] = words
         pair = piece.match.pair if piece.match and piece.match.similarity >= CLOSE_MATCH else None
         match = self.pipeline.encode(pair.target, "target") if pair else []
         return "\n".join(map(" ".join, (tokens, hinted, match)))

@@ -41,6 +41,14 @@ class Source:
         return sorted([*self.parsed.slots, *brackets])
 
 
+class Hint(NamedTuple):
+    """The user's translation of a piece's tokens `start:end`. A pretrained model reads it in their place."""
+
+    start: int
+    end: int
+    tokens: Sequence[str]
+
+
 class Piece(NamedTuple):
     """A stretch of a source that is searched as one sentence."""
 
@@ -49,6 +57,7 @@ class Piece(NamedTuple):
     end: int
     match: Match | None = None  # the memory's nearest pair, if the piece is its whole source
     terms: Sequence[TermMatch] = ()  # the glossary's, in order, at their places in the source
+    hints: Sequence[Hint] = ()  # in order
     is_answered: bool = False  # by the memory, so that it is searched for alternatives only
 
     @property

@@ -22,6 +22,10 @@ def _start(word: str) -> str:
     return fold(word[: 4 * SHORTEST_STEM])[:SHORTEST_STEM]
 
 
+def _inflects_to(word: str, form: str, language: str) -> bool:
+    return are_forms(word, form, language) and len(form) >= len(word) - 1 and len(word) > SHORTEST_STEM
+
+
 class TermMatch(NamedTuple):
     """A term in a sentence."""
 
@@ -91,8 +95,7 @@ class Terms:
         recased = (
             word + form[len(word) :] if form.lower().startswith(word.lower()) else word[0] + form[1:]
             for form in forms
-            if are_forms(word, form, self.pipeline.target)
-            and (len(form) >= len(word) - 1 and len(word) > SHORTEST_STEM)
+            if _inflects_to(word, form, self.pipeline.target)
         )
         return list(dict.fromkeys([word, *recased]))
 
@@ -135,6 +138,23 @@ def terms_within(terms: Sequence[TermMatch], start: int, end: int) -> list[TermM
         for term in terms[slice(*(bisect_left(terms, (at,)) for at in (start, end)))]
         if term.end <= end
     ]
+
+
+def with_forms_in(
+    lines: Sequence[list[str]], term: TermMatch, source: Sequence[str], pipeline: TextPipeline
+) -> TermMatch:
+    """`term` with the inflected forms that some translations have of it. A name takes none."""
+    words, forms = term.forms[0], list(term.forms)
+    if list(map(pipeline.bare, words)) == list(map(pipeline.bare, source[term.start : term.end])):
+        return term
+    for form in (line[at : at + len(words)] for line in lines for at in range(len(line) - len(words) + 1)):
+        alike = (
+            one == other or _inflects_to(one, other, pipeline.target)
+            for one, other in zip(words, form, strict=True)
+        )
+        if form not in forms and all(alike):
+            forms.append(form)
+    return term._replace(forms=forms)
 
 
 def missing_terms(

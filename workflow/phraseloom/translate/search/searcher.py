@@ -24,7 +24,9 @@ from phraseloom.translate.read.terms import TermMatch
 from phraseloom.translate.search import competing
 from phraseloom.translate.search.competing import Repair
 from phraseloom.translate.search.drafts import linked_drafts, shortlist, with_drafts_marked
+from phraseloom.translate.search.hints import add_hints
 from phraseloom.translate.search.options import SOURCES
+from phraseloom.translate.search.options.learnt import LearntPhrases
 from phraseloom.translate.search.options.scoring import offer_features
 from phraseloom.translate.search.options.source import Offer, OptionSource, Tokens
 from phraseloom.translate.search.queries import Query, query_of
@@ -51,6 +53,15 @@ class Searcher:
         self.layout = self.decoder.layout.extended(REPAIR if self._repairer else ())  # what is tuned
         added = [*UNEXPLAINED * models.has_proposals, *(DRAFTED, LETTERS) * models.drafts_compete]
         self.list_layout = self.layout.extended(added)  # what `decode` gives
+
+    def add_hints(self, tasks: Sequence[Task]) -> None:
+        """For a pretrained model. Tuning and scoring need none: they have no glossary and no corrections."""
+        if self.models.pretrained:
+            add_hints(
+                tasks,
+                self.models,
+                next((one for one in self.sources if isinstance(one, LearntPhrases)), None),
+            )
 
     def prepare(self, tasks: Sequence[Task]) -> Prepared:
         queries: list[Query] = []

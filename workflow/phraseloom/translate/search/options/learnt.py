@@ -46,14 +46,17 @@ class LearntPhrases(OptionSource):
         for number, query in enumerate(queries):
             if not self._having and holding.keys().isdisjoint(query.tokens):
                 continue
-            words = tuple(map(normal_form, query.tokens))
-            for start, end in _spans(len(words)):
+            for start, end in _spans(len(query.tokens)):
                 if (source := tuple(query.tokens[start:end])) not in found:
-                    recent = self._having.get(words[start:end], ())[: -RECENT - 1 : -1]
-                    pairs = list(filter(self._corrections.stands, recent))
-                    found[source] = self._offers_from(pairs, source) or self._recalled(holding, source)
+                    found[source] = self.taught(source) or self._recalled(holding, source)
                 for offer in found[source]:
                     yield (number, start, end), offer
+
+    def taught(self, source: Tokens) -> list[Offer]:
+        """The translations of a phrase in the latest corrections that have it."""
+        self._index(self._memory.corrections)
+        recent = self._having.get(tuple(map(normal_form, source)), ())[: -RECENT - 1 : -1]
+        return self._offers_from(list(filter(self._corrections.stands, recent)), source)
 
     def _recalled(self, holding: Mapping[str, Sequence[Written]], source: Tokens) -> list[Offer]:
         """Offers from the stored pairs that hold an unknown word of `source`, with its capitals."""
