@@ -82,6 +82,15 @@ def test_a_placeholder_inside_a_mark_keeps_its_order(french, inner):
     assert text.index("rouge") < text.index("%d") < text.index("chien")
 
 
+@pytest.mark.parametrize(
+    ("start", "end"), [("%(link_start)s", "%(link_end)s"), ("{start_link}", "{end_link}")]
+)
+def test_an_address_does_not_swallow_the_placeholder_that_closes_its_link(french, start, end):
+    parsed = french.engine.models.pipeline.parse(f"Open {start}the dog https://a.org/b?c=d{end} now")
+    assert [slot.text for slot in parsed.slots.values()] == ["https://a.org/b?c=d"]
+    assert [pair[:2] for pair in parsed.pairs] == [(start, end)]
+
+
 def test_a_placeholder_inside_code_keeps_its_order(french_results):
     french = Translator(french_results)
     french.learn("`a` chases %d today", "%d fuit `a`", save=False)

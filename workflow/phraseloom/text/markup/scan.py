@@ -30,6 +30,7 @@ _trailing = regex.compile(TRAILING, regex.V1).search
 # Placeholders that stand for tags, such as %(link_start)s and {end_link}.
 _TAG_LIKE = re.compile(r"(?i)(?<![a-z])(?:(start|begin|open)|end|close)(?![a-z])")
 _NAMES_A_TAG = re.compile(r"(?i)(?<![a-z])(link|tag|bold|strong|em|span|a|b|url|anchor)(?![a-z])")
+_NAMED = re.compile(r"%\(\w+\)s|[$%]?\{+\w+\}")
 _BEFORE_SINGLE_QUOTE = '([{<>"“„«*_~—–/:=：，'
 
 
@@ -106,6 +107,11 @@ class Scan:
                 self._pair(mark, "`", opens=mark.kind == "link_open", closes=mark.kind == "link_close")
             case "named" if (found := _TAG_LIKE.search(written)) and _NAMES_A_TAG.search(written):
                 self._pair(mark, "placeholder", opens=bool(found[1]), closes=not found[1])
+            case "address":  # it ends before `%(link_end)s`, as it does before a tag
+                tags = (one for one in _NAMED.finditer(written) if _TAG_LIKE.search(one[0]))
+                if tag := next((one for one in tags if _NAMES_A_TAG.search(one[0])), None):
+                    mark.end = mark.start + tag.start()
+                self.marks.append(mark)
             case _:
                 self.marks.append(mark)
         return mark.end

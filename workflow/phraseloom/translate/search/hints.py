@@ -11,7 +11,7 @@ from phraseloom.translate.read.tasks import Task
 from phraseloom.translate.read.terms import missing_terms, terms_within, with_forms_in
 from phraseloom.translate.search.options.learnt import LearntPhrases
 
-LIKELY = 0.3  # the probability of a correction's word, and of one that the table has anyway
+LIKELY = 0.3  # the probability from which a correction's word is a hint
 
 
 def _glossary_hints(piece: Piece, language: str) -> Iterator[Hint]:
@@ -26,17 +26,15 @@ def _glossary_hints(piece: Piece, language: str) -> Iterator[Hint]:
 
 
 def _correction_hints(piece: Piece, learnt: LearntPhrases) -> Iterator[Hint]:
-    models = learnt.models
+    """Only for words that the corpus lacks. For others, a correction's links mislead more than they teach."""
+    pipeline, dictionary = learnt.models.pipeline, learnt.models.dictionary
     taken = {at - piece.start for term in piece.terms for at in range(term.start, term.end)}
     for at, word in enumerate(piece.tokens):
-        if at not in taken and is_content_word(word, models.pipeline.source):
-            for offer in learnt.taught((word,)):
-                new = {token.lower() for token in offer.target} - models.polarity.usual_words(word, LIKELY)
-                if (offer.probability or 0) >= LIKELY and any(
-                    is_content_word(one, models.pipeline.target) for one in new
-                ):
-                    yield Hint(at, at + 1, offer.target)
-                    break
+        if at not in taken and is_content_word(word, pipeline.source) and not dictionary([word]):
+            likely = (one.target for one in learnt.taught((word,)) if (one.probability or 0) >= LIKELY)
+            target = next(likely, ())
+            if any(is_content_word(token, pipeline.target) for token in target):
+                yield Hint(at, at + 1, target)
 
 
 def _hinted(piece: Piece, models: Models, learnt: LearntPhrases | None) -> Piece:
