@@ -17,6 +17,7 @@ from phraseloom.pretrained.subwords import LONGEST, PIECES, TOKENIZER, Cutter, S
 from phraseloom.progress import Progress, log
 
 BATCH_SUBWORDS = 400
+OVERHEAD = 6  # the memory that an item takes however short it is, in subwords
 GROWTH, SLACK = 3, 10  # a translation is cut short at so many times its source's subwords, and so many more
 
 
@@ -45,7 +46,7 @@ class ConvertedModel:
         self, work: Callable[[list[int]], Sequence[Any]], lengths: Sequence[int], name: str
     ) -> Iterator[tuple[int, Any]]:
         """The result of each item, after its number. A thread takes whole batches of like length."""
-        groups, progress = list(batches(lengths, BATCH_SUBWORDS)), Progress(name, len(lengths))
+        groups, progress = list(batches([one + OVERHEAD for one in lengths], BATCH_SUBWORDS)), Progress(name, len(lengths))
         with ThreadPoolExecutor(self.threads) as pool:
             for batch, results in zip(groups, pool.map(work, groups), strict=True):
                 progress.advance(len(batch))
