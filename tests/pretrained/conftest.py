@@ -91,6 +91,7 @@ def _mbart(transformers, folder, name="MBart50Tokenizer"):
 
 FAMILIES = {
     "t5": _t5,
+    "flan-t5": _t5,
     "marian": _marian,
     "marian-many": lambda *arguments: _marian(*arguments, codes=[">>fra<<", ">>spa<<"]),
     "m2m100": _m2m100,
@@ -109,6 +110,8 @@ def tiny_models(tmp_path_factory):
     for family, make in FAMILIES.items():
         folder = folders[family] = tmp_path_factory.mktemp(family)
         network = transformers.AutoModelForSeq2SeqLM.from_config(make(transformers, folder))
+        if family == "flan-t5":  # whose output layer is not its embeddings
+            network.lm_head.weight = torch.nn.Parameter(torch.randn_like(network.lm_head.weight))
         network.save_pretrained(folder)
         if family in PICKLED:
             (folder / "model.safetensors").unlink()

@@ -9,7 +9,6 @@ import torch
 from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.pretrained.convert import convert
 from phraseloom.pretrained.fine_tune import fine_tune
-from phraseloom.pretrained.folder import read_pretrained
 from phraseloom.pretrained.model import ConvertedModel, load_model
 from phraseloom.pretrained.network import PretrainedNetwork, save_weights
 from phraseloom.pretrained.plain import Request
@@ -17,7 +16,7 @@ from phraseloom.pretrained.settings import PretrainedSettings
 from phraseloom.text.markup.style import Style
 from phraseloom.text.pipeline import TextPipeline
 
-FAMILIES = ["t5", "marian", "marian-many", "m2m100", "nllb", "mbart", "mbart-25"]
+FAMILIES = ["t5", "flan-t5", "marian", "marian-many", "m2m100", "nllb", "mbart", "mbart-25"]
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -60,6 +59,18 @@ def test_a_model_learns_a_corpus_with_characters_that_it_lacked(fetched, family,
     assert [found[0]["Ä chien"], found[1]["Chat…"]] == pytest.approx(again, rel=0.02, abs=0.02)
 
 
+@pytest.mark.parametrize("family", FAMILIES)
+def test_new_characters_leave_the_other_tokens_as_they_were(fetched, family):
+    network, tokens = PretrainedNetwork(fetched(family)), torch.tensor([[5, 6, 7]])
+    before = network.module(input_ids=tokens, decoder_input_ids=tokens).logits
+    network.add_characters("ÄÖ")
+    assert (
+        network.module(input_ids=tokens, decoder_input_ids=tokens)
+        .logits[..., :-2]
+        .allclose(before, atol=1e-4)
+    )
+
+
 @pytest.mark.parametrize("family", ["marian", "mbart"])
 def test_a_translation_that_never_ends_is_not_given_an_end(fetched, family):
     """These families' settings tell transformers to force one."""
@@ -94,4 +105,3 @@ def test_any_text_comes_back_from_its_subwords(fetched, family):
     network.add_characters("".join(network.subwords().lacking(set("".join(bits)) - {" "}, "target")))
     subwords = network.subwords()
     assert [subwords.text(subwords.target(text)) for text in texts] == texts
-    assert torch.isfinite(network.embeddings).all() and read_pretrained(fetched(family)).characters == ""

@@ -2,6 +2,8 @@ import json
 import shutil
 import subprocess
 import sys
+import tarfile
+from pathlib import Path
 
 import pytest
 import yaml
@@ -50,6 +52,20 @@ def test_a_model_that_no_system_uses_gets_a_warning():
 def test_mistakes_stop_the_run_before_it_starts(keys, message):
     with pytest.raises(UserError, match=message):
         Plan(DEMO | {"systems": ["pretrained"], "pretrained": {"model": "m"}} | keys)
+
+
+def test_a_system_with_a_model_of_format_1_opens_and_is_left_as_it_is(tmp_path):
+    """The archive is a packed system of the release before fine-tuning, with that release's answers."""
+    with tarfile.open(Path(__file__).parents[1] / "released/version-3-pretrained.tar.xz") as stored:
+        stored.extractall(old := tmp_path / "old", filter="data")
+    expected, files = json.loads((old / "expected.json").read_bytes()), sorted(old.rglob("*"))
+    pack(old, tmp_path / "new")
+    for system in old, tmp_path / "new":
+        found = [best for best, *_ in Translator(system).nbest(expected)]
+        assert [[one.text, pytest.approx(one.features[-1], rel=0.05)] for one in found] == list(
+            expected.values()
+        )
+    assert sorted(old.rglob("*")) == files
 
 
 def test_a_run_gives_a_system_that_can_be_packed(tiny_models, toy_pairs, phraseloom, tmp_path):

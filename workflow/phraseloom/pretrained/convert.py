@@ -43,10 +43,7 @@ def _put_padding_last(network: PretrainedNetwork) -> None:
     at, module = network.vocabulary.index(network.tokenizer.pad_token), network.module
     network.vocabulary.append(network.vocabulary.pop(at))
     order = torch.tensor([*range(at), *range(at + 1, len(network.vocabulary)), at])
-    for rows in {
-        module.lm_head.weight,
-        *(side.embed_tokens.weight for side in (module.model.encoder, module.model.decoder)),
-    }:
+    for rows in network.tables:
         rows.data = rows.data[order]
     module.final_logits_bias = module.final_logits_bias[:, order]
 

@@ -115,7 +115,9 @@ class _Run:
 def _store(model: Path, network: PretrainedNetwork, curve: Curve, folder: Path) -> None:
     """The fine-tuned network, unless the `model` as it came is better."""
     first, last = curve["first_loss"], curve["last_loss"]
-    log.info("Fine-tuned in %s: held-out loss %.3f, from %.3f.", duration(curve["seconds"]), last, first)
+    log.info(
+        "Fine-tuned for %s in all: held-out loss %.3f, from %.3f.", duration(curve["seconds"]), last, first
+    )
     if last < first:
         _copy(data_files(model), folder)
         save_weights(network.module, folder)

@@ -46,7 +46,10 @@ class ConvertedModel:
         self, work: Callable[[list[int]], Sequence[Any]], lengths: Sequence[int], name: str
     ) -> Iterator[tuple[int, Any]]:
         """The result of each item, after its number. A thread takes whole batches of like length."""
-        groups, progress = list(batches([one + OVERHEAD for one in lengths], BATCH_SUBWORDS)), Progress(name, len(lengths))
+        groups, progress = (
+            list(batches([one + OVERHEAD for one in lengths], BATCH_SUBWORDS)),
+            Progress(name, len(lengths)),
+        )
         with ThreadPoolExecutor(self.threads) as pool:
             for batch, results in zip(groups, pool.map(work, groups), strict=True):
                 progress.advance(len(batch))

@@ -148,17 +148,35 @@ class PretrainedNetwork:
     def subwords(self) -> Subwords:
         return Subwords(self._cutter, set(self.vocabulary), self.spelling, self.record.characters)
 
+    @property
+    def tables(self) -> list[torch.Tensor]:
+        """The weights that have a row for each token: one, unless the output has its own."""
+        sides = self.module.get_encoder(), self.module.get_decoder()
+        tables = [
+            self.module.get_input_embeddings(),
+            *(side.embed_tokens for side in sides),
+            self.module.lm_head,
+        ]
+        return list(dict.fromkeys(table.weight for table in tables))
+
     def add_characters(self, characters: str) -> None:
-        """Each starts near its relatives, as `Ä` does near `ä` and `A`, with noise to tell them apart."""
-        old, numbers = len(self.vocabulary), {token: at for at, token in enumerate(self.vocabulary)}
-        self.module.resize_token_embeddings(old + len(characters), mean_resizing=False)
-        for rows in dict.fromkeys([self.module.get_input_embeddings().weight, self.module.lm_head.weight]):
-            mean, spread = rows.data[:old].mean(dim=0), rows.data[:old].std()
-            for at, one in enumerate(characters, old):
-                relatives = {one.lower(), unicodedata.normalize("NFKD", one)[0]} & numbers.keys()
-                near = (
-                    rows.data[sorted(map(numbers.__getitem__, relatives))].mean(dim=0) if relatives else mean
-                )
-                rows.data[at] = near + NOISE * spread * torch.randn(len(mean)).to(rows.device)
+        """Each starts near its relatives, as `Ä` does near `ä` and `A`, with noise to tell them apart.
+
+        transformers' own resizing would replace the output layer of Flan-T5 or mT5 with the embeddings.
+        """
+        numbers = {token: at for at, token in enumerate(self.vocabulary)}
+        kin = [{one.lower(), unicodedata.normalize("NFKD", one)[0]} & numbers.keys() for one in characters]
+        for table in self.tables:
+            rows, mean = table.data, table.data.mean(dim=0)
+            new = torch.stack(
+                [rows[sorted(numbers[one] for one in own)].mean(dim=0) if own else mean for own in kin]
+            )
+            table.data = torch.cat([rows, new + NOISE * rows.std() * torch.randn(new.shape).to(rows.device)])
         self.vocabulary += characters
+        module, size = self.module, len(self.vocabulary)
+        if hasattr(module, "final_logits_bias"):
+            module.final_logits_bias = torch.nn.functional.pad(module.final_logits_bias, (0, len(characters)))
+        module.config.update(
+            {key: size for key in ("vocab_size", "decoder_vocab_size") if hasattr(module.config, key)}
+        )
         self.record = self.record._replace(characters=self.record.characters + characters)
