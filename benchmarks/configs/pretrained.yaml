@@ -1,4 +1,5 @@
-# German release strings with t5-small. See docs/outside.md.
+# German release strings with t5-small. For AntennaPod, change `train` to ../shared/data/apps/antennapod/old/res
+# and `test` to ../shared/data/apps/antennapod/test/en-de. For the model as it came, add `fine_tune: false`.
 source: en
 target: de
 corpus:

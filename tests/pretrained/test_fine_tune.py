@@ -58,12 +58,11 @@ def test_a_killed_run_resumes_and_ends_the_same(tuned, monkeypatch):
 
 def test_a_few_more_pairs_go_on_from_the_earlier_model(tuned):
     first, _ = tuned()
-    steps = read_curve(tuned.folder)["points"][-1]["step"]
+    curve = read_curve(tuned.folder)
     assert tuned() == (first, "")
     second, log = tuned([*PAIRS, Pair("cat 1", "Ächat 1")])
-    assert "on 1 new pairs" in log and second != first
-    points = read_curve(tuned.folder)["points"]
-    assert points[-1]["step"] < steps and sorted(epochs := [point["epoch"] for point in points]) == epochs
+    assert "on 1 new pairs, for 2 steps" in log and second != first
+    assert read_curve(tuned.folder)["points"] == curve["points"] and curve["points"][-1]["epoch"] == 2
     assert read_pretrained(tuned.folder).characters == "Ä"
 
 

@@ -98,13 +98,11 @@ class _Run:
         tuner = FineTuner(network, held_rows, hardware)
         rate = settings.learning_rate or (T5_RATE if "t5" in network.module.config.model_type else RATE)
         history = tuner.run(course, rate * GOING_ON_RATE if old else rate, self.seed, self.checkpoint)
-        before = curve["points"][-1]["epoch"] if old else 0
-        passes *= len(new) / len(new + old)
-        points = [*curve["points"], *(p | {"epoch": before + passes * p["epoch"]} for p in history.points)]
         loss = tuner.settle()
         return network, curve | {
             "last_loss": loss,
-            "points": points,
+            # The few steps of a rerun would only be noise at the end of the curve.
+            "points": curve["points"] or [one | {"epoch": passes * one["epoch"]} for one in history.points],
             "valid_log_likelihood": -loss * np.mean([len(r.target) - 1 for r in held_rows]),
             "seconds": curve["seconds"] + history.seconds,
             "parameters": sum(weight.numel() for weight in network.module.parameters()),
