@@ -141,7 +141,7 @@ rule translate_sets:
         paths.path("work/translations/{scorer}.parquet"),
     params:
         size=plan.config["decode"]["own_size"],
-        revision=4,
+        revision=5,
     log:
         paths.log("translate_sets.{scorer}"),
     benchmark:
