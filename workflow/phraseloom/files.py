@@ -158,6 +158,13 @@ def write_text(path: PathLike, text: str) -> None:
         stream.write(text.encode())
 
 
+def copy_files(files: Iterable[Path], folder: Path) -> None:
+    """`shutil.copytree` would bury a full disk in a list of errors."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in files:
+        shutil.copyfile(path, folder / path.name)
+
+
 def write_record(path: PathLike, kind: str, version: int, content: Mapping[str, Any]) -> None:
     """Store `content` as JSON, marked with the kind of artefact and its format version."""
     record = {"format": kind, "version": version, **content}

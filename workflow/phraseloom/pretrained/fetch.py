@@ -1,10 +1,9 @@
 """A run's own copy of a pretrained model, so that its systems work offline and never see the model change."""
 
-import shutil
 from pathlib import Path
 
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike, atomic
+from phraseloom.files import PathLike, atomic, copy_files
 from phraseloom.pretrained.direction import find_direction
 from phraseloom.pretrained.folder import DATA_ENDINGS, KIND, PretrainedRecord, data_files, weight_files
 from phraseloom.pretrained.network import first_line, load_tokenizer, load_weights, loading, save_weights
@@ -43,9 +42,7 @@ def fetch(source: str, target: str, output: PathLike, settings: PretrainedSettin
         if not weight_files(place):
             raise UserError("has neither model.safetensors nor pytorch_model.bin. Give a model with weights.")
     with atomic(output, KIND, [*data_files(place), *weight_files(place)]) as folder:
-        folder.mkdir()
-        for path in data_files(place):
-            shutil.copyfile(path, folder / path.name)
+        copy_files(data_files(place), folder)
         with loading(settings.model):
             network, tokenizer = load_weights(place), load_tokenizer(folder)
             direction = find_direction(network.config, tokenizer, source, target, settings)

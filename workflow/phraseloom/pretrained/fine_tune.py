@@ -13,7 +13,7 @@ import torch
 from phraseloom.checksums import files_in, fingerprint
 from phraseloom.corpus.folder import CorpusFolder
 from phraseloom.corpus.holdout import MIN_SOURCES
-from phraseloom.files import PathLike, atomic, check_output, write_record
+from phraseloom.files import PathLike, atomic, check_output, copy_files, write_record
 from phraseloom.neural.devices import choose_hardware, torch_threads
 from phraseloom.neural.records import CURVE, CURVE_FORMAT, read_curve
 from phraseloom.neural.train.checkpoint import Checkpoint
@@ -21,6 +21,7 @@ from phraseloom.pretrained.examples import Example, Pair, examples, sample_pairs
 from phraseloom.pretrained.folder import KIND, data_files, read_pretrained
 from phraseloom.pretrained.lessons import Lessons
 from phraseloom.pretrained.network import PretrainedNetwork, save_weights
+from phraseloom.pretrained.plain import Request
 from phraseloom.pretrained.settings import TRAINING, PretrainedSettings
 from phraseloom.pretrained.training import Batch, FineTuner, Row, encode, held_out_loss, one_pass
 from phraseloom.progress import duration, log
@@ -58,12 +59,6 @@ def _course(
     return course, settings.epochs
 
 
-def _copy(files: Sequence[Path], folder: Path) -> None:
-    folder.mkdir()
-    for path in files:
-        shutil.copyfile(path, folder / path.name)
-
-
 @dataclass(frozen=True)
 class _Run:
     start: Path  # the model as it came, or as an earlier run left it
@@ -79,20 +74,20 @@ class _Run:
         pipeline = TextPipeline.load(self.corpus.pipeline)
         network = PretrainedNetwork(self.start, dropout=settings.dropout, dropout_rate=settings.dropout)
         memory = [*new, *old] if self.corpus.memory.exists() else []
+        taught = examples(new, memory, pipeline)
         if old:
             curve = read_curve(self.start)
         else:
             rows = encode(network, examples(held_out, [], pipeline))
             curve = {"points": [], "seconds": 0, "first_loss": held_out_loss(network, rows, hardware)}
-            matched = sum(bool(one.request.match) for one in examples(new, memory, pipeline))
+            matched = sum(bool(one.request.match) for one in taught)
             network.record = network.record._replace(fine_tuned=True, reads_matches=matched >= FEWEST_MATCHES)
-        parts = [
-            examples(part, memory * network.record.reads_matches, pipeline) for part in (new, old, held_out)
-        ]
+        if not network.record.reads_matches:
+            memory, taught = [], [Example(Request(request.text), target) for request, target in taught]
         torch.manual_seed(self.seed)
-        _add_characters(network, parts[0])
-        new_rows, old_rows, held_rows = (encode(network, part) for part in parts)
-        course, passes = _course(new_rows, old_rows, settings, self.seed)
+        _add_characters(network, taught)
+        old_rows, held_rows = (encode(network, examples(part, memory, pipeline)) for part in (old, held_out))
+        course, passes = _course(encode(network, taught), old_rows, settings, self.seed)
         news = f"{len(new):,} {'new ' * bool(old)}pairs, for {len(course):,} steps, on {hardware.name}"
         log.info("Fine-tuning %s on %s.", network.record.model, news)
         tuner = FineTuner(network, held_rows, hardware)
@@ -117,12 +112,12 @@ def _store(model: Path, network: PretrainedNetwork, curve: Curve, folder: Path) 
         "Fine-tuned for %s in all: held-out loss %.3f, from %.3f.", duration(curve["seconds"]), last, first
     )
     if last < first:
-        _copy(data_files(model), folder)
+        copy_files(data_files(model), folder)
         save_weights(network.module, folder)
         network.record.save(folder)
     else:
         log.warning("warning: fine-tuning made the model worse, so it is kept as it came.")
-        _copy(files_in(model), folder)
+        copy_files(files_in(model), folder)
     write_record(folder / CURVE, *CURVE_FORMAT, curve)
 
 
@@ -167,4 +162,4 @@ def fine_tune(
             replace(lessons, trained=[pair.digest for pair in new + old]).save(unfinished)
         saved.remove()
     with atomic(output, KIND) as unfinished:
-        _copy(files_in(start), unfinished)
+        copy_files(files_in(start), unfinished)

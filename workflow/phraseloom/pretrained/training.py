@@ -91,7 +91,7 @@ class FineTuner:
     """Trains all but the embeddings, which are up to half of a model, and gain little from a small corpus.
 
     The learning rate is relative to the size of each tensor's weights, as in Adafactor (Shazeer and Stern
-    2018). Those differ a hundredfold within T5, and tenfold between families of models.
+    2018). Those differ a hundredfold within T5.
     """
 
     def __init__(self, network: PretrainedNetwork, held_out: Sequence[Row], hardware: Hardware) -> None:

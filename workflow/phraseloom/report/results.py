@@ -66,10 +66,10 @@ def _final_weights(system: Path) -> Weights:
 
 def _model(folder: Path, results: ResultsFolder) -> Model:
     name = folder.name
-    patterns = results.column(name), results.list_scores("*", name, name)
-    columns = [path for one in patterns for path in results.path.glob(str(one.relative_to(results.path)))]
     if (folder / PRETRAINED_FILE).is_file():
         return Model(name, {}, read_curve(folder))
+    patterns = results.column(name), results.list_scores("*", name, name)
+    columns = [path for one in patterns for path in results.path.glob(str(one.relative_to(results.path)))]
     return Model(
         *read_model(folder), read_curve(folder), sum(open_table(path).metadata.num_rows for path in columns)
     )

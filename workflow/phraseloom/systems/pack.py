@@ -13,7 +13,7 @@ from phraseloom.corpus.folder import EXAMPLES_FILE, CorpusFolder
 from phraseloom.corpus.memory import Store
 from phraseloom.decode.index import PhraseIndex
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike, atomic
+from phraseloom.files import PathLike, atomic, copy_files
 from phraseloom.lm.model import LanguageModel
 from phraseloom.moses.ini import read_ini
 from phraseloom.neural.records import read_model
@@ -28,10 +28,9 @@ from phraseloom.text.pipeline import TextPipeline
 
 
 def _copy(source: Path, destination: Path) -> Path:
-    """Copy a file or a flat folder. `shutil.copytree` would bury a full disk in a list of errors."""
+    """Copy a file or a flat folder."""
     if source.is_dir():
-        for file in files_in(source):
-            _copy(file, destination / file.name)
+        copy_files(files_in(source), destination)
     else:
         destination.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, destination)

@@ -40,6 +40,11 @@ def capitalize(word: str, language: str) -> str:
     return ("İ" if word[0] == "i" and language in _DOTTED_I else word[0].title()) + word[1:]
 
 
+def inner_ends(tokens: Sequence[str]) -> int:
+    """How many sentences end before the last token."""
+    return sum(token in SENTENCE_ENDS for token in tokens[:-1])
+
+
 def sentence_starts(tokens: Sequence[str], abbreviations: Container[str] = ()) -> list[int]:
     """Positions of the words that open a sentence."""
     starts, opening, previous = [], True, ""

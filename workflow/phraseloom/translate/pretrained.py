@@ -10,7 +10,7 @@ import numpy as np
 
 from phraseloom.arrays import Floats
 from phraseloom.pretrained.plain import CLOSE_MATCH, Plain, PlainModel, Request, starts
-from phraseloom.text.casing import SENTENCE_ENDS
+from phraseloom.text.casing import inner_ends
 from phraseloom.text.marks import touch
 from phraseloom.text.markup.stand_ins import PLACEHOLDER
 from phraseloom.text.pipeline import TextPipeline
@@ -87,9 +87,8 @@ class Pretrained(SentenceModel):
         answers = self._model.translate([one.request for one in read])
         for reading, one, texts in zip(readings, read, answers, strict=True):
             drafts = filter(None, (self._draft(one, text, score) for text, score in texts.items()))
-            found[reading] = [
-                draft for draft in drafts if _count_sentences(draft) >= len(one.source.sentences)
-            ]
+            ends = len(one.source.sentences) - 1
+            found[reading] = [draft for draft in drafts if inner_ends(draft.tokens.split(" ")) >= ends]
         return found
 
     def _by_sentence(self, readings: Sequence[str]) -> dict[str, list[Draft]]:
@@ -136,10 +135,6 @@ class Pretrained(SentenceModel):
             targets = [one.source.target(line.split()) for one, (_, line) in zip(read, new, strict=True)]
             scores |= zip(new, self._model.score([one.request for one in read], targets), strict=True)
         return np.array([scores.get(pair, 0) for pair in pairs], np.float32)
-
-
-def _count_sentences(draft: Draft) -> int:
-    return 1 + sum(token in SENTENCE_ENDS for token in draft.tokens.split(" ")[:-1])
 
 
 def _joined(left: str, right: str) -> str:

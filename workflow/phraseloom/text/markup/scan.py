@@ -34,6 +34,11 @@ _NAMED = re.compile(r"%\(\w+\)s|[$%]?\{+\w+\}")
 _BEFORE_SINGLE_QUOTE = '([{<>"“„«*_~—–/:=：，'
 
 
+def _as_tag(placeholder: str) -> re.Match[str] | None:
+    """The word that makes it stand for a tag, if it does. Group 1 is set where it opens one."""
+    return _TAG_LIKE.search(placeholder) if _NAMES_A_TAG.search(placeholder) else None
+
+
 @dataclass(eq=False)
 class Mark:
     """A stretch of markup. `kind` is a key of `KINDS`, or "own" for a pattern of the user's."""
@@ -105,11 +110,10 @@ class Scan:
                 self._pair(mark, "&quot;", opens=True, closes=True)
             case "link_open" | "link_close":
                 self._pair(mark, "`", opens=mark.kind == "link_open", closes=mark.kind == "link_close")
-            case "named" if (found := _TAG_LIKE.search(written)) and _NAMES_A_TAG.search(written):
+            case "named" if found := _as_tag(written):
                 self._pair(mark, "placeholder", opens=bool(found[1]), closes=not found[1])
             case "address":  # it ends before `%(link_end)s`, as it does before a tag
-                tags = (one for one in _NAMED.finditer(written) if _TAG_LIKE.search(one[0]))
-                if tag := next((one for one in tags if _NAMES_A_TAG.search(one[0])), None):
+                if tag := next((one for one in _NAMED.finditer(written) if _as_tag(one[0])), None):
                     mark.end = mark.start + tag.start()
                 self.marks.append(mark)
             case _:

@@ -58,6 +58,8 @@ def add_hints(tasks: Sequence[Task], models: Models, learnt: LearntPhrases | Non
     assert models.pretrained
     for task in tasks:
         task.pieces = [_hinted(piece, models, learnt) for piece in task.pieces]
+    if not any(task.terms for task in tasks):
+        return
     drafts = iter(models.pretrained.drafts([models.pretrained.reading(p) for t in tasks for p in t.pieces]))
     for task in tasks:
         lines = [draft.tokens.split(" ") for _ in task.pieces for draft in next(drafts)]

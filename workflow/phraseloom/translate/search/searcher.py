@@ -15,7 +15,7 @@ from phraseloom.decode.features import DRAFTED, LETTERS, REPAIR, UNEXPLAINED, We
 from phraseloom.decode.hypotheses import Hypotheses, Hypothesis
 from phraseloom.decode.widen import widened
 from phraseloom.ids.vocabulary import Text
-from phraseloom.text.casing import SENTENCE_ENDS
+from phraseloom.text.casing import inner_ends
 from phraseloom.text.marks import is_word
 from phraseloom.translate.models import Models
 from phraseloom.translate.read.sources import mark_edges, pieces_of
@@ -175,12 +175,7 @@ class Searcher:
         """A network may skip a negation, or a whole sentence of a paragraph, and still score well."""
         if not self.models.pipeline.parses_markup:
             return True
-        is_whole = _sentence_ends(target) >= _sentence_ends(source) and (
+        is_whole = inner_ends(target) >= inner_ends(source) and (
             any(map(is_word, target)) or not any(map(is_word, source))
         )
         return is_whole and self.models.polarity.is_kept(source, target)
-
-
-def _sentence_ends(tokens: Sequence[str]) -> int:
-    """How many sentences end before the last token."""
-    return sum(token in SENTENCE_ENDS for token in tokens[:-1])
