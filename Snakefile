@@ -1,23 +1,27 @@
-include: "rules/common.smk"
-include: "rules/corpus.smk"
-include: "rules/align.smk"
-include: "rules/phrases.smk"
-include: "rules/language_model.smk"
-include: "rules/neural.smk"
-include: "rules/background.smk"
-include: "rules/pretrained.smk"
-include: "rules/tune.smk"
-include: "rules/delivery.smk"
-include: "rules/evaluate.smk"
-include: "rules/report.smk"
-include: "rules/shards.smk"
+if "targets" in config:
 
+    include: "rules/languages.smk"
 
-drop_cached_benchmarks(workflow, this_run)
+else:
+
+    include: "rules/common.smk"
+    include: "rules/corpus.smk"
+    include: "rules/align.smk"
+    include: "rules/phrases.smk"
+    include: "rules/language_model.smk"
+    include: "rules/neural.smk"
+    include: "rules/background.smk"
+    include: "rules/pretrained.smk"
+    include: "rules/tune.smk"
+    include: "rules/delivery.smk"
+    include: "rules/evaluate.smk"
+    include: "rules/report.smk"
+    include: "rules/shards.smk"
+
+    drop_cached_benchmarks(workflow, this_run)
 
 
 rule all:
     default_target: True
     input:
-        plan.targets,
-        plan.system_parts,
+        this_run.targets,

@@ -14,11 +14,13 @@ dependencies:
   - lxml >=5
   - markdown-it-py >=3
   - matplotlib-base >=3.8
+  - mdit-py-plugins >=0.5
   - numba >=0.68,<0.69
   - numpy >=2
   - openpyxl >=3.1
   - opentsne >=1.0
   - pandas >=2.2
+  - pathspec >=0.12
   - polib >=1.2
   - protobuf >=4
   - pyarrow >=17
@@ -40,8 +42,10 @@ dependencies:
   - pip:
       - chardet>=7.8
       - ctranslate2>=4.9.5,<5
+      - fluent.syntax>=0.19
       - icu4py>=1.2
       - javaproperties>=0.8
+      - openstep-plist>=0.5
       - pyicumessageformat>=1.0
       - snakemake[reports]>=9.27,<9.28
       - subword-nmt>=0.3.8

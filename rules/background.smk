@@ -37,7 +37,7 @@ if inputs.background:
         params:
             **inputs.background_params,
             notices=flags("--notices", [CorpusFolder(inputs.apps).notices] if inputs.apps else []),
-            revision=2,
+            revision=3,
         log:
             paths.log("background_text"),
         benchmark:

@@ -22,7 +22,7 @@ rule demo_corpus:
 rule corpus:
     """Read, clean, tokenise and truecase the text, and set dev and test aside."""
     input:
-        files=inputs.corpus_files,
+        files=inputs.corpus_inputs,
         tokens=inputs.token_parts,
         background=BACKGROUND if inputs.background else [],
         corrections=inputs.corrections,
@@ -30,7 +30,7 @@ rule corpus:
         folder=directory(CORPUS),
     params:
         **inputs.corpus_params,
-        revision=5,
+        revision=6,
     log:
         paths.log("corpus"),
     benchmark:
@@ -53,7 +53,7 @@ rule monolingual:
         share("monolingual", MONOLINGUAL),
     params:
         encoding=flags("--encoding", list(filter(None, [plan.config["read"]["encoding"]]))),
-        revision=3,
+        revision=4,
     log:
         paths.log(paths.job("monolingual")),
     benchmark:

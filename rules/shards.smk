@@ -6,7 +6,7 @@ if paths.sharded:
     rule tokenize:
         """Tokenise a share of the training pairs, for the rule corpus."""
         input:
-            inputs.corpus_files,
+            inputs.corpus_inputs,
         output:
             temp(paths.part("tokens")),
         params:

@@ -10,7 +10,7 @@ PACKAGE = Path(phraseloom.__file__).parent
 ORDER = [
     *("text", "ids", "formats", "corpus", "align", "lm", "phrases", "decode", "tune", "evaluate"),
     *("glossary", "memory", "neural", "pretrained", "scorers", "analysis", "moses", "rescoring"),
-    *("translate", "systems", "translator", "teaching", "documents", "server", "planning", "report"),
+    *("translate", "systems", "translator", "teaching", "documents", "server", "report", "planning"),
     *("cli", "__main__", "enter"),
 ]
 FILES = {

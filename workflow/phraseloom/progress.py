@@ -10,6 +10,7 @@ import logging
 import os
 import sys
 import time
+from collections.abc import Iterator
 from itertools import pairwise
 
 log = logging.getLogger("phraseloom")
@@ -23,6 +24,17 @@ def duration(seconds: float) -> str:
     """`m:ss`, or `h:mm:ss` from an hour on."""
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if minutes >= 60 else f"{minutes}:{rest:02}"
+
+
+@contextlib.contextmanager
+def quietly() -> Iterator[None]:
+    """Without messages and warnings, for work that is only a trial."""
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        log.setLevel(level)
 
 
 def tell_display(kind: str, text: str, share: float | None = None) -> None:

@@ -1,15 +1,25 @@
 """The folder that a run writes. Other modules ask here for its names."""
 
 import csv
+from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from phraseloom.errors import UserError
-from phraseloom.files import PathLike, damaged, read_record
+from phraseloom.files import PathLike, damaged, read_record, write_record
 
 TABLE_FILE, SYSTEM_FILE = "phrase_table.parquet", "system.json"
 CORRECTIONS_FILE = "corrections.jsonl"
 RUNS_FILE, RUNS_KIND, RUNS_VERSION = "runs.json", "tuning runs", 1
 _DEEPEST = 3  # table/pruned/rnn.parquet lies three levels below the results folder
+_LANGUAGES = "list of languages", 1
+
+
+class Obstacle(NamedTuple):
+    """Why one of a run's `targets` has no system."""
+
+    reason: str
+    is_failure: bool  # too little text is none
 
 
 class ResultsFolder:
@@ -26,6 +36,7 @@ class ResultsFolder:
         self.logs, self.benchmarks = self.path / "logs", self.path / "benchmarks"
         self.work, self.provenance = self.path / "work", self.path / "provenance"
         self.corrections = self.path / CORRECTIONS_FILE  # the user's own: no run writes it
+        self.targets = self.path / "targets.json"  # only of a run with `targets`
         self.run_lock, self.jobs_lock = self.path / ".run.lock", self.path / ".jobs.lock"
 
     @classmethod
@@ -43,11 +54,29 @@ class ResultsFolder:
         """Whether this looks like a run's folder, even in a copy that has only some of it."""
         return any(path.exists() for path in (self.run_lock, self.table, self.scores, self.systems))
 
+    def has_been_run(self) -> bool:
+        """Whether it is a run's folder for certain, and none of a user's own."""
+        return self.run_lock.exists() or (self.provenance.is_dir() and self.report.is_file())
+
+    def languages(self) -> dict[str, Obstacle | None] | None:
+        """The `targets` of the last run, each with a results folder in this one. None if it had none."""
+        if not self.targets.is_file():
+            return None
+        record = read_record(self.targets, *_LANGUAGES)
+        try:
+            return {code: one and Obstacle(**one) for code, one in record["targets"].items()}
+        except (AttributeError, KeyError, TypeError):
+            raise damaged(self.targets) from None
+
+    def save_languages(self, languages: Mapping[str, Obstacle | None]) -> None:
+        targets = {code: one and one._asdict() for code, one in languages.items()}
+        write_record(self.targets, *_LANGUAGES, {"targets": targets})
+
     @property
     def replaced(self) -> list[Path]:
         """What a run deletes and writes again, and a user might also have under that name."""
         folders = [self.corpus, self.selection, self.language_model, self.models, self.systems]
-        return [*folders, self.glossary, self.scores, self.report, self.provenance]
+        return [*folders, self.glossary, self.scores, self.report, self.provenance, self.targets]
 
     def model(self, scorer: str) -> Path:
         return self.models / scorer
@@ -66,6 +95,9 @@ class ResultsFolder:
 
         They are compared by the metric that they were tuned for, or by BLEU if one did not record that.
         """
+        if languages := self.languages():
+            one = self.path / next(iter(languages))
+            raise UserError(f"holds the results of several languages. Name one, such as {one}.", self.path)
         made = [path.parent.name for path in sorted(self.systems.glob(f"[!.]*/{SYSTEM_FILE}"))]
         scored = {name: bleu for name, bleu in self._dev_scores().items() if name in made}
         if scored:
@@ -87,12 +119,13 @@ class ResultsFolder:
         except (AttributeError, KeyError, TypeError, ValueError):
             raise damaged(path) from None
 
+    def score_rows(self) -> list[dict[str, str]]:
+        with self.scores.open(encoding="utf-8-sig", newline="") as stream:
+            return list(csv.DictReader(stream, delimiter="\t"))
+
     def _dev_scores(self) -> dict[str, float]:
-        if not self.scores.is_file():
-            return {}
         try:
-            with self.scores.open(encoding="utf-8-sig", newline="") as stream:
-                rows = csv.DictReader(stream, delimiter="\t")
-                return {row["system"]: float(row["bleu"]) for row in rows if row["set"] == "dev"}
+            rows = self.score_rows() if self.scores.is_file() else []
+            return {row["system"]: float(row["bleu"]) for row in rows if row["set"] == "dev"}
         except (KeyError, TypeError, ValueError, csv.Error):
             raise damaged(self.scores) from None

@@ -13,6 +13,14 @@ properties:
     default: fr
     description: The language to translate into.
     minLength: 1
+  targets:
+    type: array
+    default: []
+    description: Several languages, in place of `target`. Each gets a folder of its own under `output`.
+    items:
+      type: string
+      pattern: ^[A-Za-z]{2,3}([-_+@][A-Za-z0-9]+)*$(?!\n)
+    minItems: 1
   output:
     type: string
     default: results

@@ -25,7 +25,8 @@ from phraseloom.cli.options import EXISTING, threads_option
 def serve(key: str, glossary: tuple[Path, ...], **arguments: Any) -> None:
     """Translate for Weblate and other LibreTranslate clients, and in a browser.
 
-    Give one SYSTEM for each pair of languages. Corrections from the page or from /suggest are learnt.
+    Give one SYSTEM for each pair of languages, or the results of a run with `targets`.
+    Corrections from the page or from /suggest are learnt.
     """
     from phraseloom.server.run import serve
 

@@ -173,3 +173,12 @@ def report(**arguments: Any) -> None:
     from phraseloom.report import page
 
     page.report(**arguments)
+
+
+@click.command()
+@click.argument("folder", type=EXISTING)
+def overview(folder: Path) -> None:
+    """Write the scores and the page for all the languages of a results folder."""
+    from phraseloom.report.overview import write_overview
+
+    write_overview(folder)

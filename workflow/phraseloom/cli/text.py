@@ -139,22 +139,37 @@ def demo_corpus(manifest: Path, cache: Path | None, output: Path) -> None:
 @click.command()
 @click.argument("corpus", nargs=-1, required=True)
 @source_option
-@target_option
+@click.option("--target", metavar="LANG", help="Target language.  [default: all that a repository has]")
 @click.option(
     "-o", "--output", type=PATH, default="config.yaml", show_default=True, help="The file to write."
 )
 @click.option("--force", is_flag=True, help="Replace that file if it exists.")
 @settings_option(ReadSettings)
-def init(output: Path, force: bool, **arguments: Any) -> None:
+def init(
+    corpus: tuple[str, ...],
+    source: str,
+    target: str | None,
+    output: Path,
+    force: bool,
+    settings: ReadSettings,
+) -> None:
     """Look at CORPUS, and write a short configuration for it.
 
-    CORPUS is a translation memory, a spreadsheet or anything else that `phraseloom read` takes.
+    CORPUS is a translation memory, a spreadsheet or anything else that `phraseloom read` takes. Without
+    --target it is a repository: all its languages are found, and new ones are added to an earlier file.
     """
+    if not target:
+        from phraseloom.planning.config.repository import write_project_config
+
+        if not all(Path(one).is_dir() or Path(one).suffix == ".xcstrings" for one in corpus):
+            raise click.UsageError("Missing option '--target'. Only a repository's folder needs none.")
+        click.echo(write_project_config(corpus, source, output, settings, force), err=True)
+        return
     from phraseloom.corpus.starter import write_config
 
     if output.exists() and not force:
         raise UserError("already exists. Name another file with -o, or add --force to replace it.", output)
-    click.echo(write_config(output=output, **arguments), err=True)
+    click.echo(write_config(corpus, source, target, output, settings), err=True)
 
 
 @click.command()

@@ -4,15 +4,18 @@ import re
 import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from phraseloom.cli.options import EXISTING, PATH, json_object, settings_option, threads_option
+from phraseloom.errors import UserError
 from phraseloom.formats.settings import ReadSettings
 from phraseloom.formats.tables.cells import json_line
 from phraseloom.progress import log
+from phraseloom.results import ResultsFolder
 
 if TYPE_CHECKING:
     from phraseloom.translator import Translation, Translator
@@ -132,6 +135,7 @@ def translate(
 
     SYSTEM is a results folder, a system's folder such as results/systems/rnn, or a moses.ini.
     In each file, only the empty entries are filled, and they are marked for review.
+    The results of a run with `targets` fill in every language, or only that of --target.
     """
     if (nbest is None) != (nbest_file is None):
         raise click.UsageError("--nbest and --nbest-file go together.")
@@ -139,17 +143,24 @@ def translate(
         raise click.UsageError("--json, --nbest and --explain are for standard input, not for files.")
     if paths and (output is None) != for_files["in_place"]:
         raise click.UsageError("say where the translations go: give either -o OUT or --in-place.")
-    if not paths and (output is not None or any(for_files.values())):
+    target = for_files.pop("target")
+    has_languages = ResultsFolder(system).languages() is not None
+    if not paths and (output is not None or any(for_files.values()) or (target and not has_languages)):
         raise click.UsageError("-o, --in-place, --overwrite, --dry-run, --source and --target need files.")
+    if has_languages and glossary and not target:
+        raise click.UsageError("a glossary is for one language. Choose that with --target.")
+    from phraseloom.systems.find import language_folder
     from phraseloom.translator import Translator
 
-    translator = Translator(system, threads, glossary, settings)
-    if paths:
-        from phraseloom.documents.translate import translate_files
-
-        summary = translate_files(
-            translator, paths, output, min_confidence=min_confidence, settings=read, **for_files
-        )
-        log.info("%s", summary)
-    else:
+    load = partial(Translator, threads=threads, glossary=glossary, settings=settings)
+    if not paths:
+        translator = load(language_folder(system, target))
         _translate_input(translator, nbest or 1, nbest_file, explain, as_json, min_confidence, read.encoding)
+        return
+    from phraseloom.documents.translate import translate_files
+
+    for_files |= {"target": target, "min_confidence": min_confidence, "settings": read, "load": load}
+    summary = translate_files(system, paths, output, **for_files)
+    log.info("%s", summary)
+    if failed := [code for code, obstacle in summary.obstacles.items() if obstacle.is_failure]:
+        raise UserError(f"{', '.join(failed)} failed, for the reason above. Any other language is filled.")

@@ -46,12 +46,17 @@ _PRETRAINED = """\
 """
 
 
-def _flow(value: object) -> str:
+def flow(value: object) -> str:
     """`value` as YAML on one line, quoted where needed: `no` is a language too."""
     style = '"' if isinstance(value, str) and not value.isprintable() else None
     return yaml.safe_dump(
         [value], default_flow_style=True, default_style=style, allow_unicode=True, width=1e9
     )[1:-2]
+
+
+def read_section(settings: ReadSettings) -> str:
+    changed = {key: value for key, value in asdict(settings).items() if value not in (None, ())}
+    return f"\nread: {flow(changed)}\n" if changed else ""
 
 
 def _looks_tokenized(lines: list[str]) -> bool:
@@ -106,20 +111,19 @@ def write_config(
         raise UserError("has no pair with text on both sides. Check the file and read.columns.", train[0])
     if count < MIN_SOURCES and not outside:
         warnings.append(f"{count} pairs are too few to run on: add more, to have at least {MIN_SOURCES}.")
-    changed = {key: value for key, value in asdict(settings).items() if value not in (None, ())}
     command = f"phraseloom run {shlex.quote(str(output))}"
     tokenized = not outside and _looks_tokenized([text for pair in sample for text in pair])
     text = _TEMPLATE.format(
         command=normalize(command),
-        source=_flow(source),
-        target=_flow(target),
-        train=_flow(train if len(train) > 1 else train[0]),
+        source=flow(source),
+        target=flow(target),
+        train=flow(train if len(train) > 1 else train[0]),
         count=count,
         background=f"  background: {APPS}  # {outside:,} pairs of open-source applications, fetched once\n"
         * bool(outside),
-        tokenized=_flow(tokenized),
+        tokenized=flow(tokenized),
         pretrained="" if tokenized else _PRETRAINED.format(**model_to_try(source, target)._asdict()),
-        read=f"\nread: {_flow(changed)}\n" if changed else "",
+        read=read_section(settings),
     )
     write_text(output, text)
     skipped = f" (skipped: {describe_counts(request.skipped)})" if request.skipped else ""

@@ -10,6 +10,7 @@ from phraseloom.documents.confidence import is_unsure
 from phraseloom.documents.targets import Finding, Target
 from phraseloom.formats.base import describe_counts
 from phraseloom.formats.document import Draft
+from phraseloom.results import Obstacle
 from phraseloom.text.segment import Segment
 from phraseloom.translator import Translation
 
@@ -38,6 +39,22 @@ class Summary:
     records: list[Path] = field(default_factory=list)  # written beside the files
     caveats: list[str] = field(default_factory=list)  # about drafts that would ship
     dry_run: bool = False
+    languages: dict[str, "Summary"] = field(default_factory=dict)  # of a run with `targets`: those filled,
+    obstacles: dict[str, Obstacle] = field(default_factory=dict)  # and why each other was not
+
+    def add(self, language: str, part: "Summary") -> None:
+        for name in "filled", "kept", "flagged", "unsure", "flags", "stale":
+            setattr(self, name, getattr(self, name) + getattr(part, name))
+        for name in "written", "records", "caveats":
+            setattr(self, name, list(dict.fromkeys(getattr(self, name) + getattr(part, name))))
+        self.languages[language], self.dry_run = part, part.dry_run
+
+    def _table(self) -> Iterator[str]:
+        columns = "filled", "kept", "flagged"
+        if self.languages:
+            yield f"{'language':<12}" + "".join(f"{name:>9}" for name in columns)
+        for code, part in self.languages.items():
+            yield f"{code:<12}" + "".join(f"{getattr(part, name):>9,}" for name in columns)
 
     def __str__(self) -> str:
         flags = f" ({describe_counts(self.flags)})" if self.flags else ""
@@ -59,7 +76,8 @@ class Summary:
             lines += [f"Kept {len(self.stale):,} stale or broken. Edit or accept them:", *_listed(self.stale)]
         if self.passed_over:
             lines += [f"Passed over {len(self.passed_over):,} file(s):", *_listed(self.passed_over, 5)]
-        return "\n".join([*lines, *self.caveats])
+        left = (f"{code} was not filled: {obstacle.reason}" for code, obstacle in self.obstacles.items())
+        return "\n".join([*self._table(), *lines, *self.caveats, *left])
 
 
 def _draft(translations: dict[int, Translation]) -> Draft:

@@ -9,16 +9,14 @@ from typing import NamedTuple
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
 from phraseloom.formats.base import NoPairs, Request
-from phraseloom.formats.corpora.sources import files_inside
 from phraseloom.formats.document import Document
+from phraseloom.formats.folders import project_files
 from phraseloom.formats.names import LocaleFiles, LocalePath, without_code
 from phraseloom.formats.registry import Format, Kind, Naming, by_content, fillable_suffixes
 from phraseloom.text.languages import closeness, same_script
 from phraseloom.text.lines import peek_text
 
 Paths = PathLike | Sequence[PathLike]
-
-_DEPENDENCY_FOLDERS = ("node_modules", "site-packages")
 
 
 class Input(NamedTuple):
@@ -46,7 +44,7 @@ class FileJob(NamedTuple):
 
     def load(self, path: Path | None, request: Request) -> Document:
         """The document whose translations are in `path`; with None, the source's."""
-        request = replace(request, codes=True)
+        request = replace(request, codes=True, home=self.home)
         if self.is_keyed:
             return self.format.load(self.source, request, path)
         return self.format.load(path or self.source, request)
@@ -60,7 +58,7 @@ def find_inputs(paths: Paths, output: PathLike | None = None) -> list[Input]:
     for path in (Path(os.path.normpath(Path(given).absolute())) for given in paths):
         if path.is_dir():
             inner = apart if apart and path.resolve() in apart.parents else None
-            for file in files_inside(path, _DEPENDENCY_FOLDERS):
+            for file in project_files(path):
                 if file.suffix.lower() in suffixes and not (inner and file.resolve().is_relative_to(inner)):
                     inputs.append(Input(file, path, True))
         elif not path.exists():
@@ -120,7 +118,7 @@ class Planner:
             message = f"is named for {name.code}, and no file for {request.source} is beside it. Give that."
             raise NoPairs(message, found.path)
         name = name if source == found.path else self.locales.name(source, found.folder)
-        target = self.locales.target(name, source)
+        target = self.locales.target(name, source, request.is_rivals)
         if found.path not in (source, target):
             raise request.not_for_target(found.path, self.names[found].code or "no language")
         return source, target, name

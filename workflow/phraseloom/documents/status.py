@@ -1,29 +1,19 @@
 """How far each language has got, and accepting translations as they stand. Neither needs a system."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from phraseloom.documents.guesses import find_guesses
-from phraseloom.documents.jobs import Input, Paths, find_inputs, format_of
+from phraseloom.documents.jobs import Paths, find_inputs
+from phraseloom.documents.languages import ProjectFiles, is_real
 from phraseloom.documents.opening import open_targets
 from phraseloom.documents.saving import save
 from phraseloom.documents.targets import Finding, Target
 from phraseloom.errors import UserError
-from phraseloom.formats.base import NoPairs, Request
-from phraseloom.formats.names import LocaleFiles
-from phraseloom.formats.record import read_facts
-from phraseloom.formats.registry import (
-    Format,
-    Kind,
-    by_suffix,
-)
+from phraseloom.formats.base import Request
 from phraseloom.formats.review import BROKEN, MISSING, STALE
 from phraseloom.formats.settings import ReadSettings
-from phraseloom.progress import log
-from phraseloom.text.languages import closeness, is_language, standard_tag
-from phraseloom.text.lines import EncodingError
 
 
 @dataclass
@@ -38,58 +28,19 @@ class Status:
     problems: list[Finding] = field(default_factory=list)  # those that are stale, missing or broken
 
 
-def _languages(found: Input, format: Format, code: str, request: Request) -> set[str]:
-    """The languages that a file is for, by its content, its record or the `code` in its path; else ""."""
-    if format.has_one_language:
-        return {code}
-    try:
-        stated = format.stated_languages(found.path, request)
-    except UserError as error:
-        if format.kind is not Kind.TABLE or not found.optional:
-            raise
-        if isinstance(error, EncodingError):
-            log.warning("warning: passed over %s", error)
-        stated = set()  # a folder's table may be anything
-    stated = {one for one in stated if one and closeness(request.source, one) < 2}
-    return stated or ({code} if code else {fact.text.language for fact in read_facts(found.path)} or {""})
-
-
-def _by_language(
-    inputs: list[Input], source: str, target: str | None, settings: ReadSettings
-) -> dict[str, list[Input]]:
-    """Each language's files, then the sources. Source pages count only for a language that has pages."""
-    locales, request = LocaleFiles([source]), Request(source, target or source, settings)
-    own: dict[str, list[Input]] = defaultdict(list)
-    sources = []
-    for found in inputs:
-        with suppress(NoPairs):
-            format = format_of(found.path, request)
-            languages = _languages(found, format, locales.name(found.path, found.folder).code, request)
-            for language in languages if found.path.suffix.lower() != format.template_suffix else ():
-                if format.has_one_language and (not language or closeness(source, language) > 1):
-                    sources.append(found)
-                elif target and (not language or closeness(target, language)):
-                    own[target].append(found)
-                elif language and not target and closeness(source, language) < 2:
-                    own[standard_tag(language) if is_language(language) else language].append(found)
-    for files in own.values() if own or not target else [own[target]]:
-        has_pages = any(by_suffix(found.path, Kind.PROSE) for found in files)
-        files += (found for found in sources if has_pages or not by_suffix(found.path, Kind.PROSE))
-    return own
-
-
 def _targets(
     paths: Paths, source: str, target: str | None, settings: ReadSettings | None
 ) -> Iterator[tuple[str, list[Target]]]:
     """The files of `target`, or else of each language that the paths have a file for."""
     inputs, settings, has_any = find_inputs(paths), settings or ReadSettings(), False
-    for language, files in sorted(_by_language(inputs, source, target, settings).items()):
-        targets, _ = open_targets(files, None, Request(source, language, settings))
-        # Beside en.json, all.json only looks like a language's file.
-        is_real = any(one.is_translated(entry) for one in targets for entry in one.document.entries) or (
-            is_language(language) and any(one.is_there for one in targets)
-        )
-        if targets and (target or is_real):
+    files = ProjectFiles(inputs, source, settings, target or "")
+    for language in [target] if target else files.languages:
+        if target:
+            own, request = files.near(target), Request(source, target, settings)
+        else:
+            own, request = files.among(language, files.languages)
+        targets, _ = open_targets(own, None, request)
+        if targets and (target or is_real(language, targets)):
             find_guesses(targets)
             has_any = True
             yield language, targets

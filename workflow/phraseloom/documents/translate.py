@@ -1,15 +1,21 @@
 """Files in, files out. Every file is read and translated before the first is written."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from phraseloom.documents.fill import Summary, fill
 from phraseloom.documents.guesses import find_guesses
-from phraseloom.documents.jobs import Paths, find_inputs
+from phraseloom.documents.jobs import Input, Paths, find_inputs
 from phraseloom.documents.opening import open_targets
+from phraseloom.documents.projects import Load, fill_languages
 from phraseloom.documents.saving import save
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
 from phraseloom.formats.base import Request
 from phraseloom.formats.review import BROKEN, STALE
 from phraseloom.formats.settings import ReadSettings
+from phraseloom.results import ResultsFolder
+from phraseloom.systems.find import language_folder
 from phraseloom.translator import Translator
 
 
@@ -25,36 +31,47 @@ def translate_files(
     target: str | None = None,
     settings: ReadSettings | None = None,
     dry_run: bool = False,
+    load: Load = Translator,
 ) -> Summary:
     """Fill the empty entries of files and folders, and write them under `output` or `in_place`.
 
     `output` is a folder, or a file if one file is given. With `overwrite`, entries that have a translation
     get a new one too. `source` and `target` replace the system's language codes, as `pt_BR` may for `pt`.
     With `dry_run`, the summary says what would be written, and nothing is.
+
+    The results of a run with `targets` fill every language, or only `target`. `load` opens each system.
     """
     if (output is None) != in_place:
         raise UserError("say where the translations go: give either -o OUT or --in-place.")
     if min_confidence is not None and not 0 <= min_confidence <= 1:
         raise UserError(f"the least confidence must be from 0 to 1, not {min_confidence}.")
-    inputs = find_inputs(paths, output)
-    translator = system if isinstance(system, Translator) else Translator(system)
-    pipeline = translator.engine.models.pipeline
-    request = Request(source or pipeline.source, target or pipeline.target, settings or ReadSettings())
+    inputs, settings = find_inputs(paths, output), settings or ReadSettings()
+
+    def fill_language(translator: Translator, inputs: Sequence[Input], request: Request) -> Summary:
+        targets, passed_over = open_targets(inputs, output, request, overwrite)
+        if not targets:
+            raise _nothing_to_translate(passed_over, inputs[0].folder)
+        find_guesses(targets, translator.engine.models.memory)
+        summary = fill(targets, translator.segments, min_confidence)
+        summary.passed_over, summary.dry_run = list(map(str, passed_over)), dry_run
+        summary.stale = [one for file in targets for one in file.findings() if one.state in (STALE, BROKEN)]
+        summary.caveats = sorted({file.document.caveat for file in targets if file.document.drafts} - {""})
+        summary.written, summary.records = save(targets, dry_run)
+        return summary
+
+    if not isinstance(system, Translator):
+        if not target and (languages := ResultsFolder(system).languages()):
+            return fill_languages(Path(system), languages, inputs, source, settings, load, fill_language)
+        system = load(language_folder(system, target))
+    pipeline = system.engine.models.pipeline
+    request = Request(source or pipeline.source, target or pipeline.target, settings)
     if "und" in (request.source, request.target):
         raise UserError("the system does not say what its languages are. Give --source and --target.")
+    return fill_language(system, inputs, request)
 
-    targets, passed_over = open_targets(inputs, output, request, overwrite)
-    if len(passed_over) > 1 and not targets:
-        reasons = "".join(f"\n  {error}" for error in passed_over[:5])
-        raise UserError(
-            f"has nothing to translate. Passed over {len(passed_over):,} files:{reasons}", inputs[0].folder
-        )
-    if not targets:
-        raise passed_over[0]
-    find_guesses(targets, translator.engine.models.memory)
-    summary = fill(targets, translator.segments, min_confidence)
-    summary.passed_over, summary.dry_run = list(map(str, passed_over)), dry_run
-    summary.stale = [one for file in targets for one in file.findings() if one.state in (STALE, BROKEN)]
-    summary.caveats = sorted({file.document.caveat for file in targets if file.document.drafts} - {""})
-    summary.written, summary.records = save(targets, dry_run)
-    return summary
+
+def _nothing_to_translate(passed_over: Sequence[UserError], folder: Path) -> UserError:
+    if len(passed_over) == 1:
+        return passed_over[0]
+    reasons = "".join(f"\n  {error}" for error in passed_over[:5])
+    return UserError(f"has nothing to translate. Passed over {len(passed_over):,} files:{reasons}", folder)

@@ -39,10 +39,16 @@ class Request:
     terms: bool = False  # the corpus is a glossary, whose third column is a comment
     other_scripts: dict[str, str] = field(default_factory=dict)  # left out for their script: {"zh": "zh_TW"}
     codes: bool = False  # keep XLIFF's formatting codes, so that a source reads as it does when translated
+    rivals: tuple[str, ...] = ()  # varieties of the target that have their own files, as pt-BR is of pt
+    home: Path | None = None  # where the project keeps the translations that are being filled in
+    pages: tuple[Path, ...] = ()  # the other files that are translated with this one, and may link to it
+
+    def is_rivals(self, code: str) -> bool:
+        return any(closeness(rival, code) > closeness(self.target, code) for rival in self.rivals)
 
     def positions(self, codes: list[str]) -> tuple[list[int], list[int]]:
         """Which of `codes` best stand for the source, and which others for the target."""
-        codes = [code if self._in_script(code) else "" for code in codes]
+        codes = [code if self._in_script(code) and not self.is_rivals(code) else "" for code in codes]
         sources = closest(self.source, self.target, codes)
         return sources, [at for at in closest(self.target, self.source, codes) if at not in sources[:1]]
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -70,7 +70,7 @@ def _may_be_code(text: str, languages: Sequence[str]) -> bool:
 
 
 def _is_wanted(code: str, languages: Sequence[str]) -> bool:
-    return is_code(code) and any(closeness(language, code) for language in languages)
+    return any(closeness(language, code) >= (1 if is_code(code) else 3) for language in languages)
 
 
 def _in_file_name(path: Path, languages: Sequence[str]) -> Iterator[LocalePath]:
@@ -182,11 +182,13 @@ class LocaleFiles:
         present = {code: path for code, path in self._versions(name).items() if path.is_file()}
         return present.get(best_code(self.languages[0], list(present)) or "")
 
-    def target(self, name: LocalePath, source: Path) -> Path:
+    def target(self, name: LocalePath, source: Path, is_taken: Callable[[str], bool]) -> Path:
         """The target's file, or where it would be. One in another script (`zh-TW` for `zh`) will not do."""
         language, versions = self.languages[1], self._versions(name)
         codes = [
-            code for code in versions if code and versions[code] != source and same_script(language, code)
+            code
+            for code in versions
+            if code and versions[code] != source and same_script(language, code) and not is_taken(code)
         ]
         code = best_code(language, sorted(codes, key=lambda code: not versions[code].exists()))
         return versions[code] if code else name.path_for(language)

@@ -45,6 +45,7 @@ SECTIONS: dict[str, type[Checked]] = {
 }
 PRESET_NAMES = ["tiny", "demo", "cpu", "gpu", "paper"]
 NAME = r"^[A-Za-z0-9][A-Za-z0-9_-]*$(?!\n)"  # of a system or a scorer
+LANGUAGE = r"^[A-Za-z]{2,3}([-_+@][A-Za-z0-9]+)*$(?!\n)"
 
 
 def _key(kind: str | list[str], default: Any, description: str, **more: Any) -> Schema:
@@ -86,6 +87,13 @@ _GIVEN = {
 _TOP = {
     "source": _key("string", "en", "The language to translate from.", minLength=1),
     "target": _key("string", "fr", "The language to translate into.", minLength=1),
+    "targets": _key(
+        "array",
+        [],
+        "Several languages, in place of `target`. Each gets a folder of its own under `output`.",
+        items={"type": "string", "pattern": LANGUAGE},
+        minItems=1,
+    ),
     "output": _key("string", "results", "The folder for everything that the run makes.", minLength=1),
     "preset": _key("string", "cpu", "The size of the networks and of their training.", enum=PRESET_NAMES),
     "systems": _key(

@@ -1,6 +1,5 @@
 """Compiling every kernel ahead of use, by building and tuning a system of a few sentences."""
 
-import logging
 import os
 import time
 
@@ -15,7 +14,7 @@ from phraseloom.lm.arpa_writer import write_arpa
 from phraseloom.lm.estimate import estimate
 from phraseloom.lm.model import LanguageModel
 from phraseloom.phrases.extract import phrase_table
-from phraseloom.progress import log
+from phraseloom.progress import log, quietly
 from phraseloom.tune.bleu import References
 from phraseloom.tune.loop import OPTIMIZERS, tune_decoder
 from phraseloom.tune.settings import TuneSettings
@@ -28,9 +27,7 @@ def warm_up() -> None:
     source, target = Text.from_lines(lines), Text.from_lines(f"{line} ." for line in lines)
     align_text(source, target, AlignSettings(model="fast_align"))
     links = align_text(source, target, AlignSettings())
-    level = log.level
-    log.setLevel(logging.ERROR)  # what the stages say about this text would only confuse
-    try:
+    with quietly():  # what the stages say about this text would only confuse
         ngrams = estimate(target, 3)
         write_arpa(ngrams, target.vocabulary, os.devnull)
         model = LanguageModel.from_ngrams(ngrams, target.vocabulary)
@@ -38,6 +35,4 @@ def warm_up() -> None:
         for optimizer in OPTIMIZERS:
             settings = TuneSettings(optimizer, rounds=1, nbest=5)
             tune_decoder(decoder, [source.take(np.arange(20))], References([lines[20:40]]), 1, settings)
-    finally:
-        log.setLevel(level)
     log.info("The kernels are ready, after %.0f s.", time.monotonic() - started)

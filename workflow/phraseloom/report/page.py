@@ -1,22 +1,17 @@
 """The report stage: draw the figures, and fill the page."""
 
-import base64
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from phraseloom import __version__
 from phraseloom.files import PathLike, write_bytes, write_text
-from phraseloom.home import CAPTIONS
-from phraseloom.progress import duration
 from phraseloom.report import analyses, figures
 from phraseloom.report.drawing import Drawing, figure_style
 from phraseloom.report.quality import read_quality
 from phraseloom.report.results import Results, read_results
 from phraseloom.report.samples import translate_samples
 from phraseloom.report.tables import network_rows
+from phraseloom.report.templating import templates
 from phraseloom.results import ResultsFolder
 from phraseloom.text.pipeline import TextPipeline
 
@@ -44,23 +39,6 @@ def draw(results: Results) -> dict[str, Drawing]:
     return drawings
 
 
-def _templates(pipeline: TextPipeline) -> Environment:
-    loader = FileSystemLoader([Path(__file__).parent / "templates", CAPTIONS])
-    environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.filters |= {
-        "source": _joiner(pipeline, "source"),
-        "target": _joiner(pipeline, "target"),
-        "thousands": "{:,}".format,
-        "duration": duration,
-        "base64": lambda content: base64.b64encode(content).decode(),
-        "asdict": asdict,
-    }
-    return environment
-
-
 def report(
     folder: PathLike,
     output: PathLike,
@@ -74,7 +52,8 @@ def report(
     judged = ResultsFolder(folder).best_system().name
     compared = list(dict.fromkeys([next(iter(results.weights)), judged]))
     qualities = {name: read_quality(Path(folder), name, compared, judged) for name in results.sets[1:]}
-    page = _templates(results.pipeline).get_template("page.html")
+    joiners = {side: _joiner(results.pipeline, side) for side in ("source", "target")}
+    page = templates(**joiners).get_template("page.html")
     text = page.render(
         results=results,
         drawings=drawings,

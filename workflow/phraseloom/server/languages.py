@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from babel import Locale, UnknownLocaleError
 from fastapi import HTTPException
 
 from phraseloom.lm.ngrams import UNKNOWN
 from phraseloom.server.batching import Batcher
-from phraseloom.text.languages import closeness, is_code, primary, same_script, standard_tag
+from phraseloom.text.languages import closeness, english_name, is_code, primary, same_script, standard_tag
 from phraseloom.text.marks import is_word
 from phraseloom.translator import Translator
 
@@ -40,11 +39,7 @@ def _listed(tag: str) -> list[str]:
 
 def described(tag: str) -> dict[str, str]:
     """A language's code and English name."""
-    try:
-        name = Locale.parse(tag, sep="-").english_name
-    except (UnknownLocaleError, ValueError):
-        name = Locale("en").languages.get(tag)
-    return {"code": tag, "name": name or tag}
+    return {"code": tag, "name": english_name(tag)}
 
 
 class Served:

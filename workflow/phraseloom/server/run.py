@@ -15,6 +15,7 @@ from phraseloom.server import limits
 from phraseloom.server.app import make_app
 from phraseloom.server.guard import HEADERS, Guard, is_loopback
 from phraseloom.server.languages import Served
+from phraseloom.systems.find import systems_in
 from phraseloom.translator import Translator
 
 _WARMING = ['Open the <b>new</b> file "%s", and save it.', "A second line"]
@@ -53,6 +54,7 @@ def reserved(host: str, port: int, key: str) -> Iterator[socket.socket]:
 
 def load(systems: Sequence[PathLike], glossaries: Sequence[PathLike] = (), threads: int = 1) -> list[Served]:
     """The systems, each having translated once, so that its kernels are compiled and loaded."""
+    systems = [system for path in systems for system in systems_in(path)]
     if glossaries and len(glossaries) != len(systems):
         raise UserError("give one --glossary for each system, in their order. The same file may come again.")
     served: dict[tuple[str, str], Served] = {}

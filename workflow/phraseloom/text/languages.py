@@ -104,6 +104,14 @@ def standard_tag(code: str, separator: str = "-") -> str:
     return separator.join([language, *(tag.title() if len(tag) == 4 else tag.upper() for tag in subtags)])
 
 
+def usual_code(code: str) -> str:
+    """One spelling for a file's language: `pt-BR` for `pt_BR`, and `he` for `iw`. Any other code stays."""
+    if not is_language(code):
+        return code
+    variant = _tidy(code).partition("@")[2]
+    return re.sub(r"^iw\b", "he", standard_tag(code)) + (variant and f"@{variant}")
+
+
 def closest(wanted: str, other: str, codes: Sequence[str]) -> list[int]:
     """Positions of the `codes` that best answer to `wanted`, leaving those that fit `other` better."""
     scores = [score if (score := closeness(wanted, code)) >= closeness(other, code) else 0 for code in codes]
@@ -127,6 +135,17 @@ def _names(spoken: str) -> dict[str, str]:
     except (UnknownLocaleError, ValueError):
         return {}
     return {fold(name): code for code, name in sorted(names.items(), reverse=True)}
+
+
+def english_name(code: str) -> str:
+    """Such as `Portuguese (Brazil)`, or `code` itself if CLDR has no name for it."""
+    from babel import Locale, UnknownLocaleError
+
+    try:
+        name = Locale.parse(_tidy(code), sep="-").english_name
+    except (UnknownLocaleError, ValueError):
+        name = Locale("en").languages.get(primary(code))
+    return name or code
 
 
 def stated_language(text: str, spoken: Sequence[str]) -> str:

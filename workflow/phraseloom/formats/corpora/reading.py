@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from phraseloom.errors import UserError
 from phraseloom.formats.base import NoPairs, Request, Unit, describe_counts
 from phraseloom.formats.corpora.sources import FileGroup, Spec, corpus_groups
 from phraseloom.formats.settings import ReadSettings
@@ -42,14 +43,17 @@ def read_groups(groups: Sequence[FileGroup], request: Request) -> Iterator[Unit]
     passed_over: list[NoPairs] = []
     found = False
     for group in groups:
+        is_ours = not group.may_be_stray
         try:
+            if group.needs_header and not group.format.stated_languages(group.files[0], request):
+                raise NoPairs("has no header that names the languages. Add one, or name it.", group.files[0])
             for unit in group.format.read(group.files, request):
-                found = True
+                found = is_ours = True
                 yield unit
-        except NoPairs as error:
-            if not group.optional:
+        except UserError as error:
+            if is_ours and not (group.optional and isinstance(error, NoPairs)):
                 raise
-            passed_over.append(error)
+            passed_over.append(NoPairs(error.message, error.path, error.line))
     if not found:
         if passed_over:  # of their errors, one that lists the languages present helps most
             raise next((error for error in passed_over if "present are" in str(error)), passed_over[0])

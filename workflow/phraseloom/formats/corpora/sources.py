@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cache
 from itertools import groupby
 from os import PathLike
@@ -12,6 +12,7 @@ from typing import NamedTuple
 from phraseloom.errors import UserError
 from phraseloom.formats.base import NoPairs
 from phraseloom.formats.corpora.sides import Side, is_lone_table, side_of, stems_of_others
+from phraseloom.formats.folders import files_inside, is_repository, project_files
 from phraseloom.formats.names import best_code, parse_name
 from phraseloom.formats.record import record_path
 from phraseloom.formats.registry import (
@@ -41,6 +42,8 @@ class FileGroup(NamedTuple):
     format: Format
     files: tuple[Path, ...]
     optional: bool = False  # found in a folder or by a glob, so it may be for other languages
+    may_be_stray: bool = False  # found among catalogues, so it may be anything, and need not be readable
+    needs_header: bool = False  # a table in a repository, which counts only if it names its languages
 
 
 def prefix_of(path: Path, source: str, target: str) -> Path | None:
@@ -60,15 +63,27 @@ def _with_prefix(prefix: Path, languages: Sequence[str]) -> list[Path]:
     )
 
 
-def files_inside(folder: Path, without: Container[str] = ()) -> Iterator[Path]:
-    """The files at any depth, in name order, without hidden ones and the folders named `without`."""
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "~$", "__MACOSX")):
-            continue
-        if path.is_file():
-            yield path
-        elif path.is_dir() and not path.is_symlink() and path.name not in without:
-            yield from files_inside(path, without)
+def _is_catalogue(path: Path, languages: Sequence[str]) -> bool:
+    """As far as its name tells."""
+    format = by_suffix(path, Kind.KEYED, Kind.BILINGUAL)
+    if not (format and format.is_catalogue):
+        return is_template(path)
+    return (format.kind is Kind.BILINGUAL and not format.needs_content) or bool(
+        parse_name(path, languages).code
+    )
+
+
+def _in_repository(folder: Path, languages: Sequence[str]) -> list[Path]:
+    """What may be translations among a program's files. None is, unless it has catalogues."""
+    known = {suffix for format in FORMATS for suffix in (*format.suffixes, format.template_suffix)}
+    kept = []
+    for path in project_files(folder):
+        suffix = extension(path)
+        if suffix == ".ts":  # mostly TypeScript
+            kept += [path] * bool(parse_name(path, languages).code)
+        elif (suffix and suffix in known) or any(closeness(language, suffix[1:]) for language in languages):
+            kept.append(path)
+    return kept if any(_is_catalogue(path, languages) for path in kept) else []
 
 
 def _matching(entry: Path) -> list[Path]:
@@ -131,7 +146,8 @@ def _named_pair(path: Path) -> tuple[str, str] | None:
 def _without_rivals(files: Sequence[Path], languages: Sequence[str]) -> list[Path]:
     """`files` without those that the name of another rules out.
 
-    That is `pt_PT.po` beside `pt.po`, `x.zh_TW` beside any `y.zh`, and `en-de.tsv` beside `en-fr.tsv`.
+    That is `pt_PT.po` beside `pt.po`, `x.zh_TW` beside any `y.zh`, `en-de.tsv` beside `en-fr.tsv`, and a
+    third language's catalogue beside any of the target's.
     """
     names = {path: parse_name(path, languages) for path in files if by_suffix(path, *SELF_CONTAINED)}
     families: dict[tuple[str, str], list[str]] = {}
@@ -141,6 +157,7 @@ def _without_rivals(files: Sequence[Path], languages: Sequence[str]) -> list[Pat
     in_script = {side.language for side in sides.values() if side.in_script}
     pairs = {path: pair for path in names if (pair := _named_pair(path))}
     wanted = {path for path, pair in pairs.items() if all(best_code(code, pair) for code in languages)}
+    has_target = any(closeness(languages[1], name.code) for name in names.values())
 
     def is_ruled_out(path: Path) -> bool:
         if path in sides:
@@ -148,8 +165,10 @@ def _without_rivals(files: Sequence[Path], languages: Sequence[str]) -> list[Pat
         if wanted and path in pairs:
             return path not in wanted and any(best_code(code, pairs[path]) for code in languages)
         name = names.get(path)
-        if not name or closeness(languages[0], name.code) or not closeness(languages[1], name.code):
+        if not name or not name.code or closeness(languages[0], name.code):
             return False
+        if not closeness(languages[1], name.code):
+            return has_target and _is_catalogue(path, languages)
         return name.code != best_code(languages[1], families[name.family])
 
     return [path for path in files if not is_ruled_out(path)]
@@ -182,18 +201,28 @@ def _group(files: Sequence[Path], languages: Sequence[str], named: bool) -> list
     groups: list[FileGroup] = []
     unmatched = []  # such as x.en beside x.de
     other_stems = cache(lambda: stems_of_others(files, languages))
+    has_catalogues = not named and any(_is_catalogue(path, languages) for path in files)
+    beside_keyed = {(path.parent, path.suffix) for path in keyed}
     for key, sides in sides_of.items():
         if key in keyed:
             groups += filter(None, [keyed[key]])
         elif isinstance(key, Path):
-            groups += _alone(key, languages, named)
+            if named or (key.parent, key.suffix) not in beside_keyed:  # as percentages.json is
+                groups += _alone(key, languages, named)
         elif len(sides) == 1 and is_lone_table(sides[0]):
             groups += _alone(sides[0].path, languages, named)
-        elif not named and len({side.language for side in sides}) == 1 and key in other_stems():
+        elif (
+            not named
+            and len({side.language for side in sides}) == 1
+            and (has_catalogues or key in other_stems())
+        ):
             unmatched.append(sides)
         else:
             groups.append(_aligned(sides, languages))
-    if unmatched and not groups:
+    if has_catalogues:
+        others = Kind.TABLE, Kind.UNKNOWN
+        groups = [group._replace(may_be_stray=group.format.kind in others) for group in groups]
+    elif unmatched and not groups:
         _aligned(unmatched[0], languages)  # raises the error that names the missing file
     # An archive beside other corpora is most likely the download that they came from.
     unpacked = [group for group in groups if named or group.format.kind is not Kind.ARCHIVE]
@@ -230,10 +259,25 @@ def _lacks_target(files: Sequence[Path], groups: Sequence[FileGroup], languages:
     return bool(has_source) and not (best_code(languages[1], named) or others or is_table)
 
 
+def _of_repository(groups: Iterable[FileGroup]) -> list[FileGroup]:
+    """Without the data that a program has for other reasons, such as its tests' JSON and archives."""
+    return [
+        group._replace(needs_header=group.format.kind is Kind.TABLE)
+        for group in groups
+        if group.format.kind is not Kind.ARCHIVE
+        and (group.format.kind is not Kind.TABLE or group.format.drafts)
+        and (group.format is not UNLABELLED or extension(group.files[0]) == ".ts")
+    ]
+
+
 def _searched(entry: Path, languages: Sequence[str]) -> Iterable[FileGroup]:
     """The groups of a prefix, a folder or a glob."""
-    files = _with_prefix(entry, languages) or _matching(entry)
-    groups, (source, target) = _group(files, languages, named=False), languages
+    prefixed, (source, target) = _with_prefix(entry, languages), languages
+    tracked = _in_repository(entry, languages) if not prefixed and is_repository(entry) else []
+    files = prefixed or tracked or _matching(entry)
+    groups = _group(files, languages, named=False)
+    if tracked:
+        groups = _of_repository(groups)
     if _lacks_target(files, groups, languages):
         raise NoTranslations(f"has catalogues, but none in {target}. Check the code. {NEW_LANGUAGE}", entry)
     if groups:

@@ -11,11 +11,15 @@ from typing import Any
 
 from phraseloom.corpus.apps import APPS, packages
 from phraseloom.corpus.folder import CorpusFolder
+from phraseloom.corpus.survey import Survey, survey
 from phraseloom.errors import UserError
+from phraseloom.formats.base import Request
 from phraseloom.formats.corpora.sources import NoTranslations, corpus_files, monolingual_files
+from phraseloom.formats.registry import extension, fillable_suffixes
+from phraseloom.formats.settings import ReadSettings
 from phraseloom.planning.config.read import Config
 from phraseloom.planning.plan.paths import RunPaths, Unhashed
-from phraseloom.settings import ConfigError
+from phraseloom.settings import ConfigError, build
 
 DEMO = "builtin:demo"
 SHARD_BYTES = 100e6  # of training text
@@ -58,6 +62,8 @@ class Inputs:
         learnt = self.paths.folder.corrections  # what `learn` has saved there is trained on too
         self.corrections = [str(learnt)] if self.remembers and learnt.is_file() else []
         self.paths = RunPaths(config["output"], self._shard_count())
+        self.is_small = self._size([*self.corpus_files, *self.given.values()]) <= SMALL_BYTES
+        self.survey = self._survey()
 
     def _given_files(self) -> dict[str, str]:
         given = {key: str(Path(path).expanduser()) for key, path in self.config["given"].items() if path}
@@ -152,6 +158,23 @@ class Inputs:
         size = self._size([*self.corpus_files, *self.given.values()])
         return self.config["shards"] or max(math.ceil(size / SHARD_BYTES), 1)
 
+    def _survey(self) -> Survey | None:
+        """Files that `translate` fills in change more often than their pairs do, so the pairs decide."""
+        suffixes = {extension(Path(path)) for path in self._roles.get(("train",), ())}
+        if not self.is_small or suffixes.isdisjoint(fillable_suffixes().keys() - {".txt"}):
+            return None
+        settings = build(ReadSettings, self.config["read"])
+        return survey(self.corpus["train"], Request(self.config["source"], self.config["target"], settings))
+
+    @property
+    def _watched_roles(self) -> Roles:
+        return {key: paths for key, paths in self._roles.items() if key != ("train",) or not self.survey}
+
+    @property
+    def corpus_inputs(self) -> list[str]:
+        """The files of which any change makes the corpus again."""
+        return [path for paths in self._watched_roles.values() for path in paths]
+
     @property
     def table_only(self) -> bool:
         """Whether there is a Moses table to rescore, and no text to tune and test on."""
@@ -183,7 +206,8 @@ class Inputs:
     def corpus_params(self) -> dict[str, Any]:
         corpus = self.corpus | ({"corrections": self.corrections[0]} if self.corrections else {})
         corpus |= {"background": self.paths.background("text")} if self.background else {}
-        return self._preparation(corpus, self._roles, memory=self.remembers)
+        pairs = {"pairs": self.survey.digest} if self.survey else {}
+        return self._preparation(corpus, self._watched_roles, memory=self.remembers) | pairs
 
     @property
     def background_inputs(self) -> list[str]:
@@ -221,7 +245,7 @@ class Inputs:
     def delivers(self) -> bool:
         """Whether the table and the language model are made again after tuning, with the held-out pairs."""
         holds_out = self.has_text and not (self.corpus["dev"] and self.corpus["test"])
-        return holds_out and self._size(self.corpus_files) <= SMALL_BYTES and not self.given
+        return holds_out and self.is_small and not self.given
 
     @property
     def target_inputs(self) -> list[str]:

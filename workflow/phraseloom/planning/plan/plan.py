@@ -32,7 +32,7 @@ class Plan:
             key = ("scorers", name) if name in config["scorers"] else (name,)
             with blaming(*key):
                 self.networks[name].checked_settings()
-        self.config, self.inputs = config, Inputs(config)
+        self.values, self.config, self.inputs = dict(values), config, Inputs(config)
         self.paths = self.inputs.paths
         self.training = TrainingPlan(self.inputs, self.networks)
         self.pretrained = PretrainedPlan(config, self.systems, self.paths, self.inputs.has_text)

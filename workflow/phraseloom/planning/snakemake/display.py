@@ -113,7 +113,7 @@ class Display:
         self._live.refresh()
         if failed:
             self.say(failure_reason(Path(job.log)))
-        elif job.message and job.name != "evaluate":  # the scores follow as a table
+        elif job.message and not job.name.endswith("evaluate"):  # the scores follow as a table
             self.say(Text.assemble((f"{job.name}  ", "green"), job.message))
 
     def _listen(self, closing: threading.Event) -> None:

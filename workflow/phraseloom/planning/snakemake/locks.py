@@ -18,18 +18,22 @@ from phraseloom.results import ResultsFolder
 JOBS_LOCK = "PHRASELOOM_JOBS_LOCK"
 
 
-def _check_ours(results: ResultsFolder) -> None:
+def _check_ours(results: ResultsFolder, has_targets: bool) -> None:
     """Snakemake deletes a rule's outputs before it runs, whoever made them."""
-    if not (results.run_lock.exists() or CorpusFolder(results.corpus).cleaning.exists()):
+    has_one, has_several = CorpusFolder(results.corpus).cleaning.exists(), results.languages() is not None
+    if has_one if has_targets else has_several:
+        kind = "one `target`" if has_targets else "`targets`"
+        raise UserError(f"holds the results of a run with {kind}. Choose another `output`.", results.path)
+    if not (results.run_lock.exists() or has_one or has_several):
         for path in results.replaced:
             if path.exists():
                 raise UserError("is no result of a run, and would be lost. Choose another `output`.", path)
 
 
-def claim_output(output: Path) -> None:
+def claim_output(output: Path, has_targets: bool = False) -> None:
     """Hold `output` until this process ends, once any jobs that a killed run left behind have ended."""
     results = ResultsFolder(output)
-    _check_ours(results)
+    _check_ours(results, has_targets)
     output.mkdir(parents=True, exist_ok=True)
     if not try_lock(os.open(results.run_lock, os.O_RDWR | os.O_CREAT, 0o666)):
         raise UserError("another run is writing here. Wait for it, or choose another `output`.", output)

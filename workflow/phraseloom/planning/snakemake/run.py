@@ -5,9 +5,9 @@ import shlex
 import shutil
 import sys
 import sysconfig
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 from rich.console import Console
 from snakemake.utils import update_config
@@ -15,10 +15,16 @@ from snakemake.utils import update_config
 from phraseloom.errors import UserError
 from phraseloom.planning.config.read import located, read_config
 from phraseloom.planning.plan.plan import Plan
+from phraseloom.planning.plan.project import Project
+from phraseloom.planning.snakemake.display import failure_reason
 from phraseloom.planning.snakemake.locks import claim_output
-from phraseloom.planning.snakemake.summary import scores_table
+from phraseloom.planning.snakemake.summary import languages_table, scores_table
 from phraseloom.progress import log
+from phraseloom.report.overview import language_rows, write_overview
+from phraseloom.results import Obstacle
 from phraseloom.settings import ConfigError
+
+Planned = TypeVar("Planned", Plan, Project)
 
 
 def stop(error: Exception) -> NoReturn:
@@ -36,6 +42,10 @@ class Run:
         self.config_file = os.path.relpath(config)
         self.plan, self.caches, self.uses_conda = plan, caches, uses_conda  # `--cache` and `--sdm conda`
         self._earlier_scores = self._scores_date()
+
+    @property
+    def targets(self) -> list[str]:
+        return [*self.plan.targets, *self.plan.system_parts]
 
     @property
     def accelerator(self) -> str:
@@ -58,7 +68,7 @@ class Run:
         plan, results = self.plan, self.plan.paths.folder
         chosen = self._chosen_system()
         if self._scores_date() not in (None, self._earlier_scores):
-            Console(stderr=True).print(scores_table(results.scores, chosen.name if chosen else ""))
+            Console(stderr=True).print(scores_table(results.score_rows(), chosen.name if chosen else ""))
         made = [path for path in plan.targets if Path(path).exists()]
         lines = ["Results:", *(f"  {path}" for path in made)] if made else []
         lines += [f"Translate with: phraseloom translate {shlex.quote(str(chosen))}"] if chosen else []
@@ -79,7 +89,49 @@ class Run:
             return next(filter(Path.exists, map(results.system, reversed(self.plan.systems))), None)
 
 
-def load_plan(values: Mapping[str, Any], files: Sequence[str | Path], default: str | Path | None) -> Plan:
+class ProjectRun:
+    """A run with `targets` that is being carried out."""
+
+    def __init__(self, project: Project) -> None:
+        self.project, self.results = project, project.paths.folder
+        self.targets = [*project.results, str(self.results.scores), str(self.results.report)]
+
+    def _save(self) -> None:
+        self.results.save_languages({code: self.project.obstacles.get(code) for code in self.project.targets})
+
+    def start(self) -> None:
+        try:
+            claim_output(self.results.path, has_targets=True)
+            for plan in self.project.plans.values():
+                claim_output(plan.paths.folder.path)
+            self._save()
+        except (UserError, OSError) as error:
+            stop(error)
+
+    def give_up(self, logs: Mapping[str, Path]) -> None:
+        """Note why these languages failed, from a log of each, and report on the others."""
+        self.project.obstacles |= {
+            code: Obstacle(f"{failure_reason(path).removeprefix('error: ')} (log: {path})".strip(), True)
+            for code, path in logs.items()
+        }
+        self._save()
+        write_overview(self.results.path)
+
+    def finish(self) -> None:
+        Console(stderr=True).print(languages_table(language_rows(self.results.path)))
+        lines = [f"warning: {code}: {one.reason}" for code, one in self.project.obstacles.items()]
+        made = [f"  {path}" for path in (self.results.scores, self.results.report) if path.exists()]
+        lines += ["Results:", f"  {self.results.path}/<language>/", *made]
+        lines += [f"Fill in with: phraseloom translate {shlex.quote(str(self.results.path))} . --in-place"]
+        print(*lines, sep="\n", file=sys.stderr)
+
+
+def load_plan(
+    make: Callable[[Mapping[str, Any]], Planned],
+    values: Mapping[str, Any],
+    files: Sequence[str | Path],
+    default: str | Path | None,
+) -> Planned:
     """The plan for Snakemake's `config`, which came from `files` or else is laid over any `default` file."""
     # Rules call `phraseloom`, which must be this one even when its environment was not activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
@@ -89,7 +141,7 @@ def load_plan(values: Mapping[str, Any], files: Sequence[str | Path], default: s
         if default and not files:
             update_config(base := read_config(default), values)
             values = base
-        plan = Plan(values)
+        plan = make(values)
     except ConfigError as error:
         file = files[-1] if files else default
         stop(located(error, os.path.relpath(file)) if file else error)
