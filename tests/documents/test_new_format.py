@@ -3,7 +3,6 @@
 import re
 import subprocess
 import sys
-from functools import partial
 from importlib import import_module
 from types import SimpleNamespace
 
@@ -13,7 +12,7 @@ from phraseloom import UserError, accept, read_pairs, status, translate_files
 from phraseloom.formats import registry
 from phraseloom.formats.codes import Coded
 from phraseloom.formats.document import TextFile
-from phraseloom.formats.keyed.document import KeyedDocument, KeyedFile, Resource, keyed_units
+from phraseloom.formats.keyed.document import KeyedFile, Resource, keyed_units
 from phraseloom.formats.registry import Drafts, Format, Kind, Naming
 
 
@@ -36,7 +35,7 @@ def test_a_new_format_is_read_filled_and_counted(tmp_path, monkeypatch, shouter)
     with pytest.raises(UserError, match="holds no corpus"):
         list(read_pairs(tmp_path, "en", "de"))
 
-    module = SimpleNamespace(read=keyed_units, load=partial(KeyedDocument, Colons), __spec__=None)
+    module = SimpleNamespace(read=keyed_units, load=Colons.load, __spec__=None)
     monkeypatch.setitem(sys.modules, "colons", module)
     record = Format("colons", Kind.KEYED, (".colons",), drafts=Drafts.UNMARKED, naming=Naming.UNDERSCORE)
     monkeypatch.setattr(registry, "FORMATS", [*registry.FORMATS, record])

@@ -55,7 +55,7 @@ def flow(value: object) -> str:
 
 
 def read_section(settings: ReadSettings) -> str:
-    changed = {key: value for key, value in asdict(settings).items() if value not in (None, ())}
+    changed = {key: value for key, value in asdict(settings).items() if value != getattr(ReadSettings, key)}
     return f"\nread: {flow(changed)}\n" if changed else ""
 
 

@@ -3,18 +3,22 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from phraseloom.documents.confidence import is_unsure
 from phraseloom.documents.targets import Finding, Target
 from phraseloom.formats.base import describe_counts
-from phraseloom.formats.document import Draft
+from phraseloom.formats.document import Draft, Entry
+from phraseloom.formats.registry import Kind
+from phraseloom.formats.settings import Syntax
+from phraseloom.formats.syntax import Message
 from phraseloom.results import Obstacle
 from phraseloom.text.segment import Segment
 from phraseloom.translator import Translation
 
 Translate = Callable[[Iterable[Segment]], Iterator[Translation]]
+Wanted = tuple[Segment, Syntax]
 _MOST_LISTED = 20  # of the stale entries
 
 
@@ -88,17 +92,50 @@ def _draft(translations: dict[int, Translation]) -> Draft:
     return Draft(texts, flags, weakest.origin, weakest.match, weakest.confidence)
 
 
+def _syntax(target: Target, entry: Entry) -> Syntax:
+    chosen = target.request.settings.syntax
+    is_free = target.job.format.kind is not Kind.PROSE and entry.syntax is not Syntax.VERBATIM
+    return Syntax(chosen) if chosen != "auto" and is_free else entry.syntax
+
+
+def _translations(wanted: Iterable[Wanted], translate: Translate) -> dict[Wanted, Translation]:
+    """Each in its syntax. The memory knows a text as its file had it, so a masked one is asked for twice."""
+    messages = {(segment, syntax): Message(segment.text, syntax) for segment, syntax in dict.fromkeys(wanted)}
+    masked = {
+        (segment, syntax): segment._replace(text=one.text) for (segment, syntax), one in messages.items()
+    }
+    segments = list(dict.fromkeys(one for (segment, _), plain in masked.items() for one in (plain, segment)))
+    found, translations = dict(zip(segments, translate(segments), strict=True)), {}
+    for key, plain in masked.items():
+        stored, best = found[key[0]], found[plain]
+        is_stored = stored is not best and stored.origin == "memory"
+        translations[key] = stored if is_stored else replace(best, text=messages[key].written(best.text))
+    return translations
+
+
+def _drafts(work: Sequence[tuple[Target, Entry, list[int]]], translate: Translate) -> dict[Entry, Draft]:
+    asked = {
+        entry: {at: (entry.original(at), _syntax(target, entry)) for at in wanted}
+        for target, entry, wanted in work
+        if wanted
+    }
+    every = (
+        one for entry, own in asked.items() if entry.syntax is not Syntax.VERBATIM for one in own.values()
+    )
+    translations = _translations(every, translate)
+    return {
+        entry: Draft({at: segment.text for at, (segment, _) in own.items()}, [], "source", 100, 1.0)
+        if entry.syntax is Syntax.VERBATIM
+        else _draft({at: translations[one] for at, one in own.items()})
+        for entry, own in asked.items()
+    }
+
+
 def fill(targets: Sequence[Target], translate: Translate, min_confidence: float | None) -> Summary:
     """Give each of the documents its drafts. A segment that comes again is translated once."""
     summary = Summary()
     work = [(target, entry, target.wanted(entry)) for target in targets for entry in target.document.entries]
-    segments = list(dict.fromkeys(entry.segments[at] for _, entry, wanted in work for at in wanted))
-    translations = dict(zip(segments, translate(segments), strict=True))
-    drafts = {
-        entry: _draft({at: translations[entry.segments[at]] for at in wanted})
-        for _, entry, wanted in work
-        if wanted
-    }
+    drafts = _drafts(work, translate)
     unsure = {
         (target, entry.group or entry)
         for target, entry, wanted in work

@@ -12,7 +12,7 @@ from phraseloom.formats.base import NoPairs, Request
 from phraseloom.formats.document import Document
 from phraseloom.formats.folders import project_files
 from phraseloom.formats.names import LocaleFiles, LocalePath, without_code
-from phraseloom.formats.registry import Format, Kind, Naming, by_content, fillable_suffixes
+from phraseloom.formats.registry import Format, Kind, by_content, fillable_suffixes
 from phraseloom.text.languages import closeness, same_script
 from phraseloom.text.lines import peek_text
 
@@ -117,7 +117,8 @@ class Planner:
         if source is None:
             message = f"is named for {name.code}, and no file for {request.source} is beside it. Give that."
             raise NoPairs(message, found.path)
-        name = name if source == found.path else self.locales.name(source, found.folder)
+        is_namesake = not name.is_android or source.name == found.path.name
+        name = self.locales.name(source, found.folder) if source != found.path and is_namesake else name
         target = self.locales.target(name, source, request.is_rivals)
         if found.path not in (source, target):
             raise request.not_for_target(found.path, self.names[found].code or "no language")
@@ -132,7 +133,7 @@ class Planner:
             source, home, name = self._one_language(found, format)
             # Under `-o`, a file keeps its name unless the project has a place for the target's file, within
             # the folder that was named.
-            has_place = name.code or format.naming is Naming.JAVA or name.is_android or home.exists()
+            has_place = name.code or format.naming.has_default_file or home.exists()
             is_at_home = not self.output or (has_place and home.is_relative_to(found.folder))
             output = home if is_at_home else found.path
         if self.output and self._is_folder:

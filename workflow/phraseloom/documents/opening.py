@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from phraseloom.documents.catalogues import Catalogue
@@ -12,8 +13,9 @@ from phraseloom.documents.targets import Target
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, is_stream
 from phraseloom.formats.base import NoPairs, Request
+from phraseloom.formats.document import LOCKED
 from phraseloom.formats.record import Record, read_facts
-from phraseloom.formats.registry import Kind
+from phraseloom.formats.registry import Kind, by_suffix
 
 Identity = tuple[int, int] | Path
 
@@ -45,7 +47,7 @@ def _check_output(job: FileJob, planner: Planner, sources: set[Identity]) -> Non
 
 def _open(job: FileJob, request: Request, overwrite: bool) -> Target:
     target = (Page if job.format.kind is Kind.PROSE else Catalogue)(job, request, overwrite)
-    if job.is_keyed and not target.document.entries:
+    if job.is_keyed and all(entry.status == LOCKED for entry in target.document.entries):
         raise NoPairs("holds no text to translate. Check the file.", job.source)
     return target
 
@@ -54,6 +56,9 @@ def open_targets(
     inputs: Sequence[Input], output: PathLike | None, request: Request, overwrite: bool = False
 ) -> tuple[list[Target], list[NoPairs]]:
     """The files to fill, and why each other file of a folder is passed over."""
+    request = replace(
+        request, pages=tuple(found.path for found in inputs if by_suffix(found.path, Kind.PROSE))
+    )
     planner, passed_over = Planner(inputs, output, request), []
 
     def pass_over(found: Input, error: NoPairs) -> None:

@@ -77,6 +77,8 @@ class Coded:
     `escape` writes plain text as the format needs it, such as `&amp;` for `&`.
     """
 
+    has_branches = False  # as a plural has. A translation may add one, and so repeat a code.
+
     def __init__(self, pieces: Sequence[str | Code], escape: Callable[[str], str]) -> None:
         self._pieces, self._escape = pieces, escape
         self._codes = [piece for piece in pieces if isinstance(piece, Code)]
@@ -132,6 +134,11 @@ class Coded:
         if not self._codes:
             return self._escape(translation), True
         parts = _split(self._names, translation)
+        if self.has_branches and set(parts[1::2]) == set(self._names):
+            by_name = {name: code.raw for name, code in zip(self._names, self._codes, strict=True)}
+            return "".join(
+                by_name[part] if at % 2 else self._escape(part) for at, part in enumerate(parts)
+            ), True
         order = self._order(parts[1::2])
         if order is None:
             leading = next(

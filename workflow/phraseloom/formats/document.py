@@ -5,14 +5,14 @@ A text format is saved by splicing the drafts into the text that was read, so no
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from phraseloom.formats.base import Request, Unit
 from phraseloom.formats.codes import Coded
-from phraseloom.formats.settings import ReadSettings
+from phraseloom.formats.settings import ReadSettings, Syntax
 from phraseloom.progress import log
 from phraseloom.text.lines import decoded_whole, read_bytes
 from phraseloom.text.segment import Segment
@@ -36,11 +36,16 @@ class Entry:
     is_misaligned: bool = False  # its array's length differs from the source's, so items do not pair up
     is_flagged: bool = False  # a column calls it unfinished, whether or not it has our comment
     group: Hashable = None  # entries of one group are written all together or not at all
+    syntax: Syntax = Syntax.PLAIN
+    originals: Sequence[str] = ()  # what to draft each segment from, where that may be another form's text
 
     def __post_init__(self) -> None:
         self.keys = self.keys or [
             f"{context}[{form}]" if form else context for _, context, form in self.segments
         ]
+
+    def original(self, at: int) -> Segment:
+        return self.segments[at]._replace(text=self.originals[at]) if self.originals else self.segments[at]
 
     @property
     def is_marked(self) -> bool:

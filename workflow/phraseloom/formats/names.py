@@ -14,6 +14,7 @@ _ANDROID = re.compile(r"values(?:-(b\+[\w+]+|[a-z]{2,3}(?:-r[A-Z]{2})?)(?=-|$))?
 # Looser than BCP 47, because projects have files such as `kab-KAB.json` and `de_formal.json`.
 _LIKE_A_CODE = re.compile(r"[a-zA-Z]{2,3}([-_+@][a-zA-Z\d]{1,8}){0,3}")
 _LOCALE_FOLDER = re.compile(r"_?locales?|i18n|l10n|lang(uage)?s?|translations?", re.IGNORECASE)
+_ANDROID_CODES = {"he": "iw", "id": "in", "yi": "ji"}  # Android keeps to codes that ISO has withdrawn
 _FOLDERS_ABOVE = 3  # how far up a language is looked for, outside the folder that the user named
 
 
@@ -36,11 +37,17 @@ class LocalePath(NamedTuple):
 
     def path_for(self, language: str) -> Path:
         """The same file in `language`."""
+        naming = _naming(Path("x" + self.after))
         if self.is_android:
-            tag = standard_tag(language)
+            first, dash, rest = standard_tag(language).partition("-")
+            tag = _ANDROID_CODES.get(first, first) + dash + rest
             language = re.sub("-(?=[A-Z]{2}$)", "-r", tag) if len(tag) <= 5 else "b+" + tag.replace("-", "+")
-        elif not self.in_folder and _naming(Path("x" + self.after)) is Naming.JAVA:
+        elif self.before.endswith("_locales/") or (
+            not self.in_folder and naming in (Naming.JAVA, Naming.UNDERSCORE)
+        ):
             language = standard_tag(language, "_")
+        elif naming in (Naming.DOTNET, Naming.APPLE):
+            language = standard_tag(language)
         return Path(self.before + language + self.after)
 
 
@@ -59,7 +66,15 @@ def without_code(path: Path) -> LocalePath:
 def _android(path: Path) -> LocalePath | None:
     if (found := _ANDROID.fullmatch(path.parent.name)) and _naming(path) is Naming.ANDROID:
         before = str(path.parent.with_name("values-"))
-        return LocalePath(before, found[1] or "", f"{found[2] or ''}/{path.name}", is_android=True)
+        code = re.sub(r"^(b\+)?(in|ji)\b", lambda old: {"in": "id", "ji": "yi"}[old[2]], found[1] or "")
+        return LocalePath(before, code, f"{found[2] or ''}/{path.name}", is_android=True)
+    return None
+
+
+def _apple_base(path: Path) -> LocalePath | None:
+    """Base.lproj has the texts that no language's folder has."""
+    if path.parent.name == "Base.lproj":
+        return LocalePath(str(path.parent).removesuffix("Base.lproj"), "", f".lproj/{path.name}")
     return None
 
 
@@ -99,6 +114,7 @@ def _is_other_language(name: LocalePath, has_default: bool = False) -> bool:
     """
     if name.in_folder:
         in_locales = _LOCALE_FOLDER.fullmatch(Path(name.before).name) or "/LC_MESSAGES/" in name.after
+        in_locales = in_locales or name.after.startswith(".lproj")
         return bool(in_locales) or (len(name.code) != 3 and is_language(name.code))
     if by_suffix(Path("x" + name.after), Kind.PROSE) and not name.before.endswith("."):
         return has_default and is_language(name.code) and name.code.lower().startswith(primary(name.code))
@@ -112,7 +128,13 @@ def parse_name(path: Path, languages: Sequence[str]) -> LocalePath:
     wanted = [name for name in names if _is_wanted(name.code, languages)]
     others = [name for name in names if is_language(name.code) and _is_other_language(name)]
     near = [name for name in (*wanted, *others) if names[name]]
-    return _android(path) or [*near, *wanted, without_code(path)][0]
+    return _android(path) or _apple_base(path) or [*near, *wanted, without_code(path)][0]
+
+
+def android_source(name: LocalePath) -> Path | None:
+    """For a translation with no namesake in `values`: a file there, whose folder has the keys."""
+    folder = Path(name.before.removesuffix("-") + name.after).parent
+    return next(iter(sorted(folder.glob("*strings*.xml"))), None) if name.code else None
 
 
 def best_code(wanted: str, codes: Sequence[str]) -> str | None:
@@ -155,6 +177,7 @@ class LocaleFiles:
             }
         else:
             found = {code: Path(name.before + code + name.after) for code in self._folders(folder)}
+            found |= {"": Path(f"{name.before}Base{name.after}")} if name.after.startswith(".lproj") else {}
         return {code: path for code, path in found.items() if not code or _is_wanted(code, self.languages)}
 
     def name(self, path: Path, top: Path) -> LocalePath:
@@ -162,8 +185,8 @@ class LocaleFiles:
 
         So `xyz.json` beside `en.json` is never taken for a source. `top` is the folder that the user named.
         """
-        if android := _android(path):
-            return android
+        if fixed := _android(path) or _apple_base(path):
+            return fixed
         others = []
         for name, is_within in _candidates(path, self.languages, top).items():
             versions = self._versions(name)
@@ -180,7 +203,8 @@ class LocaleFiles:
     def source(self, name: LocalePath) -> Path | None:
         """The file in the source language, or else the one with no code."""
         present = {code: path for code, path in self._versions(name).items() if path.is_file()}
-        return present.get(best_code(self.languages[0], list(present)) or "")
+        source = present.get(best_code(self.languages[0], list(present)) or "")
+        return android_source(name) if name.is_android and not source else source
 
     def target(self, name: LocalePath, source: Path, is_taken: Callable[[str], bool]) -> Path:
         """The target's file, or where it would be. One in another script (`zh-TW` for `zh`) will not do."""

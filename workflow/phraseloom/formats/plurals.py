@@ -3,7 +3,7 @@
 import gettext
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from functools import cache
 from typing import Any
 
@@ -11,7 +11,7 @@ from babel import Locale, UnknownLocaleError
 from babel.messages.plurals import get_plural
 
 from phraseloom.text.languages import primary, standard_tag
-from phraseloom.text.plurals import category, needed_categories
+from phraseloom.text.plurals import category, needed_categories, wide_forms
 
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 _NUMBERS = (*range(200), 1_000_000)
@@ -44,17 +44,31 @@ def usual_declaration(language: str) -> str:
     return str(get_plural(_locale(language)).plural_forms)
 
 
+def _indices(declaration: str) -> tuple[int, list[int]]:
+    """How many forms a `Plural-Forms` header has, and the index of each of `_NUMBERS`, if it is valid."""
+    found = re.search(r"nplurals\s*=\s*(\d{1,2})\s*;\s*plural\s*=([^;]+)", declaration)
+    if not found or int(found[1]) > _MOST_FORMS:
+        return 0, []
+    try:
+        return int(found[1]), list(map(gettext.c2py(found[2].strip()), _NUMBERS))
+    except (ValueError, ArithmeticError, SyntaxError):
+        return 0, []
+
+
+@cache
+def declared_wide_forms(language: str, declaration: str) -> frozenset[str]:
+    """As `wide_forms`, but by a `Plural-Forms` header: Turkish ones often count 0 with 1, unlike CLDR."""
+    forms, uses = indexed_forms(language, declaration), Counter(_indices(declaration)[1])
+    return frozenset(form for at, form in enumerate(forms) if uses[at] > 1) if forms else wide_forms(language)
+
+
 @cache
 def indexed_forms(language: str, declaration: str) -> tuple[str, ...]:
     """The category of each index of a `Plural-Forms` header; none if the header is not valid."""
-    found = re.search(r"nplurals\s*=\s*(\d{1,2})\s*;\s*plural\s*=([^;]+)", declaration)
-    if not found or int(found[1]) > _MOST_FORMS:
+    count, indices = _indices(declaration)
+    if not indices:
         return ()
-    try:
-        indices = list(map(gettext.c2py(found[2].strip()), _NUMBERS))
-    except (ValueError, ArithmeticError, SyntaxError):
-        return ()
-    votes: list[Counter[str]] = [Counter() for _ in range(int(found[1]))]
+    votes: list[Counter[str]] = [Counter() for _ in range(count)]
     for number, index in zip(_NUMBERS, indices, strict=True):
         if 0 <= index < len(votes):
             votes[index][category(language, number)] += 1
@@ -73,18 +87,56 @@ def usual_forms(language: str, count: int = 0) -> tuple[str, ...]:
     return (*forms, *["other"] * count)[:count] if count else forms
 
 
-def source_for(form: str, sources: Mapping[str, str], language: str) -> str:
+def original_for(form: str, sources: Mapping[str, str], wide: Container[str]) -> str:
     """The text to translate for `form`, of the source's texts by category.
 
-    Russian's "one" also serves 21, so there `One file` will not do, and `%d files` is taken.
+    Where "one" is among the `wide` forms, and also serves 0 or 101, `One file` will not do: `%d files` does.
     """
     plural = sources.get("other") or list(sources.values())[-1]
     text = sources.get(form) or plural
     lacks_number = len(re.findall("[%{]", text)) < len(re.findall("[%{]", plural))
-    return plural if form == "one" and lacks_number and category(language, 21) == "one" else text
+    return plural if lacks_number and form in wide else text
 
 
-def counting_forms(language: str) -> list[str]:
-    """The categories that everyday whole numbers need, in the order in which Qt lists them."""
-    order = ("one", "other", "zero") if primary(language) == "lv" else CATEGORIES
-    return [name for name in order if name in needed_categories(language)]
+def source_for(form: str, sources: Mapping[str, str], language: str) -> str:
+    """The text that a translator's `form` translates. A French one writes "Une page"; a Russian cannot."""
+    return original_for(form, sources, ["one"] * (category(language, 21) == "one"))
+
+
+def _listed_forms(language: str, exceptions: Mapping[str, str]) -> list[str]:
+    """The categories that everyday whole numbers need, unless a platform has other forms for `language`."""
+    for forms, languages in exceptions.items():
+        if primary(language) in languages.split():
+            return forms.split()
+    return [name for name in CATEGORIES if name in needed_categories(language)]
+
+
+def qt_forms(language: str) -> list[str]:
+    """The category of each `numerusform`. Qt's rules are older than CLDR's."""
+    exceptions = {
+        "other": "fa hu om tr vi",
+        "one other": "aa ab ba br co he km kw la lo oc qu rn rw to wo",
+        "one two other": "dv ga gv mi sa sm",
+        "one other other": "mk",
+        "one other zero": "lv",
+        "one few many other": "mt",
+        "zero one two many other": "cy",
+    }
+    return _listed_forms(language, exceptions)
+
+
+def numbered_forms(language: str) -> list[str]:
+    """The categories of `key_0`, `key_1` and so on, in i18next's JSON v3. With two, it has `key_plural`."""
+    exceptions = {
+        "other": "ay cgg fa ka ky ug vi",
+        "one other": "arn br mai mfe mi oc pms se yo",
+        "one few other": "csb",
+        "zero one other": "mnk",
+        "other other other": "dz",
+        "one two other other": "cy he",
+        "one two few other": "kw",
+        "other one two few": "sl",
+        "one few many other": "mt",
+        "one other zero": "lv",
+    }
+    return _listed_forms(language, exceptions)

@@ -43,6 +43,12 @@ class Naming(Enum):
     UNDERSCORE = auto()  # app_de.arb
     JAVA = auto()  # messages_pt_BR.properties, beside the default messages.properties
     ANDROID = auto()  # values-pt-rBR/strings.xml, beside the default values/strings.xml
+    DOTNET = auto()  # Strings.pt-BR.resx, beside the default Strings.resx
+    APPLE = auto()  # pt-BR.lproj/Main.strings, beside the default Base.lproj/Main.strings
+
+    @property
+    def has_default_file(self) -> bool:
+        return self not in (Naming.DOT, Naming.UNDERSCORE)
 
 
 class Drafts(Enum):
@@ -131,7 +137,7 @@ FORMATS = [
     Format(".keyed.keyed_json", Kind.KEYED, (".arb",), drafts=Drafts.UNMARKED, naming=Naming.UNDERSCORE),
     Format(".keyed.properties", Kind.KEYED, (".properties",), drafts=Drafts.NOTED, naming=Naming.JAVA),
     Format(
-        ".keyed.android",
+        ".keyed.android_folder",
         Kind.KEYED,
         (".xml",),
         needs_content=True,
@@ -139,7 +145,13 @@ FORMATS = [
         drafts=Drafts.NOTED,
         naming=Naming.ANDROID,
     ),
-    Format(".prose.markdown", Kind.PROSE, (".md", ".markdown"), drafts=Drafts.UNMARKED),
+    Format(".keyed.rails", Kind.KEYED, (".yml", ".yaml"), drafts=Drafts.NOTED),
+    Format(".keyed.apple_strings", Kind.KEYED, (".strings",), drafts=Drafts.NOTED, naming=Naming.APPLE),
+    Format(".keyed.stringsdict", Kind.KEYED, (".stringsdict",), drafts=Drafts.NOTED, naming=Naming.APPLE),
+    Format(".keyed.xcstrings", Kind.BILINGUAL, (".xcstrings",), drafts=Drafts.FLAGGED),
+    Format(".keyed.fluent", Kind.KEYED, (".ftl",), drafts=Drafts.NOTED),
+    Format(".keyed.resx", Kind.KEYED, (".resx", ".resw"), drafts=Drafts.NOTED, naming=Naming.DOTNET),
+    Format(".prose.markdown", Kind.PROSE, (".md", ".markdown", ".mdx"), drafts=Drafts.UNMARKED),
     Format(".prose.webpage", Kind.PROSE, (".html", ".htm", ".xhtml"), drafts=Drafts.UNMARKED),
     Format(".prose.plain", Kind.PROSE, (".txt",), drafts=Drafts.UNMARKED, is_plain_text=True),
     Format(".corpora.wmt", Kind.BILINGUAL, roots=("dataset",)),

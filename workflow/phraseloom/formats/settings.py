@@ -1,8 +1,27 @@
 """Settings of reading users' files."""
 
 from dataclasses import dataclass
+from enum import StrEnum, auto
 
 from phraseloom.settings import Checked, setting
+
+
+class Syntax(StrEnum):
+    """How a platform reads a string at run time. `formats/syntax.py` has the rules."""
+
+    PLAIN = auto()  # not known, so only the translator's own patterns apply
+    PRINTF = auto()
+    APPLE = auto()
+    DOTNET = auto()  # also Python's `str.format`
+    JAVA = auto()
+    ICU = auto()  # as FormatJS has it
+    FLUTTER = auto()  # ICU without quoting, as Angular has it too
+    BRACES = auto()  # `{name}`, which may be FormatJS's or another library's
+    I18NEXT = auto()
+    VUE = auto()
+    CHROME = auto()
+    FLUENT = auto()
+    VERBATIM = auto()  # a name or a key, which a translation needs as it is
 
 
 @dataclass(frozen=True)
@@ -28,3 +47,8 @@ class ReadSettings(Checked):
         None, "Whether double quotes enclose cells, or are text. Null: true for CSV, detected for TSV."
     )
     sheet: str | None = setting(None, "The worksheet to read. Null: each whose header names the languages.")
+    syntax: str = setting(
+        "auto",
+        "The message syntax of the catalogues that `translate` fills in. auto: as each file's format says.",
+        enum=["auto", *(one.value for one in Syntax if one is not Syntax.VERBATIM)],
+    )

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _CODE = re.compile(r"[a-z]{2,3}(?:-(?:[a-z]{4}|[a-z]{2}|\d{3})){0,2}(?:@[a-z]+)?")
+_RIGHT_TO_LEFT = {"Adlm", "Arab", "Aran", "Hebr", "Mand", "Nkoo", "Rohg", "Samr", "Syrc", "Thaa"}
 _SCRIPT_MODIFIERS = {"latin": "latn", "latn": "latn", "cyrillic": "cyrl", "cyrl": "cyrl"}
 
 
@@ -146,6 +147,11 @@ def english_name(code: str) -> str:
     except (UnknownLocaleError, ValueError):
         name = Locale("en").languages.get(primary(code))
     return name or code
+
+
+def direction(language: str) -> str:
+    """`rtl` or `ltr`, by the script that the code states or implies."""
+    return "rtl" if _in_full(language)[0] in _RIGHT_TO_LEFT else "ltr"
 
 
 def stated_language(text: str, spoken: Sequence[str]) -> str:

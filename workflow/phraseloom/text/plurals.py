@@ -1,5 +1,6 @@
 """Which of CLDR's plural categories a language gives to a number."""
 
+from collections import Counter
 from functools import cache, lru_cache
 from typing import Any
 
@@ -27,3 +28,10 @@ def category(language: str, number: int) -> str:
 def needed_categories(language: str, ordinal: bool = False) -> list[str]:
     """Those of everyday counts. French also has `many`, but only for millions."""
     return list(dict.fromkeys(map(_rule(language, ordinal), [*range(1, 200), 0])))
+
+
+@cache
+def wide_forms(language: str) -> frozenset[str]:
+    """The categories of several whole numbers. French has 0 under `one`, and Slovenian 101."""
+    counts = Counter(map(_rule(language, False), range(200)))
+    return frozenset(form for form, count in counts.items() if count > 1)

@@ -1,15 +1,17 @@
 """gettext catalogues: PO, POT and MO."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from phraseloom.formats.base import Request, Unit
+from phraseloom.formats.base import NoPairs, Request, Unit
 from phraseloom.formats.bilingual import mo, po
 from phraseloom.formats.bilingual.po import Message
 from phraseloom.formats.document import (
     FUZZY,
+    LOCKED,
     OBSOLETE,
     SIGNATURE,
     Document,
@@ -20,17 +22,34 @@ from phraseloom.formats.document import (
     entry_units,
     with_note,
 )
-from phraseloom.formats.names import parse_name
-from phraseloom.formats.plurals import indexed_forms, source_for, usual_declaration, usual_forms
+from phraseloom.formats.names import LocaleFiles, parse_name
+from phraseloom.formats.plurals import (
+    declared_wide_forms,
+    indexed_forms,
+    original_for,
+    source_for,
+    usual_declaration,
+    usual_forms,
+)
 from phraseloom.formats.registry import extension
+from phraseloom.formats.settings import Syntax
 from phraseloom.text.languages import is_code, named_language, primary, standard_tag, stated_language
 from phraseloom.text.segment import Segment
 
 _DEFAULT_TEXT = re.compile(r'^Default: "(.*)"$', re.MULTILINE | re.DOTALL)  # Zope: the msgid is only a key
+_SYNTAXES = {
+    **{f"{name}-format": Syntax.PRINTF for name in ("c", "objc", "python", "php", "perl", "java-printf")},
+    **{f"{name}-format": Syntax.DOTNET for name in ("csharp", "python-brace")},
+    "java-format": Syntax.JAVA,
+    "icu-message-format": Syntax.ICU,
+}
+Base = Mapping[tuple[str, str], Message]  # by msgctxt and msgid
 
 
 def read(path: Path, request: Request) -> Iterator[Unit]:
-    messages = list(mo.parse(path) if extension(path) == ".mo" else po.parse(TextFile(path, request)))
+    stream = iter(mo.parse(path) if extension(path) == ".mo" else po.parse(TextFile(path, request)))
+    messages = list(islice(stream, 1))  # another language's file is read no further than its header
+    messages += () if _header(messages) else stream
     header = _header(messages)
     language = _language(path, header, request)
     direction = request.direction("", language)
@@ -39,10 +58,14 @@ def read(path: Path, request: Request) -> Iterator[Unit]:
     if not direction:
         clue = f"its header says Language: {header['Language']}" if header.get("Language") else "by its name"
         raise request.no_pairs(path, [f"{language} ({clue})"])
+    messages += stream
     language = request.target if direction > 0 else request.source
-    for entry in _entries(messages, header.get("Plural-Forms", ""), language):
+    base = _base_texts(path, request) if direction > 0 else {}
+    if direction < 0 and _base_texts(path, replace(request, source=request.target, target=request.source)):
+        raise NoPairs(f"has keys in place of {request.target} texts, and is read as their source.", path)
+    for entry in _entries(messages, header.get("Plural-Forms", ""), language, base):
         forms = [segment.form for segment in entry.segments]
-        if forms == ["other"]:  # as in Japanese: the one form translates the singular too
+        if forms == ["other"] and not base:  # as in Japanese: the one form translates the singular too
             entry.segments.insert(0, entry.segments[0]._replace(text=entry.place.text("msgid"), form="one"))
             entry.translations *= 2
         elif forms == ["one", "many", "other"] and "msgstr[2]" not in entry.place.fields:
@@ -73,25 +96,67 @@ def _language(path: Path, header: dict[str, str], request: Request) -> str:
     return stated or ("" if primary(team) in map(primary, spoken) else team)
 
 
-def _entries(messages: Iterable[Message], declaration: str, language: str) -> Iterator[Entry]:
+def _key(message: Message) -> tuple[str, str]:
+    return message.text("msgctxt"), message.text("msgid")
+
+
+def _base_texts(path: Path, request: Request) -> Base:
+    """Where the msgids are keys, the messages of the source language's catalogue, which has their texts."""
+    files = LocaleFiles((request.source, request.target))
+    name = files.name(path, path.parent.parent)
+    base = files.source(name) if name.code else None
+    if not base or base == path or extension(base) != ".po":
+        return {}
+    messages = [one for one in po.parse(TextFile(base, request)) if not (_is_header(one) or one.obsolete)]
+    texts = {_key(one): one for one in messages if one.text("msgstr") or one.text("msgstr[0]")}
+    changed = sum(
+        one.text("msgid") not in (one.text("msgstr"), one.text("msgstr[0]")) for one in texts.values()
+    )
+    return texts if 2 * changed > len(messages) else {}
+
+
+def _syntax(message: Message) -> Syntax:
+    flags = (flag.strip() for comment in message.comments_of("#,") for flag in comment.text[2:].split(","))
+    return next((_SYNTAXES[flag] for flag in flags if flag in _SYNTAXES), Syntax.PLAIN)
+
+
+def _entries(messages: Iterable[Message], declaration: str, language: str, base: Base) -> Iterator[Entry]:
     for message in messages:
         if _is_header(message):
             continue
-        original, context = message.text("msgid"), message.text("msgctxt")
+        (context, original), plural = _key(message), message.text("msgid_plural")
+        status = OBSOLETE if message.obsolete else FUZZY if message.fuzzy else ""
+        if worded := base.get(_key(message)):
+            context, original = (
+                f"{context}|{original}".lstrip("|"),
+                worded.text("msgstr") or worded.text("msgstr[0]"),
+            )
+            plural = worded.text("msgstr[1]") or original
+        elif base:  # a key without a text
+            status = status or LOCKED
+        originals = []
         if "msgid_plural" in message.fields:
             present = [keyword for keyword in message.fields if keyword.startswith("msgstr")]
             count = len(present) if any(map(message.text, present)) else 0
             forms = indexed_forms(language, declaration) or usual_forms(language, count)
-            sources = {"one": original, "other": message.text("msgid_plural")}
+            sources, wide = {"one": original, "other": plural}, declared_wide_forms(language, declaration)
             segments = [Segment(source_for(form, sources, language), context, form) for form in forms]
+            originals = [original_for(form, sources, wide) for form in forms]
             translations = [message.text(f"msgstr[{index}]") for index in range(len(forms))]
         else:
             extracted = "\n".join(comment.text[2:].strip() for comment in message.comments_of("#."))
             if default := _DEFAULT_TEXT.search(extracted):
                 original, context = default[1].replace("\n", " ").replace('\\"', '"'), context or original
             segments, translations = [Segment(original, context)], [message.text("msgstr")]
-        status = OBSOLETE if message.obsolete else FUZZY if message.fuzzy else ""
-        yield Entry(segments, translations, message.line, status, message)
+        yield Entry(
+            segments,
+            translations,
+            message.line,
+            status,
+            message,
+            syntax=_syntax(message),
+            originals=originals,
+        )
 
 
 def notes_of(message: Message) -> list[po.Field]:
@@ -103,8 +168,6 @@ def stated_languages(path: Path, request: Request) -> set[str]:
 
 
 class Catalog(Document):
-    source_is_key = True
-
     def __init__(self, path: Path, request: Request) -> None:
         self.file, self.language = TextFile(path, request), request.target
         self.messages = list(po.parse(self.file))
@@ -116,7 +179,12 @@ class Catalog(Document):
         # A template may carry the plural forms of its source language.
         translated = any(message.text("msgstr[0]") for message in self.messages)
         self.declaration = self.header.get("Plural-Forms", "") if language or translated else ""
-        super().__init__(_entries(self.messages, self.declaration, self.language))
+        base = _base_texts(request.home or path, request)
+        self.source_is_key = not base
+        super().__init__(_entries(self.messages, self.declaration, self.language, base))
+        if "lingui" in self.header.get("X-Generator", ""):
+            for entry in self.entries:
+                entry.syntax = Syntax.ICU
         self.wrap = not re.search(rf'(?m)^(?=[^\r\n]{{{po.WIDTH + 2}}})msg\S+ "\S* \S+ \S', self.file.text)
 
     def content(self) -> bytes:

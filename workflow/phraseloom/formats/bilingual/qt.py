@@ -7,7 +7,7 @@ from pathlib import Path
 from phraseloom.formats.base import Request, Unit
 from phraseloom.formats.document import FUZZY, OBSOLETE, Document, Draft, Edit, Entry, entry_units
 from phraseloom.formats.names import parse_name
-from phraseloom.formats.plurals import counting_forms
+from phraseloom.formats.plurals import qt_forms
 from phraseloom.formats.xml.file import XmlFile, xml_text
 from phraseloom.formats.xml.tree import Element
 from phraseloom.text.languages import standard_tag
@@ -59,10 +59,10 @@ def _entries(root: Element, language: str) -> Iterator[Entry]:
             forms, texts = [""], [_text(translation)]
             if message.get("numerus") == "yes":
                 texts = [_text(form) for form in message.iter("numerusform")]
-                forms = counting_forms(language)
-                count = len(texts) if all(texts) and texts else max(len(texts), len(forms))
+                forms = qt_forms(language)
+                count = len(texts) if all(texts) and texts else max(len(texts) * any(texts), len(forms))
                 forms = [*forms, *["other"] * count][:count] if count > 1 else ["other"]
-                texts += [""] * (count - len(texts))
+                texts = [*texts, *[""] * count][:count]
             kind = "" if translation is None else translation.get("type", "")
             status = OBSOLETE if kind in ("obsolete", "vanished") else FUZZY if kind and any(texts) else ""
             segments = [Segment(source, message.findtext("comment") or name, form) for form in forms]

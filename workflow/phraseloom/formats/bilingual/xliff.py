@@ -1,6 +1,7 @@
 """XLIFF 1.2 and 2."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -21,10 +22,12 @@ from phraseloom.formats.document import (
 from phraseloom.formats.plurals import CATEGORIES, usual_forms
 from phraseloom.formats.record import read_facts
 from phraseloom.formats.review import STALE, Review
+from phraseloom.formats.settings import Syntax
 from phraseloom.formats.xml.file import XmlFile, xml_text
 from phraseloom.formats.xml.inline import coded_text, segment_text
 from phraseloom.formats.xml.tree import Element, stream
 from phraseloom.text.languages import standard_tag
+from phraseloom.text.markup.icu import has_choices
 from phraseloom.text.segment import Segment
 
 _UNTRANSLATED = ("new", "needs-translation", "initial")
@@ -168,6 +171,17 @@ def stated_languages(path: Path, request: Request) -> set[str]:
     return {_languages(unit)[1] for unit in stream(path, request, "trans-unit", "unit")}
 
 
+def _with_unique_ids(target: str) -> str:
+    """Version 2 allows an id only once in a target, but a plural's added branch repeats its codes."""
+    uses: Counter[str] = Counter()
+
+    def renamed(found: re.Match[str]) -> str:
+        uses[found[2]] += 1
+        return found[0] if uses[found[2]] == 1 else f"{found[0]}_{uses[found[2]]}"
+
+    return re.sub(r"""(<(?:\w+:)?p[hc]\b[^<>]*?\sid=["'])([^"']*)""", renamed, target)
+
+
 class Xliff(Document):
     def __init__(self, path: Path, request: Request) -> None:
         self.file, self.language = XmlFile(path, request), request.target
@@ -183,6 +197,9 @@ class Xliff(Document):
             if request.codes and entry.translations[0]:
                 entry.translations = [entry.coded[0].named(coded_text(entry.place.target, self.file, data))]
             entry.segments = [entry.segments[0]._replace(text=entry.coded[0].text)]
+            if re.search(r"\{VAR_(PLURAL|SELECT)\w*,", entry.coded[0].text):  # Angular's
+                entry.syntax = Syntax.FLUTTER
+            entry.coded[0].has_branches = has_choices(entry.coded[0].text)
 
     def content(self) -> bytes:
         edits: list[Edit] = []
@@ -273,12 +290,18 @@ class Xliff(Document):
         frame, present = unit.find("target"), _marked(unit.find("target"))
         if texts.keys() - present.keys():
             frame = unit.find("seg-source")
-        pieces, position = [], frame.start + len(self.file.start_tag(frame))
-        for key, mark in _marked(frame).items():
-            kept = self.file.inner(present[key]) if key in present else ""
-            pieces += [self.file.text[position : mark.start], texts.get(key, kept).join(self.file.tags(mark))]
-            position = self.file.end(mark)
-        return "".join(pieces) + self.file.text[position : frame.closing]
+        file, marks = self.file, _marked(frame)
+        # A tool may have moved a sentence's outer code out of its mark. The draft has that code too.
+        moved = [
+            code
+            for code in frame
+            if code.tag != "mrk" and any(file.raw(code) in one for one in texts.values())
+        ]
+        edits = [Edit(code.start, file.end(code), "") for code in moved if code.find("mrk") is None]
+        for key, mark in marks.items():
+            kept = file.inner(present[key]) if key in present else ""
+            edits.append(file.with_content(mark, texts.get(key, kept)))
+        return file.spliced(edits, frame.start + len(file.start_tag(frame)), frame.closing)
 
     def _version_2(self, unit: Element, entries: list[Entry]) -> Iterator[Edit]:
         file, notes = self.file, unit.find("notes")
@@ -294,7 +317,8 @@ class Xliff(Document):
             first = next(child for child in unit if child.tag in ("originalData", "segment", "ignorable"))
             yield file.before(first, self._element(unit, "notes", note))
         for entry in entries:
-            source, target, text = entry.place.source, entry.place.target, self.drafts[entry].texts[0]
+            source, target = entry.place.source, entry.place.target
+            text = _with_unique_ids(self.drafts[entry].texts[0])
             yield file.with_attributes(
                 source.parent, {"state": "initial", "subState": text and "phraseloom:needs-review"}
             )

@@ -13,7 +13,7 @@ from phraseloom.errors import UserError
 from phraseloom.formats.base import NoPairs
 from phraseloom.formats.corpora.sides import Side, is_lone_table, side_of, stems_of_others
 from phraseloom.formats.folders import files_inside, is_repository, project_files
-from phraseloom.formats.names import best_code, parse_name
+from phraseloom.formats.names import android_source, best_code, parse_name
 from phraseloom.formats.record import record_path
 from phraseloom.formats.registry import (
     FORMATS,
@@ -118,7 +118,7 @@ def _aligned(sides: Sequence[Side], languages: Sequence[str]) -> FileGroup:
 
 
 def _keyed(files: Sequence[Path], languages: Sequence[str]) -> dict[Path, FileGroup | None]:
-    """Each pair of keyed files, by the source's file. Their versions in other languages map to None."""
+    """Each pair of keyed files, by the target's file. Their versions in other languages map to None."""
     families: dict[tuple[Format, tuple[str, str]], dict[str, Path]] = {}
     for path in files:
         if format := by_suffix(path, Kind.KEYED):
@@ -127,10 +127,13 @@ def _keyed(files: Sequence[Path], languages: Sequence[str]) -> dict[Path, FileGr
                 families.setdefault((format, name.family), {})[name.code] = path
     groups: dict[Path, FileGroup | None] = {}
     for (format, _), family in families.items():
+        first = parse_name(next(iter(family.values())), languages)
+        if first.is_android and "" not in family and (default := android_source(first)):
+            family = {"": default} | family
         source, target = (best_code(wanted, list(family)) or "" for wanted in languages)
         if target and source != target and source in family:
-            groups |= dict.fromkeys(family.values())
-            groups[family[source]] = FileGroup(format, (family[source], family[target]), optional=True)
+            groups = dict.fromkeys(family.values()) | groups
+            groups[family[target]] = FileGroup(format, (family[source], family[target]), optional=True)
     return groups
 
 

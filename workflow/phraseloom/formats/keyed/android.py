@@ -1,23 +1,22 @@
 """Android's string resources: strings, plurals and arrays."""
 
 import re
-from collections.abc import Collection, Hashable, Iterator
-from functools import partial
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from pathlib import Path
 
 from phraseloom.formats.base import Request
 from phraseloom.formats.codes import Code, Coded
-from phraseloom.formats.document import FUZZY, LOCKED, SIGNATURE, Edit, with_note
-from phraseloom.formats.keyed.document import Changes, KeyedDocument, KeyedFile, Resource, keyed_units
+from phraseloom.formats.document import FUZZY, LOCKED, Edit
+from phraseloom.formats.keyed.document import Changes, KeyedFile, Resource
 from phraseloom.formats.plurals import CATEGORIES
-from phraseloom.formats.xml.file import XmlFile, xml_text
+from phraseloom.formats.settings import Syntax
+from phraseloom.formats.xml.file import COMMENT, XmlFile, xml_text
 from phraseloom.formats.xml.inline import walk
 from phraseloom.formats.xml.tree import Element
 
 _SPECIAL = re.compile(r'\\u[0-9a-fA-F]{4}|\\.|"|[ \t\r\n]+', re.DOTALL)
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\t": "\\t"})
 _REFERENCE = re.compile(r"\s*[@?][\w.:]*/[\w.]+\s*|\s*@null\s*")
-_COMMENT = re.compile(r"<!--(.*?)-->\s*", re.DOTALL)
 
 
 def _pieces(element: Element, file: XmlFile) -> list[str | Code]:
@@ -83,19 +82,26 @@ class AndroidStrings(KeyedFile):
     def __init__(self, path: Path, request: Request) -> None:
         self.file, self.resources = XmlFile(path, request), {}
         self.lengths: dict[Hashable, dict[Hashable, int]] = {}
+        self._lenders: dict[Hashable, AndroidStrings] = {}  # the file of each key that is another's
         self._notes: dict[Hashable, re.Match[str]] = {}  # the comment on each draft
         node: Element
         previous = self.file.root.start
         for node in self.file.root:
-            comments, previous = list(_COMMENT.finditer(self.file.text, previous, node.start)), node.closing
+            note, previous = self.file.note_between(previous, node.start), node.closing
             if node.tag not in ("string", "plurals", "string-array"):
                 continue
             key = node.tag, node.get("name", ""), node.get("product")
-            if notes := [comment for comment in comments if SIGNATURE in comment[1]]:
-                self._notes[key] = notes[-1]
+            if note:
+                self._notes[key] = note
             self.resources[key] = self._resource(key, node)
             if node.tag == "string-array":
                 self.resources[key].array, self.lengths[key] = key, {key: len(_slots(node))}
+
+    def borrow(self, other: "AndroidStrings", keys: Iterable[Hashable]) -> None:
+        for key in keys:
+            self.resources[key], self._lenders[key] = other.resources[key], other
+            if key in other.lengths:
+                self.lengths[key] = other.lengths[key]
 
     def _resource(self, key: Hashable, node: Element) -> Resource:
         slots = _slots(node)
@@ -104,10 +110,20 @@ class AndroidStrings(KeyedFile):
         }
         texts = {slot: _coded(item, self.file) for slot, item in slots.items() if slot not in references}
         is_locked = "false" in (node.get("translatable"), self.file.root.get("translatable"))
+        is_locked = is_locked or self.file.path.name.startswith("donottranslate")
+        syntax = Syntax.PLAIN if node.get("formatted") == "false" else Syntax.PRINTF
         status = LOCKED if is_locked or (references and not texts) else FUZZY if key in self._notes else ""
-        extras = {*references.values(), *map(str, node.items()), *_COMMENT.findall(self.file.raw(node))}
+        extras = {*references.values(), *map(str, node.items()), *COMMENT.findall(self.file.raw(node))}
         return Resource(
-            node.get("name", ""), node.sourceline, node, texts, status, None, references, frozenset(extras)
+            node.get("name", ""),
+            node.sourceline,
+            node,
+            texts,
+            status,
+            None,
+            references,
+            frozenset(extras),
+            syntax,
         )
 
     def _filled(self, node: Element, texts: dict[str, str]) -> str:
@@ -131,25 +147,19 @@ class AndroidStrings(KeyedFile):
             edits.append(file.with_content(node, added))
         return file.spliced(edits, node.start, file.end(node))
 
-    def _note_edits(self, key: Hashable, note: str | None) -> Iterator[Edit]:
-        old, start = self._notes.get(key), self.resources[key].place.start
-        if old and note is not None:
-            text = with_note(old[1].strip(), note, " ")
-            yield Edit(*old.span(1), f" {text} ") if text else Edit(*old.span(), "")
-        elif note:
-            yield Edit(start, start, f"<!-- {note} -->{self.file.indent(start)}")
-
     def _edits(
         self, changes: Changes, source: "AndroidStrings", emptied: Collection[Hashable]
     ) -> Iterator[Edit]:
         file, added = self.file, []
         for key, change in changes.items():
             own = self.resources.get(key)
-            holder = self if own and _slots(own.place) and key not in emptied else source
+            holder = (
+                self if own and _slots(own.place) and key not in emptied else source._lenders.get(key, source)
+            )
             node = holder.resources[key].place
             text = holder._filled(node, change.texts) if change else ""
             if own:
-                yield from self._note_edits(key, change.note if change else "")
+                yield from file.note_edits(self._notes.get(key), own.place, change.note if change else "")
                 first = self._notes[key].start() if key in self._notes else own.place.start
                 if not change:
                     yield Edit(first - len(file.indent(first)), first, "")
@@ -159,6 +169,10 @@ class AndroidStrings(KeyedFile):
                 added.append(
                     (indent or "\n    ") + (f"<!-- {change.note} -->{indent}" if change.note else "") + text
                 )
+        if source is self:  # a new file: a copy of anything else would hide the original's later changes
+            kept = {self.resources[key].place.start for key in changes}
+            nodes: list[Element] = list(file.root)
+            yield from (file.without(node) for node in nodes if node.start not in kept)
         # What is added may use the source's prefixes, such as xliff.
         prefixes = {
             k: v for k, v in source.file.root.items() if k.startswith("xmlns:") and not file.root.get(k)
@@ -173,7 +187,3 @@ class AndroidStrings(KeyedFile):
 
     def changed(self, changes: Changes, source: "AndroidStrings", emptied: Collection[Hashable]) -> bytes:
         return self.file.saved(self._edits(changes, source, emptied))
-
-
-read = keyed_units
-load = partial(KeyedDocument, AndroidStrings)

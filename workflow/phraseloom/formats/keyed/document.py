@@ -10,10 +10,12 @@ from typing import Any, NamedTuple
 from phraseloom.formats.base import NoPairs, Request, Unit
 from phraseloom.formats.codes import Coded
 from phraseloom.formats.document import FUZZY, LOCKED, Document, Entry
-from phraseloom.formats.plurals import CATEGORIES, categories, source_for
+from phraseloom.formats.plurals import CATEGORIES, categories, original_for, source_for
 from phraseloom.formats.record import TextInFile, read_facts
 from phraseloom.formats.registry import Kind, by_suffix
 from phraseloom.formats.review import DRAFT, STALE, Review
+from phraseloom.formats.settings import Syntax
+from phraseloom.text.plurals import wide_forms
 from phraseloom.text.segment import Segment
 
 
@@ -29,6 +31,12 @@ class Resource:
     array: Hashable = None  # the outermost list that it is, or is in
     references: Collection[str] = ()  # slots that name another resource, and so have no text
     extras: frozenset[str] = frozenset()  # what else is written there: attributes, comments, references
+    syntax: Syntax | None = None  # where it is not its file's
+    form: str = ""  # the plural category of a text that stands alone
+
+    @property
+    def is_plural(self) -> bool:
+        return not self.texts.keys().isdisjoint(CATEGORIES)
 
     def key(self, slot: str) -> str:
         return f"{self.name}[{slot}]" if slot else self.name
@@ -42,14 +50,31 @@ class Change(NamedTuple):
 Changes = Mapping[Hashable, Change | None]  # by key; None leaves the key out
 
 
+PluralForms = Callable[[Resource, str, bool], Collection[str]]
+
+
 class KeyedFile(ABC):
     resources: dict[Hashable, Resource]
     lengths: Mapping[Hashable, Mapping[Hashable, int]] = {}  # for each `array`, of it and of lists inside it
     stated_language = ""
     caveat = ""
+    syntax = Syntax.PLAIN
 
     @abstractmethod
     def __init__(self, path: Path, request: Request) -> None: ...
+
+    @classmethod
+    def load(cls, source: Path, request: Request, target: Path | None) -> "KeyedDocument":
+        """The `load` of a keyed format."""
+        return KeyedDocument(cls(source, request), cls(target, request) if target else None, request)
+
+    def plural_forms(self, resource: Resource, language: str, is_translated: bool) -> Collection[str]:
+        """The categories that a translation of the source's `resource` must have."""
+        return categories(language)
+
+    def excludes(self, key: Hashable) -> bool:
+        """Whether the target's file lacks the source's `key` because it says the same in another shape."""
+        return False
 
     @abstractmethod
     def changed(self, changes: Changes, source: Any, emptied: Collection[Hashable]) -> bytes:
@@ -64,48 +89,75 @@ def _misaligned(source: KeyedFile, target: KeyedFile) -> set[Hashable]:
     }
 
 
-def _entry(key: Hashable, resource: Resource, theirs: Resource | None, language: str) -> Entry:
+def usual_plural_forms(_resource: Resource, language: str, is_translated: bool) -> Collection[str]:
+    """`plural_forms` where a missing form falls back on "other": a person's text there beats our draft."""
+    return [form for form in categories(language) if form in ("one", "other") or not is_translated]
+
+
+def paired(
+    key: Hashable,
+    resource: Resource,
+    theirs: Resource | None,
+    language: str,
+    forms: PluralForms,
+    syntax: Syntax,
+) -> Entry:
     """The source's `resource`, with the translations of `theirs`, which has its key in the target's file."""
-    coded = dict(resource.texts)
-    if is_plural := "other" in coded:
+    coded, written = dict(resource.texts), theirs.texts if theirs else {}
+    is_translated, originals = any(one.text.strip() for one in written.values()), []
+    differs = is_translated and theirs is not None and theirs.is_plural != resource.is_plural
+    if is_plural := bool(coded) and (resource.is_plural or differs):
         # The target's file starts as a copy of the source's, so none of its forms may stay behind.
-        needed = {*categories(language), *(theirs.texts if theirs else coded)}
+        needed = (
+            {*written} if differs else {*forms(resource, language, is_translated), *(written or coded)} - {""}
+        )
         texts = {form: text.text for form, text in coded.items()}
         by_text = {text.text: text for text in coded.values()}
-        coded = {form: by_text[source_for(form, texts, language)] for form in CATEGORIES if form in needed}
+        slots = [form for form in ("", *CATEGORIES) if form in needed]
+        coded = {form: by_text[source_for(form, texts, language)] for form in slots}
+        originals = [original_for(form, texts, wide_forms(language)) for form in slots]
     coded = {slot: text for slot, text in coded.items() if not (theirs and slot in theirs.references)}
     statuses = resource.status, theirs and theirs.status
-    written = theirs.texts if theirs else {}
     return Entry(
-        segments=[Segment(one.text, resource.name, slot if is_plural else "") for slot, one in coded.items()],
+        segments=[
+            Segment(one.text, resource.name, slot if is_plural else resource.form)
+            for slot, one in coded.items()
+        ],
         translations=[text.named(written[slot]) if slot in written else "" for slot, text in coded.items()],
         line=resource.line,
         status=LOCKED if LOCKED in statuses or not coded else FUZZY if statuses[1] else "",
         place=(key, list(coded)),
-        coded=list(coded.values()),
+        coded=[by_text[text] for text in originals]
+        if len(originals) == len(coded) > 0
+        else list(coded.values()),
         keys=list(map(resource.key, coded)),
         group=None if theirs else resource.array,
+        syntax=resource.syntax or syntax,
+        originals=originals if len(originals) == len(coded) else (),
     )
 
 
 class KeyedDocument(Document):
     """The target's file: the one that there is, or else a copy of the source's."""
 
-    def __init__(self, kind: type[KeyedFile], source: Path, request: Request, target: Path | None) -> None:
-        self.source = kind(source, request)
-        self.target = kind(target, request) if target else None
-        self.caveat, self._language = kind.caveat, request.target
+    def __init__(self, source: KeyedFile, target: KeyedFile | None, request: Request) -> None:
+        self.source, self.target = source, target
+        self.caveat, self._language = source.caveat, request.target
         self.source_language = self.source.stated_language
         self.theirs = self.target.resources if self.target else {}
-        super().__init__(
-            _entry(key, resource, self.theirs.get(key), request.target)
-            for key, resource in self.source.resources.items()
-        )
+        super().__init__(self._entry(key, self.theirs.get(key)) for key in source.resources)
         self._misaligned = _misaligned(self.source, self.target) if self.target else set()
         self._emptied: set[Hashable] = set()
         self.adopted: dict[Entry, dict[int, str]] = defaultdict(dict)
         for entry in self.entries:
             entry.is_misaligned = self.source.resources[entry.place[0]].array in self._misaligned
+
+    def _entry(self, key: Hashable, theirs: Resource | None) -> Entry:
+        source = self.source
+        entry = paired(key, source.resources[key], theirs, self._language, source.plural_forms, source.syntax)
+        if self.target and key not in self.theirs and self.target.excludes(key):
+            entry.status = LOCKED
+        return entry
 
     def keys_without_entry(self) -> set[str]:
         keys = {resource.key(slot) for resource in self.theirs.values() for slot in resource.texts}
@@ -131,7 +183,7 @@ class KeyedDocument(Document):
         for at, entry in enumerate(self.entries):
             key = entry.place[0]
             if self.source.resources[key].array in self._emptied:
-                self.entries[at] = _entry(key, self.source.resources[key], None, self._language)
+                self.entries[at] = self._entry(key, None)
 
     def withdraw(self, entry: Entry, positions: Iterable[int]) -> None:
         key = entry.place[0]

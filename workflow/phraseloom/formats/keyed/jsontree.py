@@ -5,6 +5,7 @@ import json.decoder
 import json.scanner
 import re
 from collections.abc import Container, Iterator
+from itertools import zip_longest
 from typing import Any
 
 from phraseloom.errors import UserError
@@ -63,23 +64,31 @@ def parse(file: TextFile) -> Any:
         raise UserError(f"this is not valid JSON ({cause}). Mend it.", file.path, line) from None
 
 
+def members(text: str, container: Object) -> Iterator[tuple[str, int, int]]:
+    """Each key of an object, where it starts, and where its value ends."""
+    decode, end = json.JSONDecoder(strict=False).raw_decode, container.start + 1
+
+    def skipped(position: int) -> int:
+        return _BETWEEN.match(text, position).end()  # type: ignore[union-attr]
+
+    while text[start := skipped(end)] != "}":
+        key, end = decode(text, start)
+        end = decode(text, skipped(end))[1]
+        yield key, start, end
+
+
 def removals(text: str, container: Object, keys: Container[str]) -> Iterator[Edit]:
     """The edits that take `keys` out of an object, with their commas."""
-
-    def token(position: int) -> tuple[Any, int, int]:
-        start = _BETWEEN.match(text, position).end()  # type: ignore[union-attr]
-        return (None, start, start) if text[start] == "}" else (*decode(text, start), start)
-
-    decode = json.JSONDecoder(strict=False).raw_decode
-    previous_end, is_first = container.start + 1, True
-    key, end, start = token(previous_end)
-    while key is not None:
-        value_end = token(end)[1]
-        following = token(value_end)
+    places, previous_end, is_first = list(members(text, container)), container.start + 1, True
+    for (key, start, end), following in zip_longest(places, places[1:]):
         if key not in keys:
             is_first = False
         elif not is_first:
-            yield Edit(previous_end, value_end, "")
+            yield Edit(previous_end, end, "")
         else:
-            yield Edit(container.start + 1 if following[0] is None else start, following[2], "")
-        previous_end, (key, end, start) = value_end, following
+            yield (
+                Edit(start, following[1], "")
+                if following
+                else Edit(container.start + 1, container.end - 1, "")
+            )
+        previous_end = end

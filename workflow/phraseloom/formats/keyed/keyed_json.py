@@ -6,7 +6,6 @@ import re
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +14,13 @@ from phraseloom.formats.base import NoPairs, Request, Unit
 from phraseloom.formats.codes import Coded
 from phraseloom.formats.document import Edit, TextFile
 from phraseloom.formats.keyed.document import Changes, KeyedDocument, KeyedFile, Resource, keyed_units
+from phraseloom.formats.keyed.json_syntax import json_syntax
 from phraseloom.formats.keyed.jsontree import Array, Object, String, parse, removals
-from phraseloom.formats.plurals import CATEGORIES
+from phraseloom.formats.plurals import CATEGORIES, categories, numbered_forms, original_for
 from phraseloom.formats.tables import jsonl
 from phraseloom.text.languages import standard_tag
 from phraseloom.text.lines import peek_text
+from phraseloom.text.plurals import needed_categories, wide_forms
 
 Steps = tuple[str | int, ...]  # the way from the root to a value
 _PLURAL_KEY = re.compile(rf"(|.+[_.])({'|'.join(CATEGORIES)})")
@@ -98,6 +99,27 @@ class Messages(KeyedFile):
         unit = re.search(r"\n([ \t]+)", self.file.text)
         self._unit = unit[1] if unit else "  " if len(self.root) == 0 else None
 
+    def add_numbered_plurals(self) -> None:
+        """For a source's `key` and `key_plural`, i18next's JSON v3 may want `key_0`, `key_1` and so on."""
+        forms = numbered_forms(self.language)
+        resources: dict[Any, Resource] = self.resources
+        for (*above, last), plural in list(resources.items()) if len(forms) != 2 else ():
+            stem = str(last).removesuffix("_plural")
+            if stem != last and (singular := resources.get((*above, stem))) and not singular.array:
+                texts = {"one": singular.texts[""].text, "other": plural.texts[""].text}
+                for at, form in enumerate(forms):
+                    text = Coded([original_for(form, texts, wide_forms(self.language))], str)
+                    new = Resource(f"{singular.name}_{at}", singular.line, None, {"": text}, form=form)
+                    resources.setdefault((*above, f"{stem}_{at}"), new)
+
+    def excludes(self, key: Any) -> bool:
+        """A plural that has its numbered forms needs no others."""
+        return (*key[:-1], f"{str(key[-1]).removesuffix('_plural')}_0") in self.resources
+
+    def plural_forms(self, resource: Resource, language: str, is_translated: bool) -> Collection[str]:
+        is_ordinal = resource.name.endswith("_ordinal")
+        return {*needed_categories(language, ordinal=True), "other"} if is_ordinal else categories(language)
+
     def _spelt(self, value: Any, indent: str = "") -> str:
         text = json.dumps(value, ensure_ascii=False, indent=self._unit if indent else None)
         if self._escapes or not self.file.holds(text):
@@ -139,6 +161,9 @@ class Messages(KeyedFile):
 
     def changed(self, changes: Changes, source: "Messages", emptied: Collection[Hashable]) -> bytes:
         left_out = [key for key, change in changes.items() if change is None and key in self.resources]
+        left_out = [
+            key for key in left_out if not self.resources[key].form
+        ]  # a numbered form is not written yet
         refilled: set[Any] = {*emptied} - {self.resources[key].array for key in left_out}
         arrays = (self._find(steps)[0] for steps in refilled)
         edits = [*self._removals(left_out), *(Edit(array.start, array.end, "[]") for array in arrays)]
@@ -211,4 +236,9 @@ def read(source: Path, request: Request, target: Path | None = None) -> Iterator
     return keyed_units(source, request, target)
 
 
-load = partial(KeyedDocument, Messages)
+def load(source: Path, request: Request, target: Path | None) -> KeyedDocument:
+    ours = Messages(source, request)
+    texts = (text.text for resource in ours.resources.values() for text in resource.texts.values())
+    ours.syntax = json_syntax(source, texts, '"defaultMessage"' in ours.file.text)
+    ours.add_numbered_plurals()
+    return KeyedDocument(ours, Messages(target, request) if target else None, request)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Hashable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +11,8 @@ from phraseloom.errors import UserError
 from phraseloom.formats.base import Request
 from phraseloom.formats.codes import Coded
 from phraseloom.formats.document import FUZZY, SIGNATURE, Edit, TextFile, with_note
-from phraseloom.formats.keyed.document import Changes, KeyedDocument, KeyedFile, Resource, keyed_units
+from phraseloom.formats.keyed.document import Changes, KeyedFile, Resource, keyed_units
+from phraseloom.formats.settings import Syntax
 
 _KEY = re.compile(r"[ \t\f]*(?:\\.|[^\s:=\\])*[ \t\f]*[:=]?[ \t\f]*")
 _ESCAPES = str.maketrans({"\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t", "\f": "\\f"})
@@ -35,6 +35,11 @@ def _coded(value: str) -> Coded:
     return Coded([value.replace("''", "'") if doubled else value], escape)
 
 
+def _syntax(value: str) -> Syntax:
+    """Only MessageFormat quotes a brace. A text without lone apostrophes is left to `_coded`."""
+    return Syntax.JAVA if re.search(r"(?<!')'[{}]+'", value) else Syntax.PLAIN
+
+
 class Properties(KeyedFile):
     caveat = "A .properties file has no mark that keeps a draft from shipping."
 
@@ -50,7 +55,7 @@ class Properties(KeyedFile):
                     place = _Line(position, end, key, note)
                     status = "" if note is None else FUZZY
                     self.resources[part.key] = Resource(
-                        part.key, line, place, {"": _coded(part.value)}, status
+                        part.key, line, place, {"": _coded(part.value)}, status, syntax=_syntax(part.value)
                     )
                     note = None
                 elif part.source.startswith("#") and SIGNATURE in part.source:
@@ -98,4 +103,4 @@ class Properties(KeyedFile):
 
 
 read = keyed_units
-load = partial(KeyedDocument, Properties)
+load = Properties.load

@@ -14,9 +14,10 @@ from phraseloom.formats.base import Request
 from phraseloom.formats.codes import Code, Coded
 from phraseloom.formats.document import Edit, TextFile
 from phraseloom.formats.prose.document import Passage, Prose, has_words
-from phraseloom.text.languages import standard_tag
+from phraseloom.text.languages import direction, standard_tag
 
 _LANG = re.compile(r"""\blang=["']?([\w-]+)""")
+_DIR = re.compile(r"""(?<=\s)dir\s*=\s*["']?(\w+)""", re.IGNORECASE)
 _VERBATIM_INLINE = {"code", "kbd", "samp", "var", "tt", "math", "svg"}
 _VERBATIM = {*_VERBATIM_INLINE, "script", "style", "pre", "textarea"}
 _INLINE = _VERBATIM_INLINE | {
@@ -228,10 +229,23 @@ class HtmlPage(TaggedProse):
         root = re.search(r"<html\b[^<>]*>", file.text, re.IGNORECASE)
         self._stated = list(_LANG.finditer(file.text, *root.span())) if root else []
         self.source_language = self._stated[0][1] if self._stated else ""
+        self._turns = direction(request.source) != direction(request.target)
+
+    def _direction_edits(self) -> Iterator[Edit]:
+        """The page's own direction is set. One on an inner element is there for its content."""
+        roots = [
+            one for name in ("html", "body") if (one := re.search(rf"(?i)<{name}\b[^<>]*>", self.file.text))
+        ]
+        stated = [found for root in roots for found in _DIR.finditer(self.file.text, *root.span())]
+        wanted = direction(self.language)
+        yield from (Edit(*found.span(1), wanted) for found in stated if found[1].lower() != "auto")
+        if roots and not stated and wanted == "rtl":
+            yield Edit(roots[0].end() - 1, roots[0].end() - 1, ' dir="rtl"')
 
     def content(self) -> bytes:
         if edits := list(self.edits()):
             edits += (Edit(*found.span(1), self.language) for found in self._stated)
+            edits += self._direction_edits() if self._turns else ()
         return self.file.encoded(self.file.spliced(edits), "xmlcharrefreplace")
 
 

@@ -1,15 +1,16 @@
 """An XML file to edit in place, so that its quoting, spacing and comments stay as they were."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from xml.sax.saxutils import escape, quoteattr
 
 from phraseloom.errors import UserError
 from phraseloom.formats.base import Request
-from phraseloom.formats.document import Edit, TextFile, with_note
+from phraseloom.formats.document import SIGNATURE, Edit, TextFile, with_note
 from phraseloom.formats.xml.tree import Node, parse
 
+COMMENT = re.compile(r"<!--(.*?)-->\s*", re.DOTALL)
 _TAG = re.compile(r"""<([^\s/>]+)(?:[^>"']++|"[^"]*+"|'[^']*+')*+>""")
 
 
@@ -87,6 +88,27 @@ class XmlFile(TextFile):
 
     def before(self, node: Node, xml: str) -> Edit:
         return Edit(node.start, node.start, xml + self.indent(node.start))
+
+    def at_end(self, parent: Node, xml: str) -> Iterator[Edit]:
+        """The edit, if any, that makes `xml` the last of what `parent` holds."""
+        if xml and self.start_tag(parent).endswith("/>"):
+            yield self.with_content(parent, xml + (self.indent(parent.start) or "\n"))
+        elif xml:
+            end = len(self.text[: parent.closing].rstrip())
+            yield Edit(end, end, xml)
+
+    def note_between(self, start: int, end: int) -> re.Match[str] | None:
+        """The last XML comment there that has our note. Group 1 is its text."""
+        notes = [comment for comment in COMMENT.finditer(self.text, start, end) if SIGNATURE in comment[1]]
+        return notes[-1] if notes else None
+
+    def note_edits(self, old: re.Match[str] | None, node: Node, note: str | None) -> Iterator[Edit]:
+        """Put `note` in a comment before `node`, or in its `old` one. "" removes ours, and None leaves it."""
+        if old and note is not None:
+            text = with_note(old[1].strip(), note, " ")
+            yield Edit(*old.span(1), f" {text} ") if text else Edit(*old.span(), "")
+        elif note:
+            yield self.before(node, f"<!-- {note} -->")
 
     def saved(self, edits: Iterable[Edit]) -> bytes:
         return self.encoded(self.spliced(edits), "xmlcharrefreplace")

@@ -78,6 +78,7 @@ def _become_job(arguments: list[str], environment: Mapping[str, str], output: in
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(output, 1)
     os.dup2(output, 2)
+    sys.stderr = os.fdopen(2, "w", buffering=1, closefd=False)  # the old object may think that it can seek
     os.environ.clear()
     os.environ.update(environment)
     sys.argv[1:] = arguments

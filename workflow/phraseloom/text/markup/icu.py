@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from phraseloom.text.plurals import category, needed_categories
+from phraseloom.text.plurals import category, needed_categories, wide_forms
 from phraseloom.text.segment import Segment
 
 MOST_CHOICES, MOST_SENTENCES, LONGEST = 50, 200, 20_000  # of one message; the last in characters
@@ -25,6 +25,10 @@ class Choice(NamedTuple):
 
 class Unparsed(Exception):
     """The text looks like such a message, but is malformed or is past the limits above."""
+
+
+def has_choices(text: str) -> bool:
+    return "," in text and bool(_find_choices(text))
 
 
 def _is_message(text: str) -> bool:
@@ -70,6 +74,11 @@ def outline(text: str) -> str | None:
     return " ".join(flat(_parts(text))) if _is_message(text) else None
 
 
+def _arguments(parts: Sequence[Any]) -> int:
+    """How many there are. In Angular's XLIFF, each is an inline code."""
+    return sum(len(re.findall(r"<x\d+/>", part)) if isinstance(part, str) else 1 for part in parts)
+
+
 class _Hoister:
     def __init__(self, segment: Segment, language: str | None) -> None:
         self.segment, self.language, self.sentences = segment, language, 0
@@ -100,8 +109,12 @@ class _Hoister:
             return given
         needed = needed_categories(self.language, ordinal=choice["type"] == "selectordinal")
         added = {name: given["other"] for name in needed if name not in given}
-        if "=1" in given and not any(category(self.language, n) == "one" for n in (0, 21)):
+        wide = wide_forms(self.language) if choice["type"] == "plural" else frozenset()
+        if "=1" in given and "one" not in wide:
             added.pop("one", None)
+        for number, name in enumerate(("zero", "one", "two")):  # "One page" must not also serve 21
+            if name in wide and name in given and _arguments(given[name]) < _arguments(given["other"]):
+                given = {f"={number + choice.get('offset', 0)}": given[name]} | given | {name: given["other"]}
         kept = {name: inner for name, inner in given.items() if name != "other"}
         return kept | added | {"other": given["other"]}
 
@@ -127,10 +140,15 @@ def sentences(message: Choice | Segment) -> Iterator[Segment]:
             yield from sentences(branch)
 
 
+def escaped(text: str) -> str:
+    """`text` with those apostrophes doubled that would open a quotation. FormatJS quotes tags too."""
+    return re.sub(r"'(?=[{}<>'#|]|$)|(?<=['}])'", "''", text)
+
+
 def write_message(message: Choice | Segment, texts: Iterator[str]) -> str:
     """`message` with the next of `texts` in place of each of its sentences."""
     if isinstance(message, Segment):
-        text = re.sub(r"'(?=[{}'#|]|$)|(?<=['}])'", "''", next(texts))  # these would open a quotation
+        text = escaped(next(texts))
         text = _LITERAL.sub(lambda found: f"\0{chr(int(found[1]))}\0" if found[1] else "#", text)
         return text.replace("\0\0", "").replace("\0", "'")
     branches = (f"{name} {{{write_message(branch, texts)}}}" for name, branch in message.branches.items())

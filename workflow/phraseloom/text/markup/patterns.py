@@ -25,13 +25,14 @@ _NAMED = (
 _OPEN_ENDED = (  # a letter after one of these would change its name
     r"%L?\d{1,2}(?![\d$]|[\d.]{0,4}[a-z](?![a-z]))|\$\d++(?:[.,]\d++)*+|\$[A-Za-z_][A-Za-z\d_]*+"
     r"""|(?<![^\s(\["'“„«‘‚>*_~|]):[A-Za-z_][A-Za-z\d]*+(?:_[A-Za-z\d]++)*+(?!`)"""
-    r"|(?<![\w%])%(?![sd]|(?:hh|ll)[diouxX]\b)[a-z][a-z_]{3,80}+"  # %name, but not "%sclick here%s"
+    r"|%arg\b|(?<![\w%])%(?![sd]|(?:hh|ll)[diouxX]\b)[a-z][a-z_]{3,80}+"  # %name, but not "%sclick here%s"
 )
 _NAME = r"[A-Za-z\d]++(?:[-_]++[A-Za-z\d]++){0,20}+"
 _MODIFIER = r"(?i:Ctrl|Alt|Shift|Cmd|Meta)\+"
 _TECHNICAL = (
     rf"(?<![^\s(\[\"'“„«>*|])(?:@:?[A-Za-z]\w*+(?:[./]\w++)*+|#[A-Za-z]\w++(?:-\w++)*+){_END}|"  # @user, #tag
     rf"{_START}(?:(?:{_MODIFIER}){{1,4}}[A-Za-z\d]++|[A-Z]{{1,3}}&[A-Z]{{1,2}}){_END}(?!;)|"  # Ctrl+S, R&D
+    r"""(?<![^\s(\["'“„«=,;|])(?:\*(?:\.(?:[A-Za-z\d]++|\*))++|-\d++(?:\.\d++)?(?![\w%]))|"""  # *.png, -1
     r"(?<![\w'’-])(?:0-9)?(?:[a-z][-–][a-z]|[A-Z][-–][A-Z]){1,4}(?:0-9)?(?![\w'’-])|"  # a-z, a-zA-Z0-9
     rf"(?<![\w/.)\]}}>%-])(?:~|\.\.?)?(?:/(?:\*|_*+[\w.+@-]*[^\W_]))++/?{_END}"  # /etc/user, ../page.md
     rf"|(?<![\w/-])--[A-Za-z][A-Za-z\d]*+(?:-[A-Za-z\d]++)*+(?:=[\w/.:,-]*[\w/])?"  # --delete
@@ -82,7 +83,8 @@ KINDS = {
     "code": _CODE,
     "divider": _DIVIDER,
     "tag": rf"</?[A-Za-z\d][A-Za-z\d:_.-]{{0,80}}+{_ATTRIBUTES}/?>",
-    "ordered": r"<!--(?s:.{0,2000}?)-->|<!\[CDATA\[|\]\]>|<[?!][A-Za-z][^<>]{0,500}>"
+    "ordered": r"<\?(?:=|php\b)(?s:.{0,500}?)\?>"
+    r"|<!--(?s:.{0,2000}?)-->|<!\[CDATA\[|\]\]>|<[?!][A-Za-z][^<>]{0,500}>"
     rf"|\{{%[^{{}}]{{1,200}}%\}}|{MASK}"
     rf"|&lt;/?[A-Za-z](?:[^&<>]|&quot;){{0,200}}+&gt;|\\[nrt]|\\u[\da-fA-F]{{4}}|{STAND_IN}"
     r"|<%[=\s#-][^<>]{1,200}%>",

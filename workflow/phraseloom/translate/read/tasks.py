@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from phraseloom.memory.matches import Match, Memory
 from phraseloom.text.markup import icu
+from phraseloom.text.markup.no_prose import date_fields, fixed_text
 from phraseloom.text.markup.parse import Parsed
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.segment import Segment
@@ -64,16 +65,16 @@ class Reader:
 
     def _segment(self, segment: Segment) -> SegmentTasks:
         stored = self.memory.exact(segment) if self.memory else None
+        if not self.pipeline.tokenized and (fixed := fixed_text(segment.text, self.pipeline.target)):
+            # A hint for people, such as JJ/MM/AAAA, would make a program's date formatter throw.
+            if stored and (stored.corrected or date_fields(stored.pair.target) == date_fields(fixed)):
+                return SegmentTasks([self._task(segment, stored)])
+            return _passed_through(segment, fixed)
         try:
-            message = (
-                None
-                if self.pipeline.tokenized or stored
-                else icu.parse_message(segment, self.pipeline.target)
-            )
-        except icu.Unparsed:  # it comes through as it is: translating its keywords would break it for certain
-            return SegmentTasks(
-                [Task(Source(segment, Parsed([], walls={0: segment.text}, unpaired=True), []))]
-            )
+            is_whole = self.pipeline.tokenized or stored
+            message = None if is_whole else icu.parse_message(segment, self.pipeline.target)
+        except icu.Unparsed:  # translating its keywords would break it for certain
+            return _passed_through(segment, segment.text, is_faulty=True)
         if message is None:
             return SegmentTasks([self._task(segment, stored)])
         leaves = icu.sentences(message)
@@ -92,6 +93,10 @@ class Reader:
             if missing_terms(terms, target, self.pipeline):
                 stored = None  # the glossary is newer than the corpus, so the match is repaired to follow it
         return Task(source, terms, stored)
+
+
+def _passed_through(segment: Segment, text: str, is_faulty: bool = False) -> SegmentTasks:
+    return SegmentTasks([Task(Source(segment, Parsed([], walls={0: text}, unpaired=is_faulty), []))])
 
 
 def all_tasks(segments: Iterable[SegmentTasks]) -> list[Task]:

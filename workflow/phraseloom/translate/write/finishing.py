@@ -25,6 +25,7 @@ from phraseloom.translate.write.placing import place
 from phraseloom.translate.write.writing import shown, write
 
 SPARE = 10  # further hypotheses to try, when the best have no room for the markup
+UNKNOWN_SYNTAX = 0.1  # the most confidence in a message whose syntax may have been broken
 MOST_COPIED_WORDS = 3  # of a stored pair whose sides are the same, before it counts as untranslated
 
 
@@ -88,6 +89,10 @@ class Finisher:
         quality = quality_features(task, found, named, models.dictionary)
         words = shown(source.tokens, {at: at for at in source.parsed.slots}, source) if self.explain else []
         missing = [flags.TERM] if missing_terms(task.terms, found.tokens, models.pipeline) else []
+        flagged = (*self._review(source, found), *missing)
+        confidence = self.confidence(quality) if self.confidence else None
+        if confidence and flags.SYNTAX in flagged:
+            confidence = min(confidence, UNKNOWN_SYNTAX)
         return Translation(
             write(source, found, placement, models.pipeline, has_seams=not any(named.get(DRAFTED, ()))),
             tokens,
@@ -96,10 +101,10 @@ class Finisher:
             explained(words, found._replace(tokens=tokens), models.decoder, is_networks)
             if self.explain
             else [],
-            (*self._review(source, found), *missing),
+            flagged,
             "network" if is_networks else "repaired" if is_repair else "table",
             min(int(100 * task.similarity), 100),
-            self.confidence(quality) if self.confidence else None,
+            confidence,
             task.matches,
             quality,
         )

@@ -7,6 +7,7 @@ from phraseloom.decode.batch import Origin
 from phraseloom.decode.hypotheses import Hypothesis
 from phraseloom.decode.polarity import MOSTLY
 from phraseloom.text.marks import is_word
+from phraseloom.text.markup.no_prose import has_unknown_syntax
 from phraseloom.text.markup.parse import Parsed
 from phraseloom.text.markup.stand_ins import PLACEHOLDERS
 from phraseloom.text.scripts import width
@@ -14,7 +15,7 @@ from phraseloom.translate.models import Models
 from phraseloom.translate.read.sources import Source
 
 UNKNOWN_WORD, NEGATION, LENGTH = "unknown-word", "negation", "length"
-TERM, MARKUP, UNTRANSLATED = "term", "markup", "untranslated"
+TERM, MARKUP, SYNTAX, UNTRANSLATED = "term", "markup", "syntax", "untranslated"
 ODD_RATIO, SLACK = 1.7, 12  # times longer or shorter than usual, once so many letters are added to both sides
 LIKELY = 0.05  # p(target | source) of a word's usual translations
 
@@ -28,6 +29,7 @@ def markup_of(parsed: Parsed) -> list[str]:
 class Reviewer:
     def __init__(self, models: Models) -> None:
         self.dictionary, self.polarity, style = models.dictionary, models.polarity, models.pipeline.style
+        self.reads_markup = not models.pipeline.tokenized
         self.ratio = style.length_ratio if style else 1.0
 
     def __call__(self, source: Source, found: Hypothesis) -> Iterator[str]:
@@ -40,6 +42,8 @@ class Reviewer:
             yield LENGTH
         if source.parsed.unpaired:
             yield MARKUP
+        if self.reads_markup and has_unknown_syntax(source.segment.text, source.parsed):
+            yield SYNTAX
 
     def _unknown(self, source: Source, found: Hypothesis) -> Iterator[int]:
         """The places of tokens that the table lacks: copied, guessed, or left to a network."""
