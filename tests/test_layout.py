@@ -58,7 +58,7 @@ def test_the_groups_of_formats_import_one_way():
     assert not [(one, other) for one in formats for other in imports(one) if level(other) > level(one)]
 
 
-def test_only_the_registries_import_by_a_computed_name():
+def test_only_the_registry_and_the_workers_import_by_a_computed_name():
     """`test_no_circle` cannot follow such an import."""
     computing = {
         module
@@ -68,7 +68,7 @@ def test_only_the_registries_import_by_a_computed_name():
         and ast.unparse(node.func).endswith(("import_module", "__import__"))
         and not isinstance(node.args[0], ast.Constant)
     }
-    assert len(computing) <= 1 and all(module.startswith("formats") for module in computing)
+    assert computing == {"formats.registry", "planning.snakemake.workers"}
 
 
 def test_no_circle():

@@ -164,7 +164,7 @@ def test_an_ordinary_translation_is_written_as_it_is(fill, source, translation):
         ("<br>\nsome words", "[A](b) <br>", "\\[A](b) <br>"),
         ("<div>\na\nb\n</div>", "\n[A](b)\n\nC\n", "<div>\n[A](b) C\n</div>"),
         ("- a", "[x] A", "- \\[x] A"),
-        ("!!! note\n    - a\n    - b", "- A\n- B", "!!! note\n    - A\n    - B"),
+        ("!!! note\n    - a\n    - b", "- A", "!!! note\n    - \\- A\n    - \\- A"),
     ],
 )
 def test_the_sources_markup_stays_beside_what_is_escaped(fill, source, translation, written):

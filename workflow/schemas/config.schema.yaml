@@ -280,25 +280,6 @@ properties:
         - 'null'
         default: null
         description: 'The worksheet to read. Null: each whose header names the languages.'
-      syntax:
-        type: string
-        default: auto
-        description: 'The message syntax of the catalogues that `translate` fills in. auto: as each file''s format
-          says.'
-        enum:
-        - auto
-        - plain
-        - printf
-        - apple
-        - dotnet
-        - java
-        - icu
-        - flutter
-        - braces
-        - i18next
-        - vue
-        - chrome
-        - fluent
   clean:
     type: object
     additionalProperties: false

@@ -12,7 +12,7 @@ import click
 
 from phraseloom.cli.options import EXISTING, PATH, json_object, settings_option, threads_option
 from phraseloom.errors import UserError
-from phraseloom.formats.settings import ReadSettings
+from phraseloom.formats.settings import SYNTAXES, ReadSettings
 from phraseloom.formats.tables.cells import json_line
 from phraseloom.progress import log
 from phraseloom.results import ResultsFolder
@@ -107,6 +107,7 @@ def _translate_input(
 @click.option("--dry-run", is_flag=True, help="List what would be written, and write nothing.")
 @click.option("--source", metavar="CODE", help="The files' source language, if not the system's code.")
 @click.option("--target", metavar="CODE", help="The files' target language, such as pt_BR for pt.")
+@click.option("--syntax", type=click.Choice(SYNTAXES), help="The message syntax, if a file does not show it.")
 @settings_option(ReadSettings, "--read")
 @click.option("--min-confidence", type=click.FloatRange(0, 1), help="Leave empty what is less sure.")
 @click.option("--glossary", type=EXISTING, help="Terms and their translations, which override the table.")
@@ -146,7 +147,9 @@ def translate(
     target = for_files.pop("target")
     has_languages = ResultsFolder(system).languages() is not None
     if not paths and (output is not None or any(for_files.values()) or (target and not has_languages)):
-        raise click.UsageError("-o, --in-place, --overwrite, --dry-run, --source and --target need files.")
+        raise click.UsageError(
+            "-o, --in-place, --overwrite, --dry-run, --syntax, --source and --target need files."
+        )
     if has_languages and glossary and not target:
         raise click.UsageError("a glossary is for one language. Choose that with --target.")
     from phraseloom.systems.find import language_folder

@@ -10,7 +10,6 @@ from phraseloom.documents.confidence import is_unsure
 from phraseloom.documents.targets import Finding, Target
 from phraseloom.formats.base import describe_counts
 from phraseloom.formats.document import Draft, Entry
-from phraseloom.formats.registry import Kind
 from phraseloom.formats.settings import Syntax
 from phraseloom.formats.syntax import Message
 from phraseloom.results import Obstacle
@@ -92,12 +91,6 @@ def _draft(translations: dict[int, Translation]) -> Draft:
     return Draft(texts, flags, weakest.origin, weakest.match, weakest.confidence)
 
 
-def _syntax(target: Target, entry: Entry) -> Syntax:
-    chosen = target.request.settings.syntax
-    is_free = target.job.format.kind is not Kind.PROSE and entry.syntax is not Syntax.VERBATIM
-    return Syntax(chosen) if chosen != "auto" and is_free else entry.syntax
-
-
 def _translations(wanted: Iterable[Wanted], translate: Translate) -> dict[Wanted, Translation]:
     """Each in its syntax. The memory knows a text as its file had it, so a masked one is asked for twice."""
     messages = {(segment, syntax): Message(segment.text, syntax) for segment, syntax in dict.fromkeys(wanted)}
@@ -113,10 +106,12 @@ def _translations(wanted: Iterable[Wanted], translate: Translate) -> dict[Wanted
     return translations
 
 
-def _drafts(work: Sequence[tuple[Target, Entry, list[int]]], translate: Translate) -> dict[Entry, Draft]:
+def _drafts(
+    work: Sequence[tuple[Target, Entry, list[int]]], translate: Translate, syntax: Syntax | None
+) -> dict[Entry, Draft]:
     asked = {
-        entry: {at: (entry.original(at), _syntax(target, entry)) for at in wanted}
-        for target, entry, wanted in work
+        entry: {at: (entry.original(at), syntax or entry.syntax) for at in wanted}
+        for _, entry, wanted in work
         if wanted
     }
     every = (
@@ -131,11 +126,16 @@ def _drafts(work: Sequence[tuple[Target, Entry, list[int]]], translate: Translat
     }
 
 
-def fill(targets: Sequence[Target], translate: Translate, min_confidence: float | None) -> Summary:
+def fill(
+    targets: Sequence[Target],
+    translate: Translate,
+    min_confidence: float | None,
+    syntax: Syntax | None = None,
+) -> Summary:
     """Give each of the documents its drafts. A segment that comes again is translated once."""
     summary = Summary()
     work = [(target, entry, target.wanted(entry)) for target in targets for entry in target.document.entries]
-    drafts = _drafts(work, translate)
+    drafts = _drafts(work, translate, syntax)
     unsure = {
         (target, entry.group or entry)
         for target, entry, wanted in work

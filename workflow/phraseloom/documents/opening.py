@@ -12,8 +12,8 @@ from phraseloom.documents.pages import Page
 from phraseloom.documents.targets import Target
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike, is_stream
-from phraseloom.formats.base import NoPairs, Request
-from phraseloom.formats.document import LOCKED
+from phraseloom.formats.base import NoPairs, Pages, Request
+from phraseloom.formats.keyed.document import KeyedDocument
 from phraseloom.formats.record import Record, read_facts
 from phraseloom.formats.registry import Kind, by_suffix
 
@@ -47,7 +47,7 @@ def _check_output(job: FileJob, planner: Planner, sources: set[Identity]) -> Non
 
 def _open(job: FileJob, request: Request, overwrite: bool) -> Target:
     target = (Page if job.format.kind is Kind.PROSE else Catalogue)(job, request, overwrite)
-    if job.is_keyed and all(entry.status == LOCKED for entry in target.document.entries):
+    if isinstance(keyed := target.document, KeyedDocument) and not keyed.has_text:
         raise NoPairs("holds no text to translate. Check the file.", job.source)
     return target
 
@@ -56,9 +56,8 @@ def open_targets(
     inputs: Sequence[Input], output: PathLike | None, request: Request, overwrite: bool = False
 ) -> tuple[list[Target], list[NoPairs]]:
     """The files to fill, and why each other file of a folder is passed over."""
-    request = replace(
-        request, pages=tuple(found.path for found in inputs if by_suffix(found.path, Kind.PROSE))
-    )
+    pages = tuple(found.path for found in inputs if by_suffix(found.path, Kind.PROSE))
+    request = replace(request, pages=Pages(pages))
     planner, passed_over = Planner(inputs, output, request), []
 
     def pass_over(found: Input, error: NoPairs) -> None:

@@ -13,7 +13,7 @@ from phraseloom.errors import UserError
 from phraseloom.files import PathLike
 from phraseloom.formats.base import Request
 from phraseloom.formats.review import BROKEN, STALE
-from phraseloom.formats.settings import ReadSettings
+from phraseloom.formats.settings import SYNTAXES, ReadSettings, Syntax
 from phraseloom.results import ResultsFolder
 from phraseloom.systems.find import language_folder
 from phraseloom.translator import Translator
@@ -31,13 +31,15 @@ def translate_files(
     target: str | None = None,
     settings: ReadSettings | None = None,
     dry_run: bool = False,
+    syntax: str | None = None,
     load: Load = Translator,
 ) -> Summary:
     """Fill the empty entries of files and folders, and write them under `output` or `in_place`.
 
     `output` is a folder, or a file if one file is given. With `overwrite`, entries that have a translation
     get a new one too. `source` and `target` replace the system's language codes, as `pt_BR` may for `pt`.
-    With `dry_run`, the summary says what would be written, and nothing is.
+    With `dry_run`, the summary says what would be written, and nothing is. `syntax` names the message
+    syntax, in place of the one that each file shows.
 
     The results of a run with `targets` fill every language, or only `target`. `load` opens each system.
     """
@@ -45,6 +47,8 @@ def translate_files(
         raise UserError("say where the translations go: give either -o OUT or --in-place.")
     if min_confidence is not None and not 0 <= min_confidence <= 1:
         raise UserError(f"the least confidence must be from 0 to 1, not {min_confidence}.")
+    if syntax and syntax not in SYNTAXES:
+        raise UserError(f"there is no syntax {syntax!r}. The choices are: {', '.join(SYNTAXES)}.")
     inputs, settings = find_inputs(paths, output), settings or ReadSettings()
 
     def fill_language(translator: Translator, inputs: Sequence[Input], request: Request) -> Summary:
@@ -52,7 +56,7 @@ def translate_files(
         if not targets:
             raise _nothing_to_translate(passed_over, inputs[0].folder)
         find_guesses(targets, translator.engine.models.memory)
-        summary = fill(targets, translator.segments, min_confidence)
+        summary = fill(targets, translator.segments, min_confidence, Syntax(syntax) if syntax else None)
         summary.passed_over, summary.dry_run = list(map(str, passed_over)), dry_run
         summary.stale = [one for file in targets for one in file.findings() if one.state in (STALE, BROKEN)]
         summary.caveats = sorted({file.document.caveat for file in targets if file.document.drafts} - {""})

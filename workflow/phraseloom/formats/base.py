@@ -28,6 +28,13 @@ class NoPairs(UserError):
     """A file that holds nothing for the wanted languages. In a folder, it is passed over."""
 
 
+@dataclass(frozen=True, eq=False)
+class Pages:
+    """The pages that are translated together, and may link to each other."""
+
+    paths: tuple[Path, ...] = ()
+
+
 @dataclass(frozen=True)
 class Request:
     """The languages wanted. Readers count in `skipped` what they leave out, by reason."""
@@ -41,7 +48,7 @@ class Request:
     codes: bool = False  # keep XLIFF's formatting codes, so that a source reads as it does when translated
     rivals: tuple[str, ...] = ()  # varieties of the target that have their own files, as pt-BR is of pt
     home: Path | None = None  # where the project keeps the translations that are being filled in
-    pages: tuple[Path, ...] = ()  # the other files that are translated with this one, and may link to it
+    pages: Pages = field(default_factory=Pages)
 
     def is_rivals(self, code: str) -> bool:
         return any(closeness(rival, code) > closeness(self.target, code) for rival in self.rivals)

@@ -16,6 +16,7 @@ _LIKE_A_CODE = re.compile(r"[a-zA-Z]{2,3}([-_+@][a-zA-Z\d]{1,8}){0,3}")
 _LOCALE_FOLDER = re.compile(r"_?locales?|i18n|l10n|lang(uage)?s?|translations?", re.IGNORECASE)
 _ANDROID_CODES = {"he": "iw", "id": "in", "yi": "ji"}  # Android keeps to codes that ISO has withdrawn
 _FOLDERS_ABOVE = 3  # how far up a language is looked for, outside the folder that the user named
+_SITE_DEPTH = 10  # likewise for a page that is trained on
 
 
 class LocalePath(NamedTuple):
@@ -96,12 +97,14 @@ def _in_file_name(path: Path, languages: Sequence[str]) -> Iterator[LocalePath]:
             yield LocalePath(folder + stem[:start], stem[start:], path.name[len(stem) :])
 
 
-def _candidates(path: Path, languages: Sequence[str], top: Path) -> dict[LocalePath, bool]:
+def _candidates(
+    path: Path, languages: Sequence[str], top: Path, reach: int = _FOLDERS_ABOVE
+) -> dict[LocalePath, bool]:
     """Each part of the path that may be a code, the nearest first, and whether it is within `top`."""
     found = dict.fromkeys(_in_file_name(path, languages), True)
     for depth, parent in enumerate(path.parents):
         code, is_within = parent.name.removesuffix(".lproj"), parent.is_relative_to(top)
-        if (is_within or depth < _FOLDERS_ABOVE) and _may_be_code(code, languages):
+        if (is_within or depth < reach) and _may_be_code(code, languages):
             start = len(str(parent)) - len(parent.name)
             found[LocalePath(str(path)[:start], code, str(path)[start + len(code) :])] = is_within
     return found
@@ -124,7 +127,7 @@ def _is_other_language(name: LocalePath, has_default: bool = False) -> bool:
 def parse_name(path: Path, languages: Sequence[str]) -> LocalePath:
     """The language in the file's name or its folder's, or else one of `languages` further up."""
     top = path.parent.parent if path.parent.name == "LC_MESSAGES" else path.parent
-    names = _candidates(path, languages, top)
+    names = _candidates(path, languages, top, _SITE_DEPTH if by_suffix(path, Kind.PROSE) else _FOLDERS_ABOVE)
     wanted = [name for name in names if _is_wanted(name.code, languages)]
     others = [name for name in names if is_language(name.code) and _is_other_language(name)]
     near = [name for name in (*wanted, *others) if names[name]]

@@ -73,6 +73,7 @@ class Format:
     compiled_from: str = ""  # the suffix of its source form, which is read instead if it is there
     is_binary: bool = False
     is_plain_text: bool = False  # prose whose source and translation are also a line-aligned corpus
+    pairs_blocks: bool = False  # prose that is trained on, by pairing its blocks with its translation's
 
     @property
     def has_one_language(self) -> bool:
@@ -151,7 +152,9 @@ FORMATS = [
     Format(".keyed.xcstrings", Kind.BILINGUAL, (".xcstrings",), drafts=Drafts.FLAGGED),
     Format(".keyed.fluent", Kind.KEYED, (".ftl",), drafts=Drafts.NOTED),
     Format(".keyed.resx", Kind.KEYED, (".resx", ".resw"), drafts=Drafts.NOTED, naming=Naming.DOTNET),
-    Format(".prose.markdown", Kind.PROSE, (".md", ".markdown", ".mdx"), drafts=Drafts.UNMARKED),
+    Format(
+        ".prose.markdown", Kind.PROSE, (".md", ".markdown", ".mdx"), drafts=Drafts.UNMARKED, pairs_blocks=True
+    ),
     Format(".prose.webpage", Kind.PROSE, (".html", ".htm", ".xhtml"), drafts=Drafts.UNMARKED),
     Format(".prose.plain", Kind.PROSE, (".txt",), drafts=Drafts.UNMARKED, is_plain_text=True),
     Format(".corpora.wmt", Kind.BILINGUAL, roots=("dataset",)),

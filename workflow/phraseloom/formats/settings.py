@@ -24,6 +24,9 @@ class Syntax(StrEnum):
     VERBATIM = auto()  # a name or a key, which a translation needs as it is
 
 
+SYNTAXES = [one.value for one in Syntax if one is not Syntax.VERBATIM]  # that users may choose
+
+
 @dataclass(frozen=True)
 class ReadSettings(Checked):
     """What decides when a file can be read in more than one way."""
@@ -47,8 +50,3 @@ class ReadSettings(Checked):
         None, "Whether double quotes enclose cells, or are text. Null: true for CSV, detected for TSV."
     )
     sheet: str | None = setting(None, "The worksheet to read. Null: each whose header names the languages.")
-    syntax: str = setting(
-        "auto",
-        "The message syntax of the catalogues that `translate` fills in. auto: as each file's format says.",
-        enum=["auto", *(one.value for one in Syntax if one is not Syntax.VERBATIM)],
-    )

@@ -118,10 +118,11 @@ def _aligned(sides: Sequence[Side], languages: Sequence[str]) -> FileGroup:
 
 
 def _keyed(files: Sequence[Path], languages: Sequence[str]) -> dict[Path, FileGroup | None]:
-    """Each pair of keyed files, by the target's file. Their versions in other languages map to None."""
+    """Each pair of keyed files or of pages, by the target's file. Their other versions map to None."""
     families: dict[tuple[Format, tuple[str, str]], dict[str, Path]] = {}
     for path in files:
-        if format := by_suffix(path, Kind.KEYED):
+        format = by_suffix(path, Kind.KEYED, Kind.PROSE)
+        if format and (format.kind is Kind.KEYED or format.pairs_blocks):
             name = parse_name(path, languages)
             if name.code or not by_suffix(path, *SELF_CONTAINED):  # a bare `train.json` is a table
                 families.setdefault((format, name.family), {})[name.code] = path

@@ -159,6 +159,10 @@ class KeyedDocument(Document):
             entry.status = LOCKED
         return entry
 
+    @property
+    def has_text(self) -> bool:
+        return any(resource.status != LOCKED for resource in self.source.resources.values())
+
     def keys_without_entry(self) -> set[str]:
         keys = {resource.key(slot) for resource in self.theirs.values() for slot in resource.texts}
         return keys.difference(*(entry.keys for entry in self.entries))

@@ -25,7 +25,7 @@ _FORMAT = "NSStringLocalizedFormatKey"
 Steps = tuple[str, ...]  # the keys on the way to a text, or to a variable's forms
 
 
-def _members(node: Element) -> dict[str, tuple[Element, Element]]:
+def _members(node: Element) -> dict[str, tuple[Any, Any]]:
     """The `key` element and the value of each member of a `dict`."""
     return {key.text or "": (key, value) for key, value in zip(node[::2], node[1::2], strict=False)}
 
@@ -36,11 +36,11 @@ class StringsDict(KeyedFile):
 
     def __init__(self, path: Path, request: Request) -> None:
         self.file, self.resources = XmlFile(path, request), {}
-        self.root: Any = self.file.root.find("dict")
-        if self.file.root.tag != "plist" or self.root is None:
+        root: Any = self.file.root.find("dict")
+        if self.file.root.tag != "plist" or root is None:
             raise NoPairs("is no property list with a dictionary. Check the file.", path)
-        self.messages, previous = _members(self.root), self.root.start
-        self._notes = {}
+        self.root, self.messages, previous = root, _members(root), 0
+        self._notes: dict[str, Any] = {}
         for name, (key, value) in self.messages.items():
             self._notes[name], previous = self.file.note_between(previous, key.start), value.closing
             for steps, node, texts in self._parts(value, (name,)):

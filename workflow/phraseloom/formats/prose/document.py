@@ -13,6 +13,7 @@ class Passage(NamedTuple):
     end: int
     coded: Coded
     finish: Callable[[str], str] = str  # last touches, such as the quotes around an attribute
+    kind: str = ""  # what it shares with its translation, such as being a heading
 
 
 class Prose(Document):

@@ -2,18 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from itertools import chain, repeat
 from typing import Any, NamedTuple
 
-from markdown_it import MarkdownIt, rules_inline
+from markdown_it import MarkdownIt
 from markdown_it.common.html_re import HTML_TAG_RE
-from markdown_it.rules_inline import StateInline
-from markdown_it.token import Token
 
+from phraseloom.formats.prose.markdown_inline import with_emphasis_set_off
+from phraseloom.formats.prose.markdown_parser import Mark, inline_marks
 from phraseloom.formats.prose.webpage import tag_identity
-
-_Rule = Callable[[StateInline, bool], bool]
 
 _BLOCK_MARK = re.compile(
     r"([-+*]|#{1,6}|\d{1,9}[.)])([ \t]|$)|>|`{3,}(?=[^`]*$)|~~~"
@@ -22,7 +20,7 @@ _BLOCK_MARK = re.compile(
 )
 _EMPHASES = {f"{name}_{end}" for name in ("em", "strong", "s") for end in ("open", "close")}
 _STYLES = _EMPHASES | {"code_inline", "hardbreak"}  # markup with no address, known by its token's type alone
-_MAY_BE_MARKUP = re.compile(r"[<\[*_`~]|[ \\]\n|://|www\.")
+_MAY_BE_MARKUP = re.compile(r"[<\[*_`~{$]|[ \\]\n|://|www\.")
 # GitHub and others link these, though CommonMark does not. The group is the sign to escape.
 _BARE_LINK = re.compile(
     r"(?<![A-Za-z\d])(?:(?:https?|ftp)(:)//|www(\.))(?:(?![<>\]])[!-~])*[A-Za-z\d]|(\[)\^[^\[\]\s]+\]"
@@ -31,52 +29,13 @@ _SCRIPT = re.compile(r"<(script|style)\b.*?(</\1|\Z)", re.IGNORECASE | re.DOTALL
 _ROUNDS = 5  # of escaping: once the first `<` of <a title="<b>"> is escaped, <b> is a tag too
 
 
-class _Mark(NamedTuple):
-    """What one of the parser's rules took from the text."""
-
-    start: int
-    end: int
-    tokens: list[Token]
+_BLOCKS = MarkdownIt("commonmark").disable("inline")
+_BLOCKS.validateLink = lambda url: True  # type: ignore[method-assign]
 
 
-def _noting(rule: _Rule) -> _Rule:
-    """`rule`, wrapped to record the span that it matched, which markdown-it's tokens lack."""
-
-    def noted(state: StateInline, silent: bool) -> bool:
-        start, known = state.pos, len(state.tokens)
-        found = rule(state, silent)
-        if found and not silent and state.tokens is state.env["tokens"]:  # else it is in an image's alt text
-            state.env["marks"].append(_Mark(start, state.pos, state.tokens[known:]))
-        return found
-
-    return noted
-
-
-def _parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark").enable("strikethrough")
-    # An address that markdown-it refuses, such as javascript:, is a link to other parsers.
-    parser.validateLink = lambda url: True  # type: ignore[method-assign]
-    rules: dict[str, _Rule] = {
-        "backticks": rules_inline.backtick,
-        "emphasis": rules_inline.emphasis.tokenize,
-        "strikethrough": rules_inline.strikethrough.tokenize,
-        **{name: getattr(rules_inline, name) for name in ("link", "image", "autolink", "html_inline")},
-        **{name: getattr(rules_inline, name) for name in ("newline", "escape")},
-    }
-    for name, rule in rules.items():
-        parser.inline.ruler.at(name, _noting(rule))
-    return parser
-
-
-_INLINE, _BLOCKS = _parser(), MarkdownIt("commonmark").disable("inline")
-_BLOCKS.validateLink = _INLINE.validateLink  # type: ignore[method-assign]
-
-
-def _markup(text: str, references: Mapping[str, Any]) -> Iterator[tuple[Hashable, _Mark]]:
+def _markup(text: str, references: Mapping[str, Any]) -> Iterator[tuple[Hashable, Mark]]:
     """Each piece of inline markup, with what it must share with the source's: a style's name, or more."""
-    found: dict[str, Any] = {"references": references, "tokens": [], "marks": []}
-    _INLINE.inline.parse(text, _INLINE, found, found["tokens"])
-    for mark in found["marks"]:
+    for mark in inline_marks(text, references):
         token = next((token for token in mark.tokens if not token.type.startswith("text")), None)
         if token is None or token.type == "softbreak":
             continue
@@ -86,13 +45,16 @@ def _markup(text: str, references: Mapping[str, Any]) -> Iterator[tuple[Hashable
         elif token.type in _STYLES:
             yield from ((style, mark) for style in {token.type for token in mark.tokens} & _STYLES)
         else:
-            yield (token.type, token.attrGet("href") or token.attrGet("src")), mark
+            yield (
+                (token.type, token.attrGet("href") or token.attrGet("src") or text[mark.start : mark.end]),
+                mark,
+            )
 
 
 def _foreign(text: str, source: str, held: Counter[Hashable], references: Mapping[str, Any]) -> set[int]:
     """The positions of the signs that start markup which is not the source's."""
     left, positions, covered = held.copy(), set[int](), bytearray(len(text))
-    for key, (start, end, _) in _markup(text, references):
+    for key, (start, end, *_) in _markup(text, references):
         covered[start:end] = b"\1" * (end - start)
         if left[key] > 0:
             left[key] -= key not in _STYLES  # a translation may split an emphasis in two
@@ -121,7 +83,7 @@ class Surroundings(NamedTuple):
     source: str
     references: Mapping[str, Any]  # the page's link definitions
     margins: list[str]  # what stands before each line but the first
-    kind: str  # "paragraph", "heading" (behind #) or "cell"
+    kind: str  # "paragraph", "heading" (behind #), "cell" or "title"
     starts_line: bool = True
 
     def spelt(self, translation: str) -> str:
@@ -140,6 +102,7 @@ class Surroundings(NamedTuple):
         if text == self.source or not _MAY_BE_MARKUP.search(text):
             return text
         held = Counter(key for key, _ in _markup(self.source, self.references))
+        text = with_emphasis_set_off(text) if held.keys() & _EMPHASES else text
         for _ in range(_ROUNDS):
             if not (positions := _foreign(text, self.source, held, self.references)):
                 return text

@@ -95,7 +95,7 @@ KINDS = {
     "technical": _TECHNICAL,
     "apostrophe": r"(?<=\p{L})&(?:apos|rsquo|#0?39|#x27|#8217);(?=\p{L})|(?<=\p{L})['\\]'(?=\p{L})",
     "optional_plural": r"(?<=\p{L}{2})\(e?s\)(?!\w)",  # file(s)
-    "space": r"[ \t\r\n]{2,}+|[\t\r\n]|&(?:nbsp|#160|#x[aA]0);",
+    "space": r"\\\r?\n|[ \t\r\n]{2,}+|[\t\r\n]|&(?:nbsp|#160|#x[aA]0);",
     "entity_quote": r"&(?:quot|#34|[lr]dquo|[lr]aquo);|\\\"",
     "sign": r"&(?:[A-Za-z][A-Za-z\d]{1,30}|#\d{1,7}|#[xX][\da-fA-F]{1,6});"
     r"|%%(?:(?:\(\w{1,80}\))?[sd](?![a-z]))?|&&|\\[*_`\[\]()<>#|\\]",

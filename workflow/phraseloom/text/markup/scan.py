@@ -133,7 +133,8 @@ class Scan:
         before, after = self._around(mark)
         bullet = (found := _leading(self.text, mark.end)) and found.end() > mark.end
         wrapped = written.count("\n") == 1 and not (bullet or before in ".:!?>。：！？" or after.isupper())
-        if "\t" in written or ("\n" in written and not wrapped):
+        is_hard = written.startswith(("\\", "  "))  # as Markdown marks a break that is meant
+        if "\t" in written or ("\n" in written and (is_hard or not wrapped)):
             return self._wall_from(mark.start, mark.end)
         mark.role = "gap"
         self.marks.append(mark)
