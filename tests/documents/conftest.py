@@ -1,9 +1,14 @@
+import os
 import re
+import shutil
+import subprocess
 from types import SimpleNamespace
 
 import pytest
 
 from phraseloom import Translation, Translator, translate_files
+
+MARKUP = re.compile(r"(<[^<>]*>|%?\{[^{}]*\}+|%arg|%#@\w+@|%\S*?[sdn]|&\w+;|`[^`]*`|\][(\[].*?[)\]])")
 
 
 class Shouter(Translator):
@@ -18,7 +23,7 @@ class Shouter(Translator):
     def segments(self, segments):
         for segment in segments:
             self.asked.append(segment)
-            parts = re.split(r"(<[^<>]*>|%\S*?[sdn]|\{[^{}]*\}+|&\w+;|`[^`]*`|\][(\[].*?[)\]])", segment.text)
+            parts = MARKUP.split(segment.text)
             parts[::2] = map(self.change, parts[::2])
             text = "".join(parts) + (f" {segment.form}" if segment.form else "")
             flags, confidence = (("unknown-word",), 0.25) if self.doubts(text) else ((), 0.75)
@@ -47,3 +52,23 @@ def run(tmp_path, monkeypatch):
         }
 
     return run
+
+
+@pytest.fixture
+def tool(tmp_path):
+    """Runs a platform's own program and returns what it prints. The test is skipped where it is missing."""
+
+    def tool(program, *arguments, stdin=None):
+        if not (
+            found := shutil.which(program, path=os.pathsep.join(["/usr/lib/qt6/bin", os.environ["PATH"]]))
+        ):
+            pytest.skip(f"{program} is not installed")
+        done = subprocess.run(
+            [found, *map(str, arguments)], input=stdin, capture_output=True, encoding="utf-8"
+        )
+        if "Cannot find module" in done.stderr:
+            pytest.skip("NODE_PATH lacks i18next, intl-messageformat or vue-i18n")
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+    return tool

@@ -33,8 +33,6 @@ ANDROID = r"""<resources xmlns:xliff="urn:oasis:names:tc:xliff:document:1.2">
 </resources>
 """
 FILLED_ANDROID = rf"""<resources xmlns:xliff="urn:oasis:names:tc:xliff:document:1.2">
-    <string name="app" translatable="false">Acme</string>
-    <string name="link">@string/app</string>
     <!-- {NOTE} -->
     <string name="hi">DON\'T <b>GO</b>, <xliff:g id="who">%1$s</xliff:g>\n</string>
     <!-- {NOTE} -->

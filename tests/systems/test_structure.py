@@ -1,5 +1,6 @@
 """A translation keeps the structure of its source, and says what to review."""
 
+import json
 import random
 import re
 import runpy
@@ -277,3 +278,45 @@ def test_the_users_own_patterns(build_system, french_corpus, tmp_path):
 def test_what_is_not_text_is_refused(french, lines):
     with pytest.raises(UserError):
         french.translate(lines)
+
+
+@pytest.mark.parametrize(
+    "text", ["*.png", "(*.png;*.tar.gz)", "-1", "<?= $user->dog ?>", "<?php open($a) ?>"]
+)
+def test_what_a_program_reads_stays_inside_a_sentence(french, text):
+    assert french.translate(f"Open {text}") == f"Ouvrir {text}"
+
+
+def test_a_date_pattern_keeps_its_fields_whatever_the_memory_has(french_corpus, build_system, tmp_path):
+    pairs = [{"en": "dd/MM/yyyy", "fr": "JJ/MM/AAAA"}, {"en": "MMM d", "fr": "d MMM"}]
+    (tmp_path / "dates.jsonl").write_text("\n".join(map(json.dumps, pairs)))
+    system = build_system(tmp_path / "results", train=[str(french_corpus), str(tmp_path / "dates.jsonl")])
+    assert Translator(system).translate(["dd/MM/yyyy", "MMM d", "h:mm a"]) == [
+        "dd/MM/yyyy",
+        "d MMM",
+        "h:mm a",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_known"),
+    [
+        ("Delete {{PLURAL:$1|a dog|$1 dogs}}", False),
+        ("Delete {0:plural:dog|dogs}", False),
+        ("Open [[Help:Dog|the dog]]", False),
+        ("{{#if a}}Open{{/if}}", False),
+        ("{n, plural, one {a dog}", False),
+        ("a dog |||| %{smart_count} dogs", False),
+        ("Open {{ dog | date:'y' }} {a:>4} `{b|c}`", True),
+        ("{0,choice,0#a dog|1#a cat}", True),
+        ("{n, plural, one {a dog} other {# dogs}}", True),
+    ],
+)
+def test_an_unknown_syntax_is_flagged_and_unsure(french, text, is_known):
+    found = one(french, text)
+    assert ("syntax" not in found.flags, found.confidence > 0.1) == (is_known, is_known)
+
+
+def test_a_singular_without_its_number_serves_only_one(french):
+    found = french.translate("{n, plural, one {Open the dog} other {Open # dogs}}")
+    assert re.fullmatch(r"{n, plural, =1 {Ouvrir le chien} one {[^{}]*#[^{}]*} other {.*}}", found)

@@ -6,6 +6,7 @@ from hashlib import blake2b
 import numpy as np
 
 MIN_SOURCES = 20
+TOO_SMALL = "the corpus is too small"
 
 
 def source_hash(source: str, seed: int) -> int:

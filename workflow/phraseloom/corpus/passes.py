@@ -167,7 +167,7 @@ class Preparation:
                 f"Holding out dev and test needs {holdout.MIN_SOURCES} distinct sources. " if sizes else ""
             )
             raise UserError(
-                f"the corpus is too small: {len(self.hashes)} of its {self.account.read} pairs are usable"
+                f"{holdout.TOO_SMALL}: {len(self.hashes)} of its {self.account.read} pairs are usable"
                 f"{dropped}. {remedy}Add more text, or check the clean settings.",
                 train,
             )

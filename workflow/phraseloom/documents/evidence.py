@@ -11,7 +11,7 @@ from phraseloom.errors import UserError
 from phraseloom.formats.base import NoPairs
 from phraseloom.formats.document import Document
 from phraseloom.formats.record import Record, read_facts
-from phraseloom.formats.registry import Kind, fillable_suffixes
+from phraseloom.formats.registry import Kind, Naming, fillable_suffixes
 from phraseloom.formats.tables.document import TableDocument
 from phraseloom.text.identify import is_foreign, lacks_function_words, shows_language
 from phraseloom.text.languages import closeness
@@ -103,7 +103,8 @@ class Evidence:
         if job.is_keyed:
             has_default_file = job.format.naming.has_default_file
             is_catalogue = _is_wording(texts) and (job.home.exists() or has_default_file)
-            is_known = is_catalogue or job.name.is_android or document.source_language
+            holds_only_texts = job.name.is_android or job.format.naming in (Naming.APPLE, Naming.DOTNET)
+            is_known = is_catalogue or holds_only_texts or document.source_language
             return "" if is_known else "does not seem to be a catalogue"
         if job.home.exists():
             return ""

@@ -112,7 +112,8 @@ def _base_texts(path: Path, request: Request) -> Base:
     changed = sum(
         one.text("msgid") not in (one.text("msgstr"), one.text("msgstr[0]")) for one in texts.values()
     )
-    return texts if 2 * changed > len(messages) else {}
+    has_spaces = any(" " in one.text("msgid") for one in messages)
+    return texts if 2 * changed > len(messages if has_spaces else texts) else {}
 
 
 def _syntax(message: Message) -> Syntax:

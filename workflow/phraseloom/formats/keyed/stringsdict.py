@@ -43,11 +43,14 @@ class StringsDict(KeyedFile):
         self._notes: dict[str, Any] = {}
         for name, (key, value) in self.messages.items():
             self._notes[name], previous = self.file.note_between(previous, key.start), value.closing
-            for steps, node, texts in self._parts(value, (name,)):
+            parts = list(self._parts(value, (name,)))
+            for steps, node, texts in parts:
                 coded = {slot: Coded([one.text or ""], xml_text) for slot, one in texts.items()}
                 status = FUZZY if self._notes[name] else ""
                 context = ".".join(step for step in steps if step != _FORMAT)
-                self.resources[steps] = Resource(context, node.sourceline, node, coded, status, array=(name,))
+                self.resources[steps] = Resource(
+                    context, node.sourceline, node, coded, status, (name,) if parts[1:] else None
+                )
 
     def _parts(self, node: Element, steps: Steps) -> Iterator[tuple[Steps, Element, dict[str, Element]]]:
         """The format, each variable, and each variant for a device or a width."""

@@ -55,10 +55,14 @@ class _Builder:
             keeps = "+" in self.text[start : start + 3]
             written = self.text[start:end].rstrip(" ")
             end = start + len(re.sub(r"\r?\n\Z", "", written) if keeps else written.rstrip())
-        kind = _resolve(yaml.ScalarNode, event.value, (not event.style, True)).rpartition(":")[2]
-        is_text = kind == "str" and bool(event.style or not event.value.startswith(":"))
-        is_text = event.tag in ("!", "tag:yaml.org,2002:str") if event.tag else is_text
-        return Node(start, end, event.value if is_text else None, is_empty=kind == "null" and not event.tag)
+        tag = event.tag or _resolve(yaml.ScalarNode, event.value, (not event.style, True))
+        is_symbol = event.value.startswith(":") and not (event.style or event.tag)
+        kind = tag.rpartition(":")[2]
+        is_text = kind in ("str", "!") and not is_symbol
+        start = (
+            self.position(event.start_mark) if event.tag and kind == "null" else start
+        )  # the tag must go too
+        return Node(start, end, event.value if is_text else None, is_empty=kind == "null")
 
     def node(self, event: Any, depth: int = 0, is_in_flow: bool = False) -> Node:
         if depth > MAX_DEPTH:

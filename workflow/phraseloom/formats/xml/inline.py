@@ -126,11 +126,24 @@ def _code(code: Element, file: XmlFile, data: Mapping[str, str]) -> Code:
     return Code(raw, native if _PLACEHOLDER.fullmatch(native) else "")
 
 
+def _starts_protection(start: Element, end: Element | None) -> bool:
+    """Whether these are XLIFF 2's markers around words that are not to be translated."""
+    is_pair = end is not None and start.tag == "sm" and start.parent is end.parent and start.start < end.start
+    return is_pair and start.get("translate") == "no"
+
+
 def coded_text(element: Element, file: XmlFile, data: Mapping[str, str]) -> Coded:
     """A segment with all its codes, to be translated."""
     pieces: list[str | Code] = []
+    ends: dict[str | None, Any] = {node.get("startRef"): node for node in element if node.tag == "em"}
+    protected_until = None
     for kind, item in walk(element, _is_untouchable):
-        if kind == "text":
+        if protected_until is not None:
+            protected_until = None if item is protected_until else protected_until
+        elif kind == "code" and _starts_protection(item, ends.get(item.get("id"))):
+            protected_until = ends[item.get("id")]
+            pieces.append(Code(file.text[item.start : file.end(protected_until)]))
+        elif kind == "text":
             pieces.append(item)
         elif kind == "code":
             pieces.append(_code(item, file, data))

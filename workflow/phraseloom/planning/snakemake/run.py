@@ -12,6 +12,7 @@ from typing import Any, NoReturn, TypeVar
 from rich.console import Console
 from snakemake.utils import update_config
 
+from phraseloom.corpus.holdout import TOO_SMALL
 from phraseloom.errors import UserError
 from phraseloom.planning.config.read import located, read_config
 from phraseloom.planning.plan.plan import Plan
@@ -110,10 +111,11 @@ class ProjectRun:
 
     def give_up(self, logs: Mapping[str, Path]) -> None:
         """Note why these languages failed, from a log of each, and report on the others."""
-        self.project.obstacles |= {
-            code: Obstacle(f"{failure_reason(path).removeprefix('error: ')} (log: {path})".strip(), True)
-            for code, path in logs.items()
-        }
+        for code, path in logs.items():
+            reason = failure_reason(path).removeprefix("error: ")
+            self.project.obstacles[code] = Obstacle(
+                f"{reason} (log: {path})".strip(), TOO_SMALL not in reason
+            )
         self._save()
         write_overview(self.results.path)
 

@@ -93,6 +93,8 @@ class Finisher:
         confidence = self.confidence(quality) if self.confidence else None
         if confidence and flags.SYNTAX in flagged:
             confidence = min(confidence, UNKNOWN_SYNTAX)
+        elif confidence and not (source.tokens or flagged):  # no prose, so nothing can be wrong
+            confidence = 1.0
         return Translation(
             write(source, found, placement, models.pipeline, has_seams=not any(named.get(DRAFTED, ()))),
             tokens,
