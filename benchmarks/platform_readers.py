@@ -32,7 +32,7 @@ def output(*command, stdin=None):
 
 
 def compared(translations, sources):
-    """Both map a key to its text once formatted, in which each argument shows as «name». A form ends its key."""
+    """Both map a key to its formatted text, in which each argument shows as ⟦name⟧. A form ends its key."""
     found = {}
     for key in {*translations, *sources}:
         stem, _, form = key.rpartition(" ")
@@ -44,7 +44,7 @@ def compared(translations, sources):
         ):
             continue
         text = translations.get(key, "")
-        shown = [{*re.findall(r"«\w+»", one)} for one in (text, model, sources.get(f"{stem} other", model))]
+        shown = [{*re.findall(r"⟦\w+⟧", one)} for one in (text, model, sources.get(f"{stem} other", model))]
         fault = "" if shown[0] in shown[1:] and "ERROR" not in text else f"{text!r} for {model!r}"
         found[key] = Text(text, "missing" if model and not text else fault)
     return found
@@ -57,7 +57,8 @@ public class Format { public static void main(String[] a) {
   var out = new java.io.PrintStream(System.out, true, java.nio.charset.StandardCharsets.UTF_8);
   while (in.hasNextLine()) {
     var line = in.nextLine().replaceAll("%(\\\\d\\\\$)?[,.\\\\d]*[df]", "%$1s");
-    try { out.println(String.format(line, "\\u00ab1\\u00bb", "\\u00ab2\\u00bb", "\\u00ab3\\u00bb", "\\u00ab4\\u00bb")); }
+    var values = "1 2 3 4".replaceAll("\\\\d", "\\u27e6$0\\u27e7").split(" ");
+    try { out.println(String.format(line, (Object[]) values)); }
     catch (IllegalFormatException e) { out.println("ERROR " + line); }
 } } }
 """
@@ -88,7 +89,7 @@ def android(path, source):
 
 I18NEXT = """
 const i18next = require("i18next"), messages = require(process.argv[1]), found = {};
-const missingInterpolationHandler = (_, name) => `«${name[1].trim()}»`;
+const missingInterpolationHandler = (_, name) => `⟦${name[1].trim()}⟧`;
 i18next.init({lng: "en", resources: {en: {translation: messages}}, missingInterpolationHandler});
 const walk = (value, key) => typeof value == "string" ? found[key] = value && i18next.t(key)
   : Object.entries(value).forEach(([name, inner]) => walk(inner, key ? `${key}.${name}` : name));
@@ -100,7 +101,7 @@ const {FluentBundle, FluentResource} = require("@fluent/bundle"), found = {};
 const text = require("fs").readFileSync(process.argv[1], "utf8");
 const resource = new FluentResource(text), bundle = new FluentBundle("en", {useIsolating: false});
 bundle.addResource(resource);
-const values = Object.fromEntries([...text.matchAll(/\\$(\\w+)/g)].map(([, name]) => [name, `«${name}»`]));
+const values = Object.fromEntries([...text.matchAll(/\\$(\\w+)/g)].map(([, name]) => [name, `⟦${name}⟧`]));
 for (const {id} of resource.body.filter(({id}) => id[0] != "-")) {
   const errors = [], shown = bundle.formatPattern(bundle.getMessage(id).value, values, errors);
   found[id] = errors.length ? `ERROR ${errors[0]}` : shown;
@@ -111,7 +112,7 @@ RUBY = """
 found = {}
 walk = ->(value, key) do
   if value.is_a?(Hash) then value.each { |name, inner| walk.(inner, "#{key} #{name}") }
-  elsif value.is_a?(String) then found[key] = value.gsub(/%\\{(\\w+)\\}/) { "«#{$1}»" } end
+  elsif value.is_a?(String) then found[key] = value.gsub(/%\\{(\\w+)\\}/) { "⟦#{$1}⟧" } end
 end
 walk.(YAML.unsafe_load_file(ARGV[0]).fetch(File.basename(ARGV[0], ".yml")), "")
 puts JSON.dump(found)
@@ -142,7 +143,7 @@ def resx(*files):
         with tempfile.TemporaryDirectory() as folder:
             output("resgen", file, Path(folder, "a.txt"))
             lines = Path(folder, "a.txt").read_text(encoding="utf-8-sig").splitlines()
-        return dict(re.sub(r"\{(\d+)\}", r"«\1»", line).split("=", 1) for line in lines)
+        return dict(re.sub(r"\{(\d+)\}", r"⟦\1⟧", line).split("=", 1) for line in lines)
 
     return compared(*map(texts, files))
 
@@ -156,7 +157,7 @@ def xcstrings(path, _source):
                 text
                 and text
                 + "".join(
-                    f"«{re.sub(r'[^a-z]', '_', one)}{found[:at].count(one)}»" for at, one in enumerate(found)
+                    f"⟦{re.sub(r'[^a-z]', '_', one)}{found[:at].count(one)}⟧" for at, one in enumerate(found)
                 ),
             )
         for name, inner in value.items():
@@ -181,7 +182,7 @@ def xcstrings(path, _source):
 
 
 def markdown(path, source):
-    """A page's one text is the whole of it. Its fault is another structure, code or link than its source's."""
+    """A page's one text is all of it. Its fault is another structure, code or link than its source's."""
     parser = MarkdownIt("commonmark").enable("table").use(front_matter_plugin)
     parser.use(container_plugin, "box", validate=lambda *_: True)
 

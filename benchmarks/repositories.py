@@ -9,7 +9,6 @@ run and in a shell loop over another release, and then adds one English string.
 """
 
 import argparse
-import difflib
 import gzip
 import json
 import re
@@ -73,10 +72,10 @@ def initialise(root, background):
 
 
 def lost_lines(before, after):
-    """Those that are gone, apart from an empty entry's, and from one that has only gained a comma."""
+    """The first line that is gone, if any is. An empty entry's may change, and any may gain a comma."""
     old, new = ([line.rstrip(",") for line in text.decode().splitlines()] for text in (before, after))
-    gone = (line[1:] for line in list(difflib.unified_diff(old, new, n=0))[2:] if line.startswith("-"))
-    return [line for line in gone if not line.endswith('""')]
+    remaining = iter(new)
+    return next(([line] for line in old if not line.endswith('""') and line not in remaining), [])
 
 
 def check(name, apps, folder, background):
@@ -90,15 +89,13 @@ def check(name, apps, folder, background):
     faults, filled = [], 0
     for path, content in before.items():
         if content != path.read_bytes():
-            faults += (
-                [f"{path} has changed"]
-                if path not in kept
-                else lost_lines(content, path.read_bytes())[:3] * (path.suffix != ".xcstrings")
-            )
+            faults += lost_lines(content, path.read_bytes()) if path in kept else [f"{path} has changed"]
     for path in root.glob(pattern):
         old, new = kept.get(path, {}), reader(path, root / source)
         faults += [
-            f"{path}: {key} has changed" for key, one in old.items() if one.text and new[key].text != one.text
+            f"{path}: {key} has changed"
+            for key, one in old.items()
+            if one.text and not one.fault and new[key].text != one.text
         ]
         added = {key: one for key, one in new.items() if key not in old or not old[key].text}
         faults += [f"{path}: {key}: {one.fault}" for key, one in added.items() if one.fault]

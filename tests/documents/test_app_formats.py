@@ -329,3 +329,8 @@ def test_an_xcstrings_draft_is_accepted(run):
 def test_a_damaged_file_is_refused_with_its_line(run, name, text, said):
     with pytest.raises(UserError, match=said):
         run({name: text})
+
+
+def test_a_space_is_a_translation(run):
+    theirs = 'pl:\n  a: " "\n  b: ""\n  c: " "\n'
+    assert run({"en.yml": 'en:\n  a: ","\n  b: ","\n  c: at\n', "pl.yml": theirs}) == {"pl.yml": theirs}

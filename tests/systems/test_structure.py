@@ -177,7 +177,7 @@ def test_each_branch_of_a_message_is_a_whole_sentence(french):
     nested = "{g, select, cat {{n, plural, one {The cat} other {# cats '{'}}} other {A dog}} sees {who}."
     (outer,) = Parser().parse(french.translate(nested))
     assert outer["options"]["other"] == ["Un chien voit ", {"name": "who"}, "."]
-    assert set(outer["options"]["cat"][0]["options"]) == {"one", "other"}
+    assert set(outer["options"]["cat"][0]["options"]) == {"=1", "one", "other"}
 
 
 def test_an_apostrophe_does_not_open_a_quotation_in_a_message(french):
@@ -215,8 +215,8 @@ def test_plural_forms_are_learnt_and_written(build_system, tmp_path):
         ("Open the zebra", ("unknown-word",)),
         ("Do not open a cat", ()),
         ("Open <b>a cat", ("markup",)),
-        ("{n, plural, one {a cat}", ("markup",)),
-        pytest.param("{n, select, other {a cat}} " * 600, ("markup",), id="too many choices"),
+        ("{n, plural, one {a cat}", ("markup", "syntax")),
+        pytest.param("{n, select, other {a cat}} " * 600, ("markup", "syntax"), id="too many choices"),
     ],
 )
 def test_flags(french, source, flags):
@@ -287,8 +287,11 @@ def test_what_a_program_reads_stays_inside_a_sentence(french, text):
     assert french.translate(f"Open {text}") == f"Ouvrir {text}"
 
 
-def test_a_date_pattern_keeps_its_fields_whatever_the_memory_has(french_corpus, build_system, tmp_path):
+def test_odd_pairs_neither_change_a_date_pattern_nor_empty_a_text(french_corpus, build_system, tmp_path):
     pairs = [{"en": "dd/MM/yyyy", "fr": "JJ/MM/AAAA"}, {"en": "MMM d", "fr": "d MMM"}]
+    pairs += [
+        {"en": f"you {noun}", "fr": f", {nom}"} for noun, nom in (("dog", "chien"), ("cat", "chat"))
+    ] * 9
     (tmp_path / "dates.jsonl").write_text("\n".join(map(json.dumps, pairs)))
     system = build_system(tmp_path / "results", train=[str(french_corpus), str(tmp_path / "dates.jsonl")])
     assert Translator(system).translate(["dd/MM/yyyy", "MMM d", "h:mm a"]) == [
@@ -296,6 +299,7 @@ def test_a_date_pattern_keeps_its_fields_whatever_the_memory_has(french_corpus, 
         "d MMM",
         "h:mm a",
     ]
+    assert Translator(system).translate("You") == "You"  # and not a comma, which mending would remove
 
 
 @pytest.mark.parametrize(

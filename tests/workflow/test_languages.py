@@ -29,11 +29,11 @@ def repository(tmp_path_factory, toy_pairs, phraseloom):
     root, pairs = tmp_path_factory.mktemp("repository"), dict(toy_pairs(150))
     source = {f"k{n}": text for n, text in enumerate(pairs)}
     most = {key: pairs[text] for key, text in list(source.items())[2:]}
-    shouted = {key: text.upper() for key, text in most.items()}
+    other = {key: text.replace("u", "y") for key, text in most.items()}
     catalogues = {
         "en": source,
         "fr": most,
-        "pt_BR": shouted,
+        "pt_BR": other,
         "pl": most,
         "it": {"k0": "uno"},
         "nl": '{"k0": ',
@@ -87,10 +87,8 @@ def test_a_week_fills_every_language_and_trains_none_again(repository, phraseloo
     assert "error: nl, pl failed" in said and re.search(r"fr +2 ", said)
     changed = {path.name for path, content in before.items() if path.read_bytes() != content}
     assert changed == {"fr.json", "pt_BR.json"}
-    assert (
-        read(root / "app/locales/fr.json")["k0"].islower()
-        and read(root / "app/locales/pt_BR.json")["k0"].isupper()
-    )
+    french, brazilian = (read(root / f"app/locales/{code}.json")["k0"] for code in ("fr", "pt_BR"))
+    assert french.replace("u", "y") == brazilian != french
 
     write(root / "app/locales/en.json", {"new": "a red cat ."} | read(root / "app/locales/en.json"))
     write(root / "app/locales/sv.json", {"k0": "ett"})

@@ -94,6 +94,11 @@ def usual_plural_forms(_resource: Resource, language: str, is_translated: bool) 
     return [form for form in categories(language) if form in ("one", "other") or not is_translated]
 
 
+def _is_left_blank(translation: str, source: str) -> bool:
+    """A space is a translation, as of "at" into Japanese. So is nothing, of a sign such as a comma."""
+    return translation.isspace() or not (translation or any(map(str.isalnum, source)))
+
+
 def paired(
     key: Hashable,
     resource: Resource,
@@ -116,7 +121,11 @@ def paired(
         slots = [form for form in ("", *CATEGORIES) if form in needed]
         coded = {form: by_text[source_for(form, texts, language)] for form in slots}
         originals = [original_for(form, texts, wide_forms(language)) for form in slots]
-    coded = {slot: text for slot, text in coded.items() if not (theirs and slot in theirs.references)}
+    settled = {
+        slot for slot in coded.keys() & written.keys() if _is_left_blank(written[slot].text, coded[slot].text)
+    }
+    settled.update(theirs.references if theirs else ())
+    coded = {slot: text for slot, text in coded.items() if slot not in settled}
     statuses = resource.status, theirs and theirs.status
     return Entry(
         segments=[

@@ -111,7 +111,7 @@ class StringCatalog(Document):
         line = bisect(self._breaks, string.start) + 1
         ours = _resources(key, self._localization(key, self.source), line, self.source != self._original)
         theirs = _resources(key, self._localization(key, self.target), line, self.target != self._original)
-        if not any(text.text.strip() for one in theirs.values() for text in one.texts.values()):
+        if not any(text.text for one in theirs.values() for text in one.texts.values()):
             theirs = {}
         for steps, resource in ours.items():
             if theirs and steps not in theirs:  # each language has its own variations and substitutions

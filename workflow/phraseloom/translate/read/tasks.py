@@ -66,8 +66,7 @@ class Reader:
     def _segment(self, segment: Segment) -> SegmentTasks:
         stored = self.memory.exact(segment) if self.memory else None
         if not self.pipeline.tokenized and (fixed := fixed_text(segment.text, self.pipeline.target)):
-            # A hint for people, such as JJ/MM/AAAA, would make a program's date formatter throw.
-            if stored and (stored.corrected or date_fields(stored.pair.target) == date_fields(fixed)):
+            if stored and _is_same_setting(segment, stored):
                 return SegmentTasks([self._task(segment, stored)])
             return _passed_through(segment, fixed)
         try:
@@ -93,6 +92,15 @@ class Reader:
             if missing_terms(terms, target, self.pipeline):
                 stored = None  # the glossary is newer than the corpus, so the match is repaired to follow it
         return Task(source, terms, stored)
+
+
+def _is_same_setting(segment: Segment, stored: Match) -> bool:
+    """Whether the memory's answer can be trusted for a text that is no prose.
+
+    A hint for people, such as JJ/MM/AAAA, would make a date formatter throw, and one comma is not another.
+    """
+    is_known = len(segment.text.strip()) > 1 or stored.pair.context == segment.context
+    return stored.corrected or (is_known and date_fields(stored.pair.target) == date_fields(segment.text))
 
 
 def _passed_through(segment: Segment, text: str, is_faulty: bool = False) -> SegmentTasks:

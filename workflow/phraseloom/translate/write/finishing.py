@@ -90,13 +90,16 @@ class Finisher:
         words = shown(source.tokens, {at: at for at in source.parsed.slots}, source) if self.explain else []
         missing = [flags.TERM] if missing_terms(task.terms, found.tokens, models.pipeline) else []
         flagged = (*self._review(source, found), *missing)
+        text = write(source, found, placement, models.pipeline, has_seams=not any(named.get(DRAFTED, ())))
+        if models.pipeline.parses_markup and _has_words(source.segment.text) and not _has_words(text):
+            text, flagged = source.segment.text, (flags.UNKNOWN_WORD,)  # `You` must not become a comma
         confidence = self.confidence(quality) if self.confidence else None
         if confidence and flags.SYNTAX in flagged:
             confidence = min(confidence, UNKNOWN_SYNTAX)
         elif confidence and not (source.tokens or flagged):  # no prose, so nothing can be wrong
             confidence = 1.0
         return Translation(
-            write(source, found, placement, models.pipeline, has_seams=not any(named.get(DRAFTED, ()))),
+            text,
             tokens,
             float(score),
             features,
@@ -141,6 +144,10 @@ class Finisher:
         return Translation(
             text, tokens, 0.0, features, phrases, tuple(found), "memory", 100, confidence, [match]
         )
+
+
+def _has_words(text: str) -> bool:
+    return any(map(str.isalnum, text))
 
 
 def _outer_breaks(text: str) -> tuple[bool, bool]:
