@@ -98,7 +98,7 @@ def test_a_week_fills_every_language_and_trains_none_again(repository, phraseloo
     plan = phraseloom(
         "run", "config.yaml", "--dry-run", "--set-threads", "corpus=2", "--cores", "2", cwd=root
     )
-    jobs = re.findall(r"(?ms)^(?:local)?rule (\w+):(.*?)\n\n", plan.stdout + plan.stderr)
+    jobs = re.findall(r"(?m)^(?:local)?rule (\w+):((?:\n    .*)*)", plan.stdout + plan.stderr)
     assert "threads: 2" in dict(jobs)["pt_BR_corpus"] and not [
         name for name, _ in jobs if name.startswith("fr_")
     ]
