@@ -333,4 +333,4 @@ def test_a_damaged_file_is_refused_with_its_line(run, name, text, said):
 
 def test_a_space_is_a_translation(run):
     theirs = 'pl:\n  a: " "\n  b: ""\n  c: " "\n'
-    assert run({"en.yml": 'en:\n  a: ","\n  b: ","\n  c: at\n', "pl.yml": theirs}) == {"pl.yml": theirs}
+    assert run({"en.yml": 'en:\n  a: ","\n  b: am\n  c: at\n', "pl.yml": theirs}) == {"pl.yml": theirs}

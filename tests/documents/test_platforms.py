@@ -183,6 +183,7 @@ def test_an_android_folder_is_one_set_of_keys(run, tool):
     files = {
         "values/strings.xml": resources('<color name="x">#FFF</color>', a="Open", b="Shut"),
         "values/more.xml": resources(c="Save", d="Lock", e="Copy"),
+        "values/arrays.xml": resources('<string-array name="g"><item>never</item></string-array>'),
         "values/donottranslate.xml": resources(f="key"),
         "values-in/strings.xml": resources(a="Buka", c="Simpan"),
         "values-in/own.xml": resources(d="Kunci"),

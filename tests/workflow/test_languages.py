@@ -40,6 +40,7 @@ def repository(tmp_path_factory, toy_pairs, phraseloom):
     }
     for code, content in (catalogues | {"fr-CA": {"k2": "icitte"}, "en-GB": {"k0": "colour"}}).items():
         write(root / f"app/locales/{code}.json", content)
+    write(root / "tool/en.json", {"a": "Nobody translates this."})
     write(root / "build/locales/en.json", source)
     write(root / "build/locales/de.json", most)
     strays = {".gitignore": "build/\n", "tsconfig.json": "{ // no JSON", "test/rows.csv": "a,b\nc,d\n"}
@@ -86,7 +87,7 @@ def test_a_week_fills_every_language_and_trains_none_again(repository, phraseloo
     said = phraseloom("translate", "results", ".", "--in-place", cwd=root, fails=True).stderr
     assert "error: nl, pl failed" in said and re.search(r"fr +2 ", said)
     changed = {path.name for path, content in before.items() if path.read_bytes() != content}
-    assert changed == {"fr.json", "pt_BR.json"}
+    assert changed == {"fr.json", "pt_BR.json"} and len(list(root.glob("tool/*"))) == 1
     french, brazilian = (read(root / f"app/locales/{code}.json")["k0"] for code in ("fr", "pt_BR"))
     assert french.replace("u", "y") == brazilian != french
 

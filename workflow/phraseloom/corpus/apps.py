@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -16,6 +17,7 @@ from phraseloom.text.languages import closeness, primary, same_script, standard_
 
 APPS = "builtin:apps"
 _LANGUAGE_PACK = re.compile(r"-language-pack-.*")
+_manifest = cache(read_manifest)  # each language of a run asks
 
 
 def _spelt_out(code: str) -> str:
@@ -46,7 +48,7 @@ def packages(
     source: str, target: str, without: Sequence[str] = (), manifest: PathLike = APPS_MANIFEST
 ) -> list[tuple[Wheel, str]]:
     """The wheels that have text for these languages, of which one must be English, each with its locale."""
-    _, wheels = read_manifest(manifest)
+    _, wheels = _manifest(Path(manifest))
     known = sorted({name for wheel in wheels for name in _names(wheel.name)})
     for name in without:
         if _names(name).isdisjoint(known):

@@ -24,6 +24,7 @@ _ABOUT_THE_PROJECT = re.compile(
     r"readme|licen[cs]e|copying|notice|authors|change(s|log)|contributing|code.of.conduct|security",
     re.IGNORECASE,
 )
+_SETTINGS = re.compile("array|key|config|constant|attr|value")  # Android files whose values a program reads
 _WORDING = regex.compile(
     r"(?<!\S)\p{L}[\p{L}\p{M}'’]*,? \p{L}+(?=[\s.,:!?…]|$)|^\p{Lu}\p{Ll}+[.:!?…]*$|[^\0-\x7f]"
 )
@@ -103,7 +104,10 @@ class Evidence:
         if job.is_keyed:
             has_default_file = job.format.naming.has_default_file
             is_catalogue = _is_wording(texts) and (job.home.exists() or has_default_file)
-            holds_only_texts = job.name.is_android or job.format.naming in (Naming.APPLE, Naming.DOTNET)
+            is_android_text = job.name.is_android and (
+                job.home.exists() or not _SETTINGS.search(job.source.stem)
+            )
+            holds_only_texts = is_android_text or job.format.naming in (Naming.APPLE, Naming.DOTNET)
             is_known = is_catalogue or holds_only_texts or document.source_language
             return "" if is_known else "does not seem to be a catalogue"
         if job.home.exists():

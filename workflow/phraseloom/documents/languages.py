@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
 
 from phraseloom.documents.jobs import Input, format_of
 from phraseloom.documents.targets import Target
@@ -68,23 +70,31 @@ class ProjectFiles:
     def languages(self) -> list[str]:
         return sorted(self.own.keys() - {""})
 
-    def _place(self, page: Input) -> str:
-        """What the pages of one site have in common: the folder that holds their languages' folders."""
-        name = self.names[page]
-        return name.before if name.in_folder else ""
+    def _place(self, found: Input) -> tuple[str, str]:
+        """What a site's pages, or a module's catalogues, share: the folder above their languages."""
+        name, is_page = self.names[found], by_suffix(found.path, Kind.PROSE)
+        folder = str(Path(name.before + "x").parent)
+        return ("page", folder if name.in_folder else "") if is_page else ("catalogue", folder)
+
+    @cached_property
+    def _translated_places(self) -> set[tuple[str, str]]:
+        return {self._place(found) for code, files in self.own.items() for found in files if code}
+
+    def _is_translated(self, source: Input) -> bool:
+        """Whether any language has catalogues there. What nobody translates may be no text for users."""
+        return not self._translated_places or self._place(source) in self._translated_places
 
     def with_sources(self, own: Sequence[Input]) -> list[Input]:
         """A language's files, then the sources of its kind: one README does not ask for a site or an app."""
         pages = [found for found in own if by_suffix(found.path, Kind.PROSE)]
         sites, has_only_pages = set(map(self._place, pages)), 0 < len(pages) == len(own)
-        return [
-            *own,
-            *(
-                found
-                for found in self._sources
-                if (self._place(found) in sites if by_suffix(found.path, Kind.PROSE) else not has_only_pages)
-            ),
-        ]
+
+        def is_wanted(source: Input) -> bool:
+            if by_suffix(source.path, Kind.PROSE):
+                return self._place(source) in sites
+            return not has_only_pages and self._is_translated(source)
+
+        return [*own, *filter(is_wanted, self._sources)]
 
     def near(self, target: str) -> list[Input]:
         """The files of `target` in any of its varieties, and those that do not say, with their sources."""

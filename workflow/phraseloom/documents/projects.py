@@ -42,7 +42,9 @@ def fill_languages(
             )
             own, request = files.among(code, languages)
             if not own:
-                raise UserError(f"has no file for {code}, and no source to make one from.", inputs[0].folder)
+                raise UserError(
+                    f"has no file for {code}. Make one from the template, as msginit does.", inputs[0].folder
+                )
             whole.add(code, fill(translator, own, request))
         except UserError as error:
             whole.obstacles[code] = Obstacle(str(error), is_failure=True)

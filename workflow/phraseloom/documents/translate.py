@@ -6,6 +6,7 @@ from pathlib import Path
 from phraseloom.documents.fill import Summary, fill
 from phraseloom.documents.guesses import find_guesses
 from phraseloom.documents.jobs import Input, Paths, find_inputs
+from phraseloom.documents.languages import ProjectFiles
 from phraseloom.documents.opening import open_targets
 from phraseloom.documents.projects import Load, fill_languages
 from phraseloom.documents.saving import save
@@ -16,6 +17,7 @@ from phraseloom.formats.review import BROKEN, STALE
 from phraseloom.formats.settings import SYNTAXES, ReadSettings, Syntax
 from phraseloom.results import ResultsFolder
 from phraseloom.systems.find import language_folder
+from phraseloom.text.languages import closeness
 from phraseloom.translator import Translator
 
 
@@ -63,14 +65,20 @@ def translate_files(
         summary.written, summary.records = save(targets, dry_run)
         return summary
 
+    languages = None if isinstance(system, Translator) else ResultsFolder(system).languages()
     if not isinstance(system, Translator):
-        if not target and (languages := ResultsFolder(system).languages()):
+        if languages and not target:
             return fill_languages(Path(system), languages, inputs, source, settings, load, fill_language)
         system = load(language_folder(system, target))
     pipeline = system.engine.models.pipeline
     request = Request(source or pipeline.source, target or pipeline.target, settings)
     if "und" in (request.source, request.target):
         raise UserError("the system does not say what its languages are. Give --source and --target.")
+    if languages and all(found.optional for found in inputs):  # the same files as when all are filled
+        files, others = ProjectFiles(inputs, request.source, settings), languages.keys() - {pipeline.target}
+        own, among = files.among(request.target, [request.target, *others])
+        if own and any(closeness(request.target, code) for code in files.languages):
+            inputs, request = own, among
     return fill_language(system, inputs, request)
 
 

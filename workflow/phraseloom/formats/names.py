@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -103,8 +103,9 @@ def _candidates(
     """Each part of the path that may be a code, the nearest first, and whether it is within `top`."""
     found = dict.fromkeys(_in_file_name(path, languages), True)
     for depth, parent in enumerate(path.parents):
-        code, is_within = parent.name.removesuffix(".lproj"), parent.is_relative_to(top)
-        if (is_within or depth < reach) and _may_be_code(code, languages):
+        if not _may_be_code(code := parent.name.removesuffix(".lproj"), languages):
+            continue
+        if (is_within := parent.is_relative_to(top)) or depth < reach:
             start = len(str(parent)) - len(parent.name)
             found[LocalePath(str(path)[:start], code, str(path)[start + len(code) :])] = is_within
     return found
@@ -126,12 +127,17 @@ def _is_other_language(name: LocalePath, has_default: bool = False) -> bool:
 
 def parse_name(path: Path, languages: Sequence[str]) -> LocalePath:
     """The language in the file's name or its folder's, or else one of `languages` further up."""
+    return _android(path) or _apple_base(path) or _parsed(path, tuple(languages))
+
+
+@lru_cache(maxsize=1 << 15)  # finding a corpus asks several times for each file
+def _parsed(path: Path, languages: Sequence[str]) -> LocalePath:
     top = path.parent.parent if path.parent.name == "LC_MESSAGES" else path.parent
     names = _candidates(path, languages, top, _SITE_DEPTH if by_suffix(path, Kind.PROSE) else _FOLDERS_ABOVE)
     wanted = [name for name in names if _is_wanted(name.code, languages)]
     others = [name for name in names if is_language(name.code) and _is_other_language(name)]
     near = [name for name in (*wanted, *others) if names[name]]
-    return _android(path) or _apple_base(path) or [*near, *wanted, without_code(path)][0]
+    return [*near, *wanted, without_code(path)][0]
 
 
 def android_source(name: LocalePath) -> Path | None:

@@ -176,7 +176,8 @@ def plain_name(path: Path) -> str:
 
 def extension(path: Path) -> str:
     """`.tsv` for `train.TSV.gz`."""
-    return Path(plain_name(path)).suffix.lower()
+    suffix = path.suffix.lower()
+    return Path(path.stem).suffix.lower() if suffix in (".gz", ".bz2", ".xz") else suffix
 
 
 def by_suffix(path: Path, *kinds: Kind) -> Format | None:

@@ -12,6 +12,7 @@ _RIGHT_TO_LEFT = {"Adlm", "Arab", "Aran", "Hebr", "Mand", "Nkoo", "Rohg", "Samr"
 _SCRIPT_MODIFIERS = {"latin": "latn", "latn": "latn", "cyrillic": "cyrl", "cyrl": "cyrl"}
 
 
+@lru_cache(maxsize=1 << 14)
 def _tidy(code: str) -> str:
     """`code` in lower case with hyphens, from BCP 47, gettext (`sr_RS.UTF-8@latin`) or Android (`pt-rBR`)."""
     code = re.sub(r"^b\+|\.utf-?8|(?<=-)r(?=[a-z]{2}$)", "", code.strip().lower())

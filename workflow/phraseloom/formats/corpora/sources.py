@@ -79,8 +79,8 @@ def _in_repository(folder: Path, languages: Sequence[str]) -> list[Path]:
     kept = []
     for path in project_files(folder):
         suffix = extension(path)
-        if suffix == ".ts":  # mostly TypeScript
-            kept += [path] * bool(parse_name(path, languages).code)
+        if suffix in (".ts", ".xml"):  # mostly TypeScript, and layouts
+            kept += [path] * bool((name := parse_name(path, languages)).code or name.is_android)
         elif (suffix and suffix in known) or any(closeness(language, suffix[1:]) for language in languages):
             kept.append(path)
     return kept if any(_is_catalogue(path, languages) for path in kept) else []

@@ -32,6 +32,7 @@ class Resource:
     references: Collection[str] = ()  # slots that name another resource, and so have no text
     extras: frozenset[str] = frozenset()  # what else is written there: attributes, comments, references
     syntax: Syntax | None = None  # where it is not its file's
+    may_be_blank: bool = False  # people write "" for a short word that their language lacks, such as "am"
     form: str = ""  # the plural category of a text that stands alone
 
     @property
@@ -94,9 +95,11 @@ def usual_plural_forms(_resource: Resource, language: str, is_translated: bool) 
     return [form for form in categories(language) if form in ("one", "other") or not is_translated]
 
 
-def _is_left_blank(translation: str, source: str) -> bool:
+def _is_left_blank(theirs: Resource, slot: str, source: str) -> bool:
     """A space is a translation, as of "at" into Japanese. So is nothing, of a sign such as a comma."""
-    return translation.isspace() or not (translation or any(map(str.isalnum, source)))
+    translation = theirs.texts[slot].text
+    is_particle = theirs.may_be_blank and len(source) <= 3 and source.islower()
+    return translation.isspace() or (not translation and (is_particle or not any(map(str.isalnum, source))))
 
 
 def paired(
@@ -121,10 +124,10 @@ def paired(
         slots = [form for form in ("", *CATEGORIES) if form in needed]
         coded = {form: by_text[source_for(form, texts, language)] for form in slots}
         originals = [original_for(form, texts, wide_forms(language)) for form in slots]
-    settled = {
-        slot for slot in coded.keys() & written.keys() if _is_left_blank(written[slot].text, coded[slot].text)
-    }
-    settled.update(theirs.references if theirs else ())
+    settled = set(theirs.references if theirs else ())
+    settled.update(
+        slot for slot in coded.keys() & written if theirs and _is_left_blank(theirs, slot, coded[slot].text)
+    )
     coded = {slot: text for slot, text in coded.items() if slot not in settled}
     statuses = resource.status, theirs and theirs.status
     return Entry(

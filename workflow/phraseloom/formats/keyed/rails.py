@@ -53,7 +53,7 @@ class Locale(KeyedFile):
     def _collect(self, parent: Node, above: Steps) -> None:
         for key, node in (parent.members or {}).items():
             steps, status = (*above, key), FUZZY if note_above(self.file.text, node.key_start) else ""
-            resource = Resource(".".join(steps), node.line, node, status=status)
+            resource = Resource(".".join(steps), node.line, node, status=status, may_be_blank=True)
             if node.members is not None and not _is_plural(node):
                 self._collect(node, steps)
                 continue

@@ -56,7 +56,8 @@ def _resources(key: str, localization: dict[str, Any], line: int, is_target: boo
         is_unfinished = is_target and any(
             units[slot].get("state") in _UNFINISHED for slot in units if values[slot]
         )
-        found[steps] = Resource(name, line, None, texts, FUZZY if is_unfinished else "", array=key)
+        blank = [slot for slot, one in units.items() if one.get("state") == "translated" and not values[slot]]
+        found[steps] = Resource(name, line, None, texts, FUZZY if is_unfinished else "", key, blank)
     return found
 
 
@@ -111,7 +112,7 @@ class StringCatalog(Document):
         line = bisect(self._breaks, string.start) + 1
         ours = _resources(key, self._localization(key, self.source), line, self.source != self._original)
         theirs = _resources(key, self._localization(key, self.target), line, self.target != self._original)
-        if not any(text.text for one in theirs.values() for text in one.texts.values()):
+        if not any(text.text or one.references for one in theirs.values() for text in one.texts.values()):
             theirs = {}
         for steps, resource in ours.items():
             if theirs and steps not in theirs:  # each language has its own variations and substitutions

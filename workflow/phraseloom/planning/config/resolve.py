@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import yaml
@@ -43,11 +44,16 @@ def _filled(values: Config, preset: Config, schema: Schema) -> Config:
     }
 
 
+@cache
+def _presets() -> Config:
+    return yaml.safe_load(PRESETS.read_bytes())
+
+
 def resolve(values: Mapping[str, Any]) -> Config:
     """The whole configuration: the user's `values`, else the preset's, else the defaults."""
     schema = config_schema()
     given = _checked(dict(values), schema)
-    presets = yaml.safe_load(PRESETS.read_bytes())
+    presets = _presets()
     preset = presets[given.get("preset", schema["properties"]["preset"]["default"])]
     others = {
         name: preset.get(f"other {scorer.kind} scorers", {})
