@@ -111,6 +111,14 @@ def test_a_week_fills_every_language_and_trains_none_again(repository, phraseloo
     assert "Name one, such as" in phraseloom("translate", "results", stdin="a\n", cwd=root, fails=True).stderr
 
 
+def test_two_languages_never_share_an_output(repository, tmp_path):
+    write(tmp_path / "guide.md", "a red cat .")
+    summary = translate_files(
+        repository[0] / "results", tmp_path / "guide.md", tmp_path / "out", overwrite=True
+    )
+    assert list(summary.languages) == ["fr"] and "the output for fr too" in summary.obstacles["pt-BR"].reason
+
+
 @pytest.mark.parametrize(
     ("values", "said"),
     [

@@ -90,6 +90,8 @@ class ProjectFiles:
         sites, has_only_pages = set(map(self._place, pages)), 0 < len(pages) == len(own)
 
         def is_wanted(source: Input) -> bool:
+            if not source.optional:
+                return True
             if by_suffix(source.path, Kind.PROSE):
                 return self._place(source) in sites
             return not has_only_pages and self._is_translated(source)

@@ -52,11 +52,15 @@ def translate_files(
     if syntax and syntax not in SYNTAXES:
         raise UserError(f"there is no syntax {syntax!r}. The choices are: {', '.join(SYNTAXES)}.")
     inputs, settings = find_inputs(paths, output), settings or ReadSettings()
+    languages_by_output: dict[Path, str] = {}
 
     def fill_language(translator: Translator, inputs: Sequence[Input], request: Request) -> Summary:
         targets, passed_over = open_targets(inputs, output, request, overwrite)
         if not targets:
             raise _nothing_to_translate(passed_over, inputs[0].folder)
+        for job in (one.job for one in targets if one.job.format.has_one_language):
+            if (first := languages_by_output.setdefault(job.output, request.target)) != request.target:
+                raise UserError(f"is the output for {first} too. Give --target, or --in-place.", job.output)
         find_guesses(targets, translator.engine.models.memory)
         summary = fill(targets, translator.segments, min_confidence, Syntax(syntax) if syntax else None)
         summary.passed_over, summary.dry_run = list(map(str, passed_over)), dry_run

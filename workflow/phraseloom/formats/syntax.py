@@ -13,6 +13,7 @@ import regex
 from phraseloom.formats.settings import Syntax
 from phraseloom.text.markup import icu
 from phraseloom.text.markup.scan import Scan
+from phraseloom.text.placeholders import nested
 
 Span = tuple[int, int]
 
@@ -85,7 +86,7 @@ _RULES = {
         _QUOTED % "<" + r"|\{[^{}]*\}", read=_undoubled, write=lambda _, text: icu.escaped(text)
     ),
     Syntax.BRACES: _Rules(write=_curled),
-    Syntax.I18NEXT: _Rules(r"\$t(\((?:[^()]|(?1))*+\))|\{\{.*?\}\}"),
+    Syntax.I18NEXT: _Rules(rf"\$t{nested('(', ')')}|\{{{nested('{', '}')}\}}"),
     Syntax.VUE: _Rules(
         rf"{_VUE_LINK}(?:\([^()]*\)|\{{[^{{}}]*\}}|[^\s{{%@|()]+)|\{{(?:'[^']*'|[^{{}}'])*+\}}",
         {sign: f"{{'{sign}'}}" for sign in "@{}|"},

@@ -28,6 +28,12 @@ ADDRESS = (
 NUMBER = r"\d++(?:[.,:/٫٬-]\d++|[\u00a0\u202f]\d{3}(?!\d))*+"
 
 
+def nested(opening: str, closing: str, depth: int = 8) -> str:
+    """A pattern for balanced brackets. Recursion would take quadratic time where they are never closed."""
+    inner = f"|{nested(opening, closing, depth - 1)}" if depth > 1 else ""
+    return rf"\{opening}(?:[^{opening}{closing}]++{inner})*+\{closing}"
+
+
 @cache
 def _protected() -> regex.Pattern[str]:
     ordered = rf"{TAG}|{_POSITIONAL}|\{{(?:[:!][^{{}}]*)?\}}"

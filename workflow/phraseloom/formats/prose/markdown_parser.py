@@ -17,11 +17,13 @@ from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from phraseloom.text.placeholders import nested
+
 _Rule = Callable[[StateInline, bool], bool]
 
-_BRACES = r"(?(DEFINE)(?P<braces>\{(?:[^{}]{1,5000}+|(?&braces)){0,500}+\}))"
+_BRACES = nested("{", "}")
 _SHORTCODE = r"\{\{[<%](?s:.{1,2000}?)[>%]\}\}|\{%(?s:.{1,2000}?)%\}"  # Hugo's and Liquid's
-_JSX = r"""</?(?:[A-Za-z][\w.:-]*+(?:[^<>{}"']++|"[^"]*+"|'[^']*+'|(?&braces)){0,200}+)?>"""
+_JSX = rf"""</?(?:[A-Za-z][\w.:-]*+(?:[^<>{{}}"']++|"[^"]*+"|'[^']*+'|{_BRACES}){{0,200}}+)?>"""
 _CODE = "highlight|code|mermaid|katex|math"  # shortcodes whose content is no prose
 _REST = r"[ \t]*+\r?$"
 # Lines that a site's generator reads. Only a title in them is prose.
@@ -32,16 +34,16 @@ _DIRECTIVES = (
     rf"|\{{[{{%][<%-]? *(?P<code>{_CODE})\b(?s:.{{1,20000}}?)(?:/ *|end)(?P=code)\b.*"
     rf"|(?:(?:{_SHORTCODE})[ \t]*)++{_REST}"
 )
-_JSX_LINES = rf"|(?!<(?:script|style|pre|code)\b)(?:(?:{_JSX}|(?&braces))[ \t]*)++{_REST}"
+_JSX_LINES = rf"|(?!<(?:script|style|pre|code)\b)(?:(?:{_JSX}|{_BRACES})[ \t]*)++{_REST}"
 _IMPORT = r"""import\s+(?:["'{*]|[\w$]+(?:\s*,\s*[{*]|\s+from\s+["']))"""
 _EXPORT = (
     r"export\s+(?:[{*]|default\s|(?:const|let|var)\s+(?:[{\[]|[\w$]+\s*=)|(?:async )?function [\w$]+ ?\()"
 )
 # MDX's JavaScript runs to a blank line outside braces.
-_MODULE = regex.compile(rf"(?m){_BRACES}(?={_IMPORT}|{_EXPORT})(?:(?&braces)|[^\n]|\n(?![ \t\r]*$))*+")
+_MODULE = regex.compile(rf"(?m)(?={_IMPORT}|{_EXPORT})(?:{_BRACES}|[^\n]|\n(?![ \t\r]*$))*+")
 # Within a line: shortcodes, attributes and expressions, wiki links, mathematics, keys and components.
 _OPAQUE = regex.compile(
-    rf"{_BRACES}(?:{_SHORTCODE}|(?&braces)|\[\[[^\[\]\n]{{1,200}}\]\](?![(\[])"
+    rf"(?:{_SHORTCODE}|{_BRACES}|\[\[[^\[\]\n]{{1,200}}\]\](?![(\[])"
     rf"|\\\((?=[^\n)]{{0,200}}[\\^_=]).{{1,500}}?\\\)|\+\+[\w+-]{{1,60}}\+\+|(?=<[A-Z][^<>]*?[{{@.]){_JSX})"
 )
 
@@ -79,7 +81,7 @@ def _noting(name: str, rule: _Rule) -> _Rule:
 
 def _directive_rule(is_mdx: bool) -> Callable[[StateBlock, int, int, bool], bool]:
     """The containers' plug-in would not do: it takes one name, and an unclosed box swallows the page."""
-    pattern = regex.compile(f"{_BRACES}(?:{_DIRECTIVES}{_JSX_LINES * is_mdx})", regex.MULTILINE)
+    pattern = regex.compile(f"(?:{_DIRECTIVES}{_JSX_LINES * is_mdx})", regex.MULTILINE)
 
     def directive(state: StateBlock, line: int, last: int, silent: bool) -> bool:
         start, end = state.bMarks[line] + state.tShift[line], state.eMarks[last - 1]
