@@ -5,6 +5,7 @@ for each job. A *worker* does that once. It then reads a job from standard input
 child's process id and later with its exit status. Each job still has a process of its own.
 """
 
+import atexit
 import contextlib
 import gc
 import json
@@ -18,6 +19,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Mapping
 from importlib import import_module
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -64,6 +66,13 @@ class ForkedJob:
             os.kill(self.pid, signal.SIGKILL)
 
     terminate = kill
+
+
+@atexit.register
+def _dismiss_workers() -> None:
+    """Waiting for them also adds their jobs' processor time to this process's, where `time` looks for it."""
+    for worker in chain.from_iterable(_idle.values()):
+        worker.communicate()
 
 
 def start(command: str, **options: Any) -> ForkedJob | subprocess.Popen[Any]:
