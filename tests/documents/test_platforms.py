@@ -111,6 +111,19 @@ def test_a_java_format_in_po_doubles_its_apostrophes(run, tool):
     (text,) = run({"m.po": HEADER.format("fr") + entries}, language="fr", change=french).values()
     assert re.findall('msgstr "(Drop.*)"', text) == ["Drop l''{0}", "Drop l'{1}"]
     tool("msgfmt", "--check-format", "--use-fuzzy", "-o", "m.mo", "out/m.po")
+    program = 'System.out.print(java.text.MessageFormat.format(a[0], "N"));'
+    Path("F.java").write_text(f"class F {{ public static void main(String[] a) {{ {program} }} }}")
+    assert tool("java", "F.java", re.findall('msgstr "(Drop.*)"', text)[0]) == "Drop l'N"
+
+
+@pytest.mark.parametrize("language", ["tr", "he", "cy", "mt", "br"])
+def test_lrelease_keeps_every_form(run, tool, language):
+    message = '<message numerus="yes"><source>%n pages</source><translation type="unfinished"/></message>'
+    catalogue = f'<TS version="2.1" language="{language}"><context><name>A</name>{message}</context></TS>'
+    (text,) = run({"a.ts": catalogue}, language=language).values()
+    tool("lrelease", "out/a.ts", "-qm", "a.qm")
+    forms = [re.findall("<numerusform>(.*?)<", one) for one in (text, tool("lconvert", "-of", "ts", "a.qm"))]
+    assert forms[0] == forms[1] and all(forms[0])
 
 
 def test_a_masked_text_is_still_found_in_the_memory(run, shouter, monkeypatch):

@@ -111,6 +111,12 @@ def test_a_week_fills_every_language_and_trains_none_again(repository, phraseloo
     assert "Name one, such as" in phraseloom("translate", "results", stdin="a\n", cwd=root, fails=True).stderr
 
 
+def test_one_languages_file_asks_for_no_other(repository):
+    root = repository[0]
+    summary = translate_files(root / "results", root / "app/locales/fr.json", in_place=True, dry_run=True)
+    assert list(summary.languages) == ["fr"] and "pt-BR" not in summary.obstacles
+
+
 def test_two_languages_never_share_an_output(repository, tmp_path):
     write(tmp_path / "guide.md", "a red cat .")
     summary = translate_files(

@@ -41,11 +41,13 @@ def fill_languages(
                 inputs, source or translator.engine.models.pipeline.source, settings
             )
             own, request = files.among(code, languages)
-            if not own:
-                raise UserError(
-                    f"has no file for {code}. Make one from the template, as msginit does.", inputs[0].folder
-                )
-            whole.add(code, fill(translator, own, request))
+            if own:
+                whole.add(code, fill(translator, own, request))
+            elif inputs[0].optional:
+                whole.obstacles[code] = Obstacle("it has no file here, and no source to make one from", False)
         except UserError as error:
             whole.obstacles[code] = Obstacle(str(error), is_failure=True)
+    if not (whole.languages or any(obstacle.is_failure for obstacle in whole.obstacles.values())):
+        message = "has no file for any language that has a system. For a template, give --target."
+        raise UserError(message, inputs[0].folder if inputs[0].optional else inputs[0].path)
     return whole
