@@ -1,7 +1,9 @@
 """Outputs that appear whole or not at all, and the versioned JSON that describes stored artefacts."""
 
+import csv
 import fcntl
 import gzip
+import io
 import json
 import os
 import re
@@ -156,6 +158,22 @@ def write_text(path: PathLike, text: str) -> None:
     """Write `text` atomically, as UTF-8 with its line ends unchanged."""
     with write_bytes(path) as stream:
         stream.write(text.encode())
+
+
+def rewrite(path: Path, content: bytes) -> None:
+    """Write a user's file atomically. If it exists, it keeps its permissions."""
+    with atomic(path) as scratch:
+        scratch.write_bytes(content)
+        if path.is_file() and scratch != path:
+            shutil.copymode(path, scratch)
+
+
+def write_tsv(path: PathLike, columns: Iterable[str], rows: Iterable[Mapping[str, Any]]) -> None:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(columns), delimiter="\t", lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(rows)
+    write_text(path, text.getvalue())
 
 
 def copy_files(files: Iterable[Path], folder: Path) -> None:

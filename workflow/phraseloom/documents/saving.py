@@ -1,14 +1,13 @@
 """Writing translated files with their records, unless someone else has changed them meanwhile."""
 
 import os
-import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from phraseloom.documents.targets import Outcome, Target, bytes_of
 from phraseloom.errors import UserError
-from phraseloom.files import atomic, is_stream, try_lock
+from phraseloom.files import is_stream, rewrite, try_lock
 from phraseloom.formats.record import record_content, record_path
 
 
@@ -33,13 +32,6 @@ def _folder_locked(path: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _write(path: Path, content: bytes) -> None:
-    with atomic(path) as scratch:
-        scratch.write_bytes(content)
-        if path.is_file() and scratch != path:
-            shutil.copymode(path, scratch)
-
-
 def _save(target: Target, outcome: Outcome) -> None:
     """The record covers both versions while the file is replaced, so a crash leaves no draft unrecorded."""
     path, recorded = target.job.output, target.facts
@@ -48,10 +40,10 @@ def _save(target: Target, outcome: Outcome) -> None:
         if outcome.content is not None:
             if not outcome.facts <= recorded:
                 recorded = recorded | outcome.facts
-                _write(record_path(path), record_content(recorded))
-            _write(path, outcome.content)
+                rewrite(record_path(path), record_content(recorded))
+            rewrite(path, outcome.content)
         if outcome.facts != recorded:
-            _write(record_path(path), record_content(outcome.facts))
+            rewrite(record_path(path), record_content(outcome.facts))
 
 
 def save(targets: Sequence[Target], dry_run: bool = False) -> tuple[list[Path], list[Path]]:
@@ -71,5 +63,5 @@ def save(targets: Sequence[Target], dry_run: bool = False) -> tuple[list[Path], 
             _save(target, outcomes[target])
         for target, outcome in outcomes.items():
             if is_stream(target.job.output) and outcome.content is not None:
-                _write(target.job.output, outcome.content)
+                rewrite(target.job.output, outcome.content)
     return files, records

@@ -1,7 +1,5 @@
 """The evaluation stage: every system on every set, into one table."""
 
-import csv
-import io
 import logging
 import statistics
 from collections.abc import Iterator, Sequence
@@ -17,7 +15,7 @@ from phraseloom.evaluate.metrics import (
     paired_bootstrap,
     resampled_means,
 )
-from phraseloom.files import PathLike, write_text
+from phraseloom.files import PathLike, write_tsv
 from phraseloom.progress import log
 from phraseloom.text.pipeline import TextPipeline
 
@@ -77,10 +75,6 @@ def evaluate(corpus: PathLike, systems: Sequence[PathLike], output: PathLike) ->
     logging.getLogger("sacrebleu").setLevel(logging.ERROR)
     folders = [Path(system) for system in systems]
     rows = [row for name in set_names(corpus) for row in _rows(Path(corpus), folders, name)]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(rows[0]), delimiter="\t", lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    write_text(output, text.getvalue())
+    write_tsv(output, rows[0], rows)
     for row in rows:
         log.info("%(set)s, %(system)s: BLEU %(bleu)s ± %(ci)s, chrF %(chrf)s", row)

@@ -169,6 +169,9 @@ _XML_ROOT = re.compile(
 )
 
 
+COMPRESSED = ".gz", ".bz2", ".xz"
+
+
 def plain_name(path: Path) -> str:
     """`train.tsv` for `train.tsv.gz`."""
     return re.sub(r"(?i)\.(gz|bz2|xz)$", "", path.name)
@@ -177,7 +180,7 @@ def plain_name(path: Path) -> str:
 def extension(path: Path) -> str:
     """`.tsv` for `train.TSV.gz`."""
     suffix = path.suffix.lower()
-    return Path(path.stem).suffix.lower() if suffix in (".gz", ".bz2", ".xz") else suffix
+    return Path(path.stem).suffix.lower() if suffix in COMPRESSED else suffix
 
 
 def by_suffix(path: Path, *kinds: Kind) -> Format | None:

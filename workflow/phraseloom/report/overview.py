@@ -1,13 +1,11 @@
 """One table of scores and one page for the languages of a run with `targets`."""
 
-import csv
-import io
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from phraseloom import __version__
 from phraseloom.corpus.folder import CorpusFolder
-from phraseloom.files import PathLike, read_record, write_text
+from phraseloom.files import PathLike, read_record, write_text, write_tsv
 from phraseloom.report.templating import templates
 from phraseloom.results import Obstacle, ResultsFolder
 from phraseloom.text.languages import english_name
@@ -42,11 +40,6 @@ def language_rows(folder: PathLike) -> list[LanguageRow]:
 def write_overview(folder: PathLike) -> None:
     results, languages = ResultsFolder(folder), language_rows(folder)
     rows = [{"target": one.code} | row for one in languages for row in one.scores]
-    text = io.StringIO()
-    columns = dict.fromkeys(["target", *(name for row in rows for name in row)])
-    writer = csv.DictWriter(text, list(columns), delimiter="\t", lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    write_text(results.scores, text.getvalue())
+    write_tsv(results.scores, dict.fromkeys(["target", *(name for row in rows for name in row)]), rows)
     page = templates(name=english_name).get_template("overview.html")
     write_text(results.report, page.render(languages=languages, version=__version__))

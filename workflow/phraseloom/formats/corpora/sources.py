@@ -133,7 +133,8 @@ def _keyed(files: Sequence[Path], languages: Sequence[str]) -> dict[Path, FileGr
             family = {"": default} | family
         source, target = (best_code(wanted, list(family)) or "" for wanted in languages)
         if target and source != target and source in family:
-            groups = dict.fromkeys(family.values()) | groups
+            for path in family.values():
+                groups.setdefault(path)
             groups[family[target]] = FileGroup(format, (family[source], family[target]), optional=True)
     return groups
 

@@ -156,6 +156,10 @@ class Fluent(KeyedFile):
         pattern = _with_texts(self.patterns[name][attribute][0], (name, attribute), changes)
         return _spelt(pattern, " " * (8 if attribute else 4))
 
+    def _addition(self, name: str, attribute: str, changes: Changes) -> str:
+        """A value or an attribute, for a message that lacks it."""
+        return (f"\n    .{attribute} =" if attribute else "") + self._pattern(name, attribute, changes)
+
     def _edits(self, changes: Changes, source: "Fluent") -> Iterator[Edit]:
         text, added = self.file.text, []
         messages: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
@@ -165,10 +169,7 @@ class Fluent(KeyedFile):
             made = [change for own in attributes.values() for change in own]
             note = next((change.note for change in made if change and change.note is not None), None)
             if not (entry := self.messages.get(name)):
-                parts = (
-                    (f"\n    .{key} =" if key else "") + source._pattern(name, key, changes)
-                    for key in attributes
-                )
+                parts = (source._addition(name, key, changes) for key in attributes)
                 added += [*[f"# {note}"] * bool(note), f"{name} ={''.join(parts)}"] if all(made) else []
                 continue
             yield from note_edits(text, self._start(entry), note if all(made) else "")
@@ -181,9 +182,7 @@ class Fluent(KeyedFile):
                     yield Edit(start, known[1].span.end, self._pattern(name, key, changes))
                 else:
                     at = entry.span.end if key else text.index("=", entry.id.span.end) + 1
-                    yield Edit(
-                        at, at, (f"\n    .{key} =" if key else "") + source._pattern(name, key, changes)
-                    )
+                    yield Edit(at, at, source._addition(name, key, changes))
         yield appended(text, added)
 
     def changed(self, changes: Changes, source: "Fluent", emptied: Collection[Hashable]) -> bytes:

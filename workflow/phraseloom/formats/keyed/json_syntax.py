@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from phraseloom.formats.settings import Syntax
+from phraseloom.text.markup.icu import has_choices
 
 _SIGNS = {
     Syntax.I18NEXT: re.compile(r"\{\{[^{}]*\}\}(?!\})|\$t\("),
@@ -20,15 +21,13 @@ def _flutter_escapes(path: Path) -> bool:
 
 def json_syntax(path: Path, texts: Iterable[str], has_descriptors: bool) -> Syntax:
     """`has_descriptors` says that the texts stand under `defaultMessage`, as FormatJS extracts them."""
-    from phraseloom.text.markup.icu import has_choices
-
     if path.suffix.lower() == ".arb":
         return Syntax.ICU if _flutter_escapes(path) else Syntax.FLUTTER
     if path.absolute().parent.parent.name == "_locales":
         return Syntax.CHROME
     texts = list(texts)
-    votes = {Syntax.ICU: sum(map(has_choices, texts)) + has_descriptors}
     plain = [text for text in texts if not has_choices(text)]
+    votes = {Syntax.ICU: len(texts) - len(plain) + has_descriptors}
     votes |= {
         syntax: sum(bool(sign.search(text[:2000])) for text in plain) for syntax, sign in _SIGNS.items()
     }

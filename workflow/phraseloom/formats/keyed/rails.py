@@ -28,7 +28,13 @@ def _quoted(text: str) -> str:
 def _is_plural(node: Node) -> bool:
     members = node.members or {}
     are_forms = all(key in CATEGORIES and value.is_scalar for key, value in members.items())
-    return bool(members) and are_forms and ("other" in members or "%{count}" in str([*members.values()]))
+    has_count = any("%{count}" in (value.text or "") for value in members.values())
+    return are_forms and ("other" in members or has_count)
+
+
+def _slots(node: Node) -> dict[str, Node]:
+    """A plural's forms, a list's items, or the one value."""
+    return node.members or {str(at): one for at, one in enumerate(node.items or ())} or {"": node}
 
 
 class Locale(KeyedFile):
@@ -43,11 +49,9 @@ class Locale(KeyedFile):
         (code, inner), *others = (self.root.members or {"": self.root}).items()
         is_nested = inner.members is not None or inner.is_empty
         known = request.source, request.target, parse_name(path, (request.source, request.target)).code
-        self._has_code = (
-            bool(code) and not others and is_nested and any(closeness(one, code) for one in known)
-        )
-        if self._has_code or (is_language(code) and is_nested and not others):
-            self.root, self.stated_language, self._has_code = inner, code, True
+        is_code = bool(code) and (is_language(code) or any(closeness(one, code) for one in known))
+        if is_code and is_nested and not others:
+            self.root, self.stated_language = inner, code
         self._collect(self.root, ())
 
     def _collect(self, parent: Node, above: Steps) -> None:
@@ -57,7 +61,7 @@ class Locale(KeyedFile):
             if node.members is not None and not _is_plural(node):
                 self._collect(node, steps)
                 continue
-            slots = node.members or {str(at): one for at, one in enumerate(node.items or ())} or {"": node}
+            slots = _slots(node)
             texts = {slot: one for slot, one in slots.items() if one.text is not None}
             resource.texts = {slot: Coded([one.text or ""], _quoted) for slot, one in texts.items()}
             resource.references = slots.keys() - texts.keys()  # numbers, symbols such as :year, and aliases
@@ -143,9 +147,7 @@ class Locale(KeyedFile):
             elif depth == len(steps) and model.items is not None and (key in emptied or not node.items):
                 yield Edit(node.colon_end, node.end, " " + source._list(model, change.texts))
             elif depth == len(steps):
-                slots = (
-                    node.members or {str(at): one for at, one in enumerate(node.items or ())} or {"": node}
-                )
+                slots = _slots(node)
                 for slot, written in change.texts.items():
                     if slot in slots:
                         yield self._replacement(slots[slot], written)
@@ -172,9 +174,10 @@ class Locale(KeyedFile):
         edits = list(self._edits(changes, source, emptied))
         code = standard_tag(self.language)
         code = _quoted(code) if code == "no" else code  # or YAML would read false
-        if source is self and self._has_code:
+        if source is self and self.stated_language:
             edits.append(Edit(self.root.key_start, self.root.colon_end, f"{code}:"))
-        elif source._has_code and self.root.key_start < 0 and not self.root.members:  # only comments so far
+        elif source.stated_language and self.root.key_start < 0 and not self.root.members:
+            # The file has only comments so far.
             edits = [
                 edit._replace(text=edit.text and f"\n{code}:" + edit.text.replace("\n", "\n  "))
                 for edit in edits

@@ -115,8 +115,9 @@ class _Page:
         text, starts, in_table = self.text, self.starts, before.type in ("th_open", "td_open")
         content = token.content[lead.end() :] if (lead := _LEAD.match(token.content)) else token.content
         first += token.content[: len(token.content) - len(content)].count("\n")
-        lines = [line.lstrip(" \t") for line in _TRAIL.sub("", content).split("\n")]
-        spans, last, trail = [], first + len(lines) - 1, len(content) - len(_TRAIL.sub("", content))
+        body = _TRAIL.sub("", content)
+        lines = [line.lstrip(" \t") for line in body.split("\n")]
+        spans, last, trail = [], first + len(lines) - 1, len(content) - len(body)
         for number, line in enumerate(lines, first):
             written = line.replace("|", "\\|") if in_table else line
             if in_table:
@@ -127,7 +128,7 @@ class _Page:
             self._position = max(self._position, at + len(written)) if at >= 0 else self._position
         children = token.children or []
         keep_address: Callable[[str], str] = str
-        if before.type == "heading_open" and not _TRAIL.search(content):
+        if before.type == "heading_open" and not trail:
             shown = (child.content for child in children if child.type in ("text", "code_inline"))
             keep_address = self.anchors.keeper("".join(shown))
         words = (child.content for child in children if child.type in ("text", "image"))

@@ -17,7 +17,7 @@ from phraseloom.documents.languages import ProjectFiles, is_real
 from phraseloom.documents.opening import open_targets
 from phraseloom.documents.targets import Target
 from phraseloom.errors import UserError
-from phraseloom.files import write_text
+from phraseloom.files import rewrite, write_text
 from phraseloom.formats.base import Request
 from phraseloom.formats.document import Edit, TextFile
 from phraseloom.formats.review import FINISHED, MISSING
@@ -107,7 +107,7 @@ def _added_to(output: Path, source: str, targets: Sequence[str]) -> list[str]:
         gap = ", " if node.flow_style else "\n" + " " * node.start_mark.column + "- "
         start = node.value[0].start_mark.index
         edit = Edit(start, start, "".join(flow(code) + gap for code in new))
-        output.write_bytes(file.encoded(file.spliced([edit])))
+        rewrite(output, file.encoded(file.spliced([edit])))
     return new
 
 

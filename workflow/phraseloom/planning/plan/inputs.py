@@ -15,7 +15,7 @@ from phraseloom.corpus.survey import Survey, survey
 from phraseloom.errors import UserError
 from phraseloom.formats.base import Request
 from phraseloom.formats.corpora.sources import NoTranslations, corpus_files, monolingual_files
-from phraseloom.formats.registry import extension, fillable_suffixes
+from phraseloom.formats.registry import COMPRESSED, extension, fillable_suffixes
 from phraseloom.formats.settings import ReadSettings
 from phraseloom.planning.config.read import Config
 from phraseloom.planning.plan.paths import RunPaths, Unhashed
@@ -61,8 +61,9 @@ class Inputs:
         self.remembers = bool(config["memory"] and self.has_text and not self.corpus["tokenized"])
         learnt = self.paths.folder.corrections  # what `learn` has saved there is trained on too
         self.corrections = [str(learnt)] if self.remembers and learnt.is_file() else []
-        self.paths = RunPaths(config["output"], self._shard_count())
-        self.is_small = self._size([*self.corpus_files, *self.given.values()]) <= SMALL_BYTES
+        size = self._size([*self.corpus_files, *self.given.values()])
+        self.paths = RunPaths(config["output"], config["shards"] or max(math.ceil(size / SHARD_BYTES), 1))
+        self.is_small = size <= SMALL_BYTES
         self.survey = self._survey()
 
     def _given_files(self) -> dict[str, str]:
@@ -150,13 +151,7 @@ class Inputs:
 
     def _size(self, paths: Iterable[str]) -> int:
         files = [Path(path) for path in paths if path != self.demo]
-        return sum(
-            file.stat().st_size * (PACKING if file.suffix in (".gz", ".bz2", ".xz") else 1) for file in files
-        )
-
-    def _shard_count(self) -> int:
-        size = self._size([*self.corpus_files, *self.given.values()])
-        return self.config["shards"] or max(math.ceil(size / SHARD_BYTES), 1)
+        return sum(file.stat().st_size * (PACKING if file.suffix in COMPRESSED else 1) for file in files)
 
     def _survey(self) -> Survey | None:
         """Files that `translate` fills in change more often than their pairs do, so the pairs decide."""
@@ -242,10 +237,14 @@ class Inputs:
         return self.paths.path("work/own_table.parquet" if self.background else "work/table.parquet")
 
     @property
+    def holds_out(self) -> bool:
+        """Whether the dev set or the test set is taken from the training text."""
+        return self.has_text and not (self.corpus["dev"] and self.corpus["test"])
+
+    @property
     def delivers(self) -> bool:
         """Whether the table and the language model are made again after tuning, with the held-out pairs."""
-        holds_out = self.has_text and not (self.corpus["dev"] and self.corpus["test"])
-        return holds_out and self.is_small and not self.given
+        return self.holds_out and self.is_small and not self.given
 
     @property
     def target_inputs(self) -> list[str]:

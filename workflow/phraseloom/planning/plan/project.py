@@ -53,11 +53,7 @@ class Project:
     def __init__(self, values: Mapping[str, Any], wanted: Callable[[str], bool] = bool) -> None:
         config = resolve(values)
         _check(values, config)
-        self.paths, self.source, self.targets = (
-            RunPaths(config["output"]),
-            config["source"],
-            config["targets"],
-        )
+        self.paths, self.targets = RunPaths(config["output"]), config["targets"]
         self.plans: dict[str, Plan] = {}
         self.obstacles: dict[str, Obstacle] = {}
         shared, errors = {key: value for key, value in values.items() if key != "targets"}, []
@@ -77,8 +73,8 @@ class Project:
     def _plan(self, language: str, values: Mapping[str, Any]) -> None:
         plan = Plan(values)
         inputs = plan.inputs
-        holds_out = not (inputs.corpus["dev"] and inputs.corpus["test"])
-        if inputs.survey and inputs.survey.sources < MIN_SOURCES and holds_out and not inputs.background:
+        is_tiny = inputs.survey and inputs.survey.sources < MIN_SOURCES
+        if is_tiny and inputs.holds_out and not inputs.background:
             self.obstacles[language] = Obstacle(_TOO_LITTLE, is_failure=False)
         else:
             self.plans[language] = plan
