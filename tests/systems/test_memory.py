@@ -245,3 +245,59 @@ def test_confidence_is_lower_for_unknown_words(german_results, phraseloom):
     known, unknown = map(json.loads, done.stdout.splitlines())
     assert 0 < unknown["confidence"] < 0.5 < known["confidence"] <= 1
     assert "unknown-word" in unknown["flags"]
+
+
+def answers(memory, *asked):
+    return [memory.exact(Segment(*one)).pair.target for one in asked]
+
+
+def test_a_correction_keeps_to_its_context(tmp_path):
+    pairs = [("S", "Sa", "Saturday"), ("S", "So", "Sunday"), ("May", "Darf"), ("Trash", "Müll", "menu.trash")]
+    memory, days = memory_of(tmp_path, pairs), [("S", "Saturday"), ("S", "Sunday"), ("S",), ("S", "size")]
+    memory.learn([Written("S", "Klein"), Written("May", "Mai", "month"), Written("Trash", "Ablage")], False)
+    assert answers(memory, *days) == ["Sa", "So", "Klein", "Klein"]
+    assert answers(memory, ("May",), ("May", "month"), ("Trash", "menu.trash")) == ["Darf", "Mai", "Ablage"]
+    memory.learn([Written("S", "Sbd", "Saturday")], False)
+    assert answers(memory, *days) == ["Sbd", "So", "Klein", "Klein"]
+
+
+def test_a_correction_with_no_plural_form_replaces_the_form_most_like_it(tmp_path):
+    forms = {"%d files": ["%d pliki", "%d plików"], "%d days": ["%d dni", "%d dni"]}
+    pairs = [(one, text, "", form) for one in forms for text, form in zip(forms[one], ["few", "many"])]  # noqa: B905
+    memory, asked = memory_of(tmp_path, pairs), [(source, "", form) for source, _, _, form in pairs]
+    memory.learn([Written("%d files", "%d zbiorów"), Written("%d days", "%d d.")], False)
+    assert answers(memory, *asked) == ["%d pliki", "%d zbiorów", "%d d.", "%d d."]
+    memory.learn(
+        [Written("%d files", "%d zbiory", "", "few"), Written("%d days", "%d dób", "", "many")], False
+    )
+    assert answers(memory, *asked) == ["%d zbiory", "%d zbiorów", "%d d.", "%d dób"]
+
+
+def test_a_masked_text_matches_as_its_raw_one(tmp_path):
+    pairs = [
+        ("Move %(a)s to <b>%(folder)s</b>", "Nach <b>%(folder)s</b>: %(a)s"),
+        ("%s of %s, 5%%", "%s von %s, 5 %%"),
+        ("Delete image", "Bild löschen"),
+        ("Ask %s and %s", "Frag %2$s und %1$s"),
+    ]
+    memory = memory_of(tmp_path, pairs)
+    asked = ("Move [X5X] to [X14X][X17X][X27X]",), ("[X0X] of [X6X], 5[X11X]",)
+    assert answers(memory, *asked) == ["Nach [X14X][X17X][X27X]: [X5X]", "[X0X] von [X6X], 5 [X11X]"]
+    for other in "Delete [X7X]", "Move [X5X] to [X14X]", "Ask [X4X] and [X11X]":
+        assert memory.exact(Segment(other)) is None
+    memory.learn([Written("Delete {name}", "{name} tilgen")], False)
+    assert answers(memory, ("Delete [X7X]",)) == ["[X7X] tilgen"]
+
+
+def test_a_taught_sentence_is_used_inside_a_paragraph(own_results):
+    translator, dog, chien = Translator(own_results), "The dog sees a cat.", "Le chien voit un chat."
+    taught = {"Mind the %s gap!": "Gare à la « marche » %s !", "Hush. Sleep.": "Dodo.", "Sleep.": "Dors."}
+    for pair in taught.items():
+        translator.learn(*pair)
+    for source, target in taught.items():
+        for layout in "{0} {1}", " {1}  {0}\n", "{0}\n\n{1} {0}":
+            assert next(translator.segments([Segment(layout.format(dog, source))])).text == layout.format(
+                chien, target
+            )
+    assert translator.explain(f"{dog} Sleep.").origin != "memory"
+    assert not translator.explain(f"<b>{dog} Sleep. {dog}</b>").flags.count("markup")

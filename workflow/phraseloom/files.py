@@ -163,7 +163,11 @@ def write_text(path: PathLike, text: str) -> None:
 def rewrite(path: Path, content: bytes) -> None:
     """Write a user's file atomically. If it exists, it keeps its permissions."""
     with atomic(path) as scratch:
-        scratch.write_bytes(content)
+        with scratch.open("wb") as stream:
+            stream.write(content)
+            if scratch != path:  # a pipe has no disk to wait for
+                stream.flush()
+                os.fsync(stream.fileno())
         if path.is_file() and scratch != path:
             shutil.copymode(path, scratch)
 

@@ -1,14 +1,17 @@
-"""The file of a user's corrections: JSON Lines, only ever added to, and safe to edit by hand."""
+"""The file of a user's corrections: JSON Lines, safe to change from several programs and by hand."""
 
 import fcntl
 import json
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
+from typing import IO
 
 from phraseloom.corpus.folder import Written
 from phraseloom.errors import UserError
+from phraseloom.files import rewrite
 from phraseloom.progress import log
 from phraseloom.text.lines import encoding_of
 from phraseloom.text.markup import icu
@@ -56,21 +59,43 @@ def as_utf8(content: bytes) -> tuple[bytes, str]:
         return content.removeprefix(mark), "utf-8"
 
 
+@contextmanager
+def _locked(path: Path) -> Iterator[IO[bytes]]:
+    """The file, open for reading and adding. Whoever held the lock before may have replaced it."""
+    while True:
+        with path.open("a+b") as stream:
+            fcntl.flock(stream, fcntl.LOCK_EX)
+            if os.path.samestat(os.fstat(stream.fileno()), path.stat()):
+                stream.seek(0)
+                yield stream
+                return
+
+
 def append_corrections(path: Path, pairs: Iterable[Written]) -> None:
     """Add lines to the file. They are on the disk when this returns, whoever else is writing."""
     fields = (
         {name: text for name, text in pair._asdict().items() if text and isinstance(text, str)}
         for pair in pairs
     )
-    with path.open("a+b") as stream:
-        fcntl.flock(stream, fcntl.LOCK_EX)
-        stream.seek(0)
+    with _locked(path) as stream:
         content, encoding = as_utf8(stream.read())
         lines = "".join(json.dumps(one, ensure_ascii=encoding != "utf-8") + "\n" for one in fields)
         ended = not content or content.endswith(b"\n")  # a kill or an editor may leave it open
         stream.write((lines if ended else "\n" + lines).encode(encoding))
         stream.flush()
         os.fsync(stream.fileno())
+
+
+def remove_correction(path: Path, pair: Written) -> bool:
+    """Delete the last line that has `pair`, if one has. The file is saved as UTF-8."""
+    with _locked(path) as stream:
+        content = as_utf8(stream.read())[0]
+        numbers = [number for number, one in correction_lines(content, path) if one == pair]
+        if numbers:
+            lines = content.splitlines(keepends=True)
+            del lines[numbers[-1] - 1]
+            rewrite(path, b"".join(lines))
+    return bool(numbers)
 
 
 def read_file(path: Path) -> bytes:
@@ -90,16 +115,18 @@ def branches(pair: Written) -> Iterator[Written]:
 
 
 def parse_corrections(content: bytes, path: Path, first_line: int = 1) -> Iterator[tuple[int, Written]]:
-    """Each correction after its line number. A line that a kill or an edit broke gets a warning.
+    """As `correction_lines`, but an ICU message comes after its branches, which serve other messages too."""
+    for number, pair in correction_lines(content, path, first_line):
+        yield from ((number, one) for one in (*branches(pair), pair))
 
-    An ICU message comes after its branches, which serve other messages too.
-    """
+
+def correction_lines(content: bytes, path: Path, first_line: int = 1) -> Iterator[tuple[int, Written]]:
+    """Each correction after its line number. A line that a kill or an edit broke gets a warning."""
     for number, line in enumerate(content.splitlines(), first_line):
         if line.strip():
             try:
                 fields = json.loads(line)
-                pair = checked(*(fields.get(name) or "" for name in Written._fields[:4]))
-                yield from ((number, one) for one in (*branches(pair), pair))
+                yield number, checked(*(fields.get(name) or "" for name in Written._fields[:4]))
             except (ValueError, AttributeError, RecursionError):
                 example = '{"source": "...", "target": "..."}'
                 log.warning(

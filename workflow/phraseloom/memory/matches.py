@@ -1,32 +1,26 @@
 """Exact and close matches, among a corpus's pairs and a user's corrections."""
 
 import re
-from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
 
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
 
 from phraseloom.corpus.corrections import append_corrections, branches, parse_corrections, read_file
 from phraseloom.corpus.folder import Written
-from phraseloom.corpus.memory import Store, Stored, key_of
+from phraseloom.corpus.memory import Store, key_of
 from phraseloom.ids.fuzzy import LONGEST_QUERY
+from phraseloom.memory.choice import Match, choose
+from phraseloom.memory.masks import hidden_spans, masked_pair, split_masks
 from phraseloom.text.segment import Segment
 
 CANDIDATES = 12  # from the index, to measure exactly
+MASKED_CANDIDATES = 64  # more, since the names of placeholders count against a source
 MATCHES = 3
 
 _words = re.compile(r"\w+").findall
-
-
-class Match(NamedTuple):
-    pair: Written
-    similarity: float  # one less the edit distance of the sources, in characters, as a share of the longer
-    corrected: bool
-    agreement: float = 1.0  # the share of the pairs that fit as well and have this target
 
 
 class Corrections:
@@ -51,38 +45,10 @@ class Corrections:
         return any(one is pair for one in self.by_key[key_of(pair.source)])
 
 
-def choose(
-    segment: Segment, stored: Sequence[Stored], corrected: Sequence[Written], similarity: float
-) -> Match:
-    """Among one source's pairs: by form and context, then the latest correction, then the commonest."""
-
-    def fit(pair: Written, is_correction: bool) -> tuple[bool, bool, bool]:
-        in_context = pair.context == segment.context or (is_correction and not pair.context)
-        return (
-            pair.form == segment.form or not segment.form,
-            in_context or (is_correction and not segment.context),
-            is_correction,
-        )
-
-    ranks = [
-        (*fit(pair, False), pair.form == segment.form, pair.source == segment.text) for pair, _ in stored
-    ]
-    if corrected:
-        latest = max(
-            reversed(corrected), key=lambda pair: (*fit(pair, True), pair.context == segment.context)
-        )
-        if not stored or fit(latest, True) >= max(ranks)[:3]:
-            return Match(latest, similarity, True)
-    votes, best = Counter[str](), max(ranks)
-    fitting = [one for one, rank in zip(stored, ranks, strict=True) if rank == best]
-    for pair, times in fitting:
-        votes[pair.target] += times
-    pair = max((pair for pair, _ in fitting), key=lambda pair: votes[pair.target])
-    return Match(pair, similarity, False, votes[pair.target] / votes.total())
-
-
 class Memory:
     """`store` is absent from a system that was trained without one. `file` holds the corrections."""
+
+    trained: Collection[str] = ()  # the digests of the corrections that the models were trained on
 
     def __init__(self, store: Store | None, file: Path | None = None) -> None:
         self.store, self.file = store, file
@@ -118,14 +84,33 @@ class Memory:
                 self._unsaved.append(one)
                 self.corrections.add(one)
 
+    def is_taught(self, pair: Written) -> bool:
+        """Whether `pair` is the latest correction of its source, so that learning it would change nothing."""
+        return self.corrections.by_key.get(key_of(pair.source), [])[-1:] == [pair]
+
     def exact(self, segment: Segment) -> Match | None:
         """The stored translation of this very text. A plural form is not answered with another."""
         key = key_of(segment.text)
+        return self._under(key, segment) or self._behind_masks(key, segment)
+
+    def _under(self, key: str, segment: Segment) -> Match | None:
         stored, corrected = self.store.exact(key) if self.store else [], self.corrections.by_key.get(key, [])
         if not (stored or corrected):
             return None
         match = choose(segment, stored, corrected, 1.0)
         return match if match.pair.form == segment.form or not (segment.form and match.pair.form) else None
+
+    def _behind_masks(self, key: str, segment: Segment) -> Match | None:
+        """The match of a source that has markup where `key` has masks. Later corrections come first."""
+        if len(parts := split_masks(key)) == 1:
+            return None
+        store, words = self.store, " ".join(parts[::2])[:LONGEST_QUERY]
+        stored = map(store.key, store.near([words], MASKED_CANDIDATES)[0]) if store else ()
+        for raw in chain(reversed(self.corrections.keys), stored):
+            match = (spans := hidden_spans(parts, raw)) and self._under(raw, segment)
+            if match and spans and (pair := masked_pair(match.pair, parts[1::2], spans)):
+                return match._replace(pair=pair)
+        return None
 
     def sources_of(self, targets: Container[str]) -> Iterator[tuple[str, str]]:
         """The pairs whose translation is one of `targets`. It reads the whole memory."""

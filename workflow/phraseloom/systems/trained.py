@@ -81,7 +81,7 @@ class WatchedMemory(Memory):
 
     def __init__(self, store: Store | None, system: Path, trained: Collection[str]) -> None:
         super().__init__(store, corrections_of(system))
-        self._system, self._trained = system, trained
+        self._system, self.trained = system, trained
         self._checked: Corrections | None = None
         self.refresh()
 
@@ -90,6 +90,6 @@ class WatchedMemory(Memory):
         if self.corrections is not self._checked:  # an edit replaces them, and an added line does not
             self._checked = self.corrections
             try:
-                _check(self._system, self._trained, self.corrections.pairs)
+                _check(self._system, self.trained, self.corrections.pairs)
             except UserError as error:
                 log.warning("warning: %s", error)

@@ -23,7 +23,7 @@ from phraseloom.translate.search.cascade import Threshold, reranked
 from phraseloom.translate.search.searcher import Searcher
 from phraseloom.translate.sentence_models import SentenceModel
 from phraseloom.translate.write.confidence import Confidence
-from phraseloom.translate.write.finishing import Finisher, Translation, as_message
+from phraseloom.translate.write.finishing import Finisher, Translation, as_whole
 from phraseloom.translate.write.placing import place_exactly
 
 
@@ -109,13 +109,13 @@ class Engine:
         finisher = Finisher(self.models, self.layout, self.tuning.confidence, explain)
         scores = found.scores(self.tuning.final_weights)
         lists = starmap(range, pairwise(found.lists.tolist()))
-        for tasks, message in read:
+        for tasks, whole in read:
             each = []
             for task in tasks:
                 own = list(islice(lists, len(task.pieces)))
-                best = finisher.translations(task, own, found, scores, 1 if message else size)
+                best = finisher.translations(task, own, found, scores, 1 if whole else size)
                 each.append(best or [self._between_marks(task, finisher)])
-            yield [as_message(message, [first for first, *_ in each])] if message else each[0]
+            yield [as_whole(whole, [first for first, *_ in each])] if whole else each[0]
 
     def _between_marks(self, task: Task, finisher: Finisher) -> Translation:
         """The last resort, when no hypothesis has room for the markup: no word may cross a mark."""

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from phraseloom.decode.zones import FROM_THE_START
-from phraseloom.memory.matches import Match
+from phraseloom.memory.choice import Match
 from phraseloom.text.casing import SENTENCE_ENDS
 from phraseloom.text.marks import is_word
 from phraseloom.text.markup.parse import Parsed

@@ -4,12 +4,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from phraseloom.memory.matches import Match, Memory
+from phraseloom.memory.choice import Match
+from phraseloom.memory.matches import Memory
 from phraseloom.text.markup import icu
 from phraseloom.text.markup.no_prose import date_fields, fixed_text
 from phraseloom.text.markup.parse import Parsed
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.segment import Segment
+from phraseloom.translate.read.paragraphs import Paragraph, around_corrections
 from phraseloom.translate.read.sources import Piece, Source, pieces_of, read_source
 from phraseloom.translate.read.terms import TermMatch, Terms, missing_terms
 
@@ -29,15 +31,15 @@ class Task:
 
 
 class SegmentTasks(NamedTuple):
-    """A segment's tasks: one, or one for each branch of its `message`."""
+    """A segment's tasks: one, or one for each part of a `whole` that is translated in parts."""
 
     tasks: list[Task]
-    message: icu.Choice | None = None
+    whole: icu.Choice | Paragraph | None = None
 
     @property
     def is_one_search(self) -> bool:
         """Whether one n-best list stands for the whole translation, so that weights can be tuned on it."""
-        return self.message is None and len(self.tasks[0].pieces) == 1
+        return self.whole is None and len(self.tasks[0].pieces) == 1
 
 
 @dataclass(frozen=True)
@@ -74,12 +76,14 @@ class Reader:
             message = None if is_whole else icu.parse_message(segment, self.pipeline.target)
         except icu.Unparsed:  # translating its keywords would break it for certain
             return _passed_through(segment, segment.text, is_faulty=True)
-        if message is None:
-            return SegmentTasks([self._task(segment, stored)])
-        leaves = icu.sentences(message)
-        return SegmentTasks(
-            [self._task(one, self.memory.exact(one) if self.memory else None) for one in leaves], message
-        )
+        if message is not None:
+            return SegmentTasks(self._tasks(icu.sentences(message)), message)
+        if self.memory and not is_whole and (cut := around_corrections(segment, self.memory, self.pipeline)):
+            return SegmentTasks(self._tasks(cut.parts), cut)
+        return SegmentTasks([self._task(segment, stored)])
+
+    def _tasks(self, parts: Iterable[Segment]) -> list[Task]:
+        return [self._task(one, self.memory.exact(one) if self.memory else None) for one in parts]
 
     def _task(self, segment: Segment, stored: Match | None) -> Task:
         source = read_source(segment, self.pipeline)

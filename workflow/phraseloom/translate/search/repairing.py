@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from phraseloom.memory.choice import Match
 from phraseloom.memory.links import Linked, normal_form
-from phraseloom.memory.matches import Match
 from phraseloom.memory.repair import GAP, Hole, Kept, Slight, Template, templates
 from phraseloom.text.inflection import is_content_word
 from phraseloom.text.languages import clues

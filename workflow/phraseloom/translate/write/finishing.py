@@ -10,12 +10,13 @@ from phraseloom.arrays import Floats
 from phraseloom.decode.batch import Origin
 from phraseloom.decode.features import DRAFTED, Layout
 from phraseloom.decode.hypotheses import Hypotheses, Hypothesis
-from phraseloom.memory.matches import Match
+from phraseloom.memory.choice import Match
 from phraseloom.text.marks import is_word
 from phraseloom.text.markup import icu
 from phraseloom.text.markup.compare import markup_difference
 from phraseloom.text.markup.restore import Placement
 from phraseloom.translate.models import Models
+from phraseloom.translate.read.paragraphs import Paragraph
 from phraseloom.translate.read.tasks import Task
 from phraseloom.translate.read.terms import missing_terms
 from phraseloom.translate.write import flags
@@ -154,12 +155,12 @@ def _outer_breaks(text: str) -> tuple[bool, bool]:
     return text.startswith("\n"), text.endswith("\n")
 
 
-def as_message(message: icu.Choice, parts: Sequence[Translation]) -> Translation:
-    """An ICU message is as good as its worst branch."""
-    worst = min(parts, key=lambda part: part.confidence or 0)
+def as_whole(whole: icu.Choice | Paragraph, parts: Sequence[Translation]) -> Translation:
+    """An ICU message is as good as its worst branch, and a paragraph as its worst part."""
+    worst, texts = min(parts, key=lambda part: part.confidence or 0), [part.text for part in parts]
     return replace(
         worst,
-        text=icu.write_message(message, (part.text for part in parts)),
+        text=whole.joined(texts) if isinstance(whole, Paragraph) else icu.write_message(whole, iter(texts)),
         tokens=[token for part in parts for token in part.tokens],
         score=sum(part.score for part in parts),
         features=np.sum([part.features for part in parts], axis=0),
