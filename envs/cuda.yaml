@@ -48,4 +48,5 @@ dependencies:
       - openstep-plist>=0.5
       - pyicumessageformat>=1.0
       - snakemake[reports]>=9.27,<9.28
+      - standardwebhooks>=1.0
       - subword-nmt>=0.3.8

@@ -61,12 +61,13 @@ def test_a_long_request_lets_a_short_one_pass():
 
 def test_a_correction_is_not_passed_by_later_requests():
     translator = Held()
-    translator.learn = lambda source, *_, **__: translator.batches.append(source)
 
     async def ask():
         batcher, free = Batcher(translator), threading.Event()
         batcher._thread.submit(free.wait)
-        jobs = [batcher.translate([Segment(text)]) for text in "ab"] + [batcher.learn(Segment("learnt"), "x")]
+        jobs = [batcher.translate([Segment(text)]) for text in "ab"] + [
+            batcher.run(lambda: translator.batches.append("learnt"))
+        ]
         tasks = list(map(asyncio.create_task, jobs))
         await asyncio.sleep(0)
         free.set()

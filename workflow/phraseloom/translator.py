@@ -1,12 +1,12 @@
 """Translating text with a system, and teaching it."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any, overload
 
-from phraseloom.corpus.corrections import accepted
+from phraseloom.corpus.corrections import accepted, remove_correction
 from phraseloom.corpus.folder import Written
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
@@ -108,6 +108,21 @@ class Translator:
         pair = accepted(Written(source, target, context, form), self.engine.models.pipeline.target)
         with self._turn:
             memory.learn([pair], save)
+
+    def teach(self, pairs: Sequence[Written]) -> list[Written]:
+        """Save those of the `accepted` pairs that are not their source's correction yet, and return them."""
+        memory = self.engine.learning_memory()
+        with self._turn:
+            memory.refresh()
+            memory.learn(new := [pair for pair in pairs if not memory.is_taught(pair)], save=True)
+        return new
+
+    def forget(self, source: str, target: str, *, context: str = "", form: str = "") -> bool:
+        """Take a saved correction back. False if the file of corrections does not have it."""
+        file = self.engine.learning_memory().file
+        return bool(
+            file and file.is_file() and remove_correction(file, Written(source, target, context, form))
+        )
 
 
 def _as_segment(line: object, number: int) -> Segment:

@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from phraseloom.cli.options import EXISTING, threads_option
+from phraseloom.cli.options import EXISTING, settings_option, threads_option
+from phraseloom.formats.settings import ReadSettings
 
 
 @click.command()
@@ -21,9 +22,24 @@ from phraseloom.cli.options import EXISTING, threads_option
     help="What clients must send as api_key.",
 )
 @click.option("--glossary", type=EXISTING, multiple=True, help="Terms to follow; once for each system.")
+@click.option(
+    "--files",
+    metavar="FILE_OR_FOLDER",
+    type=EXISTING,
+    multiple=True,
+    help="Catalogues to review in the page, which saves to them. May be repeated.",
+)
+@settings_option(ReadSettings, "--read")
+@click.option(
+    "--weblate-secret",
+    default="",
+    envvar="PHRASELOOM_WEBLATE_SECRET",
+    show_envvar=True,
+    help="The secret of Weblate's webhook add-on, whose saved translations are then learnt.",
+)
 @threads_option
 def serve(key: str, glossary: tuple[Path, ...], **arguments: Any) -> None:
-    """Translate for Weblate and other LibreTranslate clients, and in a browser.
+    """Review catalogues in a browser, and translate for Weblate and LibreTranslate clients.
 
     Give one SYSTEM for each pair of languages, or the results of a run with `targets`.
     Corrections from the page or from /suggest are learnt.

@@ -82,7 +82,8 @@ class Catalogue(Target):
     def _outdated(self, entry: Entry) -> set[int]:
         return {at for at, one in self.review.verdicts[entry].items() if one.fact.is_ours and one.is_stale}
 
-    def _needed(self, entry: Entry) -> list[int]:
+    def needed(self, entry: Entry) -> list[int]:
+        """The positions of the segments that ought to have a translation."""
         is_open = entry.status in ("", FUZZY)
         return [at for at, segment in enumerate(entry.segments) if is_open and segment.text.strip()]
 
@@ -92,7 +93,7 @@ class Catalogue(Target):
         kept = (
             self._adopted(entry) if self.overwrite or entry in self.document.guesses else self._settled(entry)
         )
-        return [at for at in self._needed(entry) if at not in kept]
+        return [at for at in self.needed(entry) if at not in kept]
 
     def is_translated(self, entry: Entry) -> bool:
         return (
@@ -104,10 +105,10 @@ class Catalogue(Target):
         if (outdated := self._outdated(entry)) and not self.is_translated(entry):
             self.document.withdraw(entry, outdated)
 
-    def _finding(self, entry: Entry) -> Finding | None:
+    def finding(self, entry: Entry) -> Finding | None:
         draft = self.document.drafts.get(entry)
         new = self._adopted(entry).union(draft.texts if draft else ())
-        places = {self.review.state(entry, at): at for at in self._needed(entry) if at not in new}
+        places = {self.review.state(entry, at): at for at in self.needed(entry) if at not in new}
         if not places:
             return None
         state = min(places, key=_WORST_FIRST.index)
@@ -121,12 +122,12 @@ class Catalogue(Target):
         return Finding(state, self.job.output, named or entry.segments[0].text, reason)
 
     def findings(self) -> Iterator[Finding]:
-        return filter(None, map(self._finding, self.document.entries))
+        return filter(None, map(self.finding, self.document.entries))
 
     def accept(self, is_chosen: Callable[[set[str]], bool] | None) -> int:
         count = 0
         for entry, verdicts in self.review.verdicts.items():
-            if entry.is_misaligned or not verdicts or not self._needed(entry):
+            if entry.is_misaligned or not verdicts or not self.needed(entry):
                 continue
             if is_chosen:
                 names = {*entry.keys, *(name for segment in entry.segments for name in segment[:2])}
@@ -161,6 +162,8 @@ class Catalogue(Target):
         # A guess of msgmerge, or an unknown text with our comment, must not be recorded as a person's.
         is_doubtful = entry.is_marked and (self.document.marks_by_note or entry in self.document.guesses)
         for at, (fact, is_known, _) in self.review.verdicts[entry].items():
+            if fact.kind == record.MARKED and not saved.is_marked:  # the mark went with a neighbour's
+                fact = fact._replace(kind=record.DRAFT)
             if at not in drafted | self._adopted(entry) and (is_known or not is_doubtful):
                 yield fact._replace(kind=record.COPIED) if self._is_fresh and not fact.is_ours else fact
 

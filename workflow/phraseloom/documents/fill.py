@@ -91,8 +91,8 @@ def _draft(translations: dict[int, Translation]) -> Draft:
     return Draft(texts, flags, weakest.origin, weakest.match, weakest.confidence)
 
 
-def _translations(wanted: Iterable[Wanted], translate: Translate) -> dict[Wanted, Translation]:
-    """Each in its syntax. The memory knows a text as its file had it, so a masked one is asked for twice."""
+def in_syntax(wanted: Iterable[Wanted], translate: Translate) -> dict[Wanted, Translation]:
+    """The translations. The memory knows a text as its file had it, so a masked one is asked for twice."""
     messages = {(segment, syntax): Message(segment.text, syntax) for segment, syntax in dict.fromkeys(wanted)}
     masked = {
         (segment, syntax): segment._replace(text=one.text) for (segment, syntax), one in messages.items()
@@ -117,7 +117,7 @@ def _drafts(
     every = (
         one for entry, own in asked.items() if entry.syntax is not Syntax.VERBATIM for one in own.values()
     )
-    translations = _translations(every, translate)
+    translations = in_syntax(every, translate)
     return {
         entry: Draft({at: segment.text for at, (segment, _) in own.items()}, [], "source", 100, 1.0)
         if entry.syntax is Syntax.VERBATIM

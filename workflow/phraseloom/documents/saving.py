@@ -8,15 +8,13 @@ from pathlib import Path
 from phraseloom.documents.targets import Outcome, Target, bytes_of
 from phraseloom.errors import UserError
 from phraseloom.files import is_stream, rewrite, try_lock
-from phraseloom.formats.record import record_content, record_path
+from phraseloom.formats.record import Fact, record_content, record_path
 
 
 def _check_unchanged(target: Target) -> None:
     for path, content in target.found.items():
         if bytes_of(path) != content:
-            raise UserError(
-                "has changed since it was read, so it is not written. Run the command again.", path
-            )
+            raise UserError("has changed since it was read, so it is not written. Try again.", path)
 
 
 @contextmanager
@@ -32,18 +30,25 @@ def _folder_locked(path: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def _save(target: Target, outcome: Outcome) -> None:
+def save_outcome(target: Target, outcome: Outcome) -> None:
     """The record covers both versions while the file is replaced, so a crash leaves no draft unrecorded."""
-    path, recorded = target.job.output, target.facts
+    path = target.job.output
+
+    def write(place: Path, content: bytes) -> None:
+        rewrite(place, content)
+        target.found[place] = content
+
+    def write_facts(facts: set[Fact]) -> None:
+        if facts != target.facts:
+            write(record_path(path), record_content(facts))
+            target.facts = facts
+
     with _folder_locked(path):
         _check_unchanged(target)
         if outcome.content is not None:
-            if not outcome.facts <= recorded:
-                recorded = recorded | outcome.facts
-                rewrite(record_path(path), record_content(recorded))
-            rewrite(path, outcome.content)
-        if outcome.facts != recorded:
-            rewrite(record_path(path), record_content(outcome.facts))
+            write_facts(target.facts | outcome.facts)
+            write(path, outcome.content)
+        write_facts(outcome.facts)
 
 
 def save(targets: Sequence[Target], dry_run: bool = False) -> tuple[list[Path], list[Path]]:
@@ -60,7 +65,7 @@ def save(targets: Sequence[Target], dry_run: bool = False) -> tuple[list[Path], 
         for target in changed:
             _check_unchanged(target)
         for target in changed:
-            _save(target, outcomes[target])
+            save_outcome(target, outcomes[target])
         for target, outcome in outcomes.items():
             if is_stream(target.job.output) and outcome.content is not None:
                 rewrite(target.job.output, outcome.content)

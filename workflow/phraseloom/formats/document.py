@@ -54,13 +54,14 @@ class Entry:
 
 @dataclass
 class Draft:
-    """The machine's translation of an entry, by the positions of its segments."""
+    """A new translation of an entry, by the positions of its segments."""
 
     texts: dict[int, str]
     flags: list[str] = field(default_factory=list)
     origin: str = "table"
     match: int = 0
     confidence: float | None = None
+    is_final: bool = False  # a reviewer wrote it, so the entry loses its mark
 
     @property
     def is_empty(self) -> bool:
@@ -69,7 +70,9 @@ class Draft:
 
     @property
     def note(self) -> str:
-        """Such as `phraseloom: origin=table match=62 confidence=0.41 flags=unknown-word`."""
+        """Such as `phraseloom: origin=table match=62 confidence=0.41`; "" if the entry is to have no mark."""
+        if self.is_final or self.is_empty:
+            return ""
         parts = [SIGNATURE, f"origin={self.origin}", f"match={self.match}"]
         if self.confidence is not None:
             parts.append(f"confidence={self.confidence:.2f}")
@@ -107,6 +110,18 @@ class Document(ABC):
     def keys_without_entry(self) -> set[str]:
         """The keys of texts that the file keeps though the source has lost them."""
         return set()
+
+    def comments(self, entry: Entry) -> list[str]:
+        """What the files say about the entry, our own note included."""
+        return []
+
+    def sharing_mark(self, entry: Entry) -> list[Entry]:
+        """The other entries whose mark goes when this one's does."""
+        return []
+
+    def flaw(self, text: str) -> str:
+        """Why the file cannot hold `text` as a translation, or ""."""
+        return ""
 
     def fill(self, entry: Entry, draft: Draft) -> None:
         """Take `draft` for `entry`, putting the entry's inline codes back into it."""

@@ -85,8 +85,9 @@ class Memory:
                 self.corrections.add(one)
 
     def is_taught(self, pair: Written) -> bool:
-        """Whether `pair` is the latest correction of its source, so that learning it would change nothing."""
-        return self.corrections.by_key.get(key_of(pair.source), [])[-1:] == [pair]
+        """Whether `pair` is a correction that no later one has replaced."""
+        found = self._under(key_of(pair.source), Segment(pair.source, pair.context, pair.form))
+        return found is not None and found.corrected and found.pair == pair
 
     def exact(self, segment: Segment) -> Match | None:
         """The stored translation of this very text. A plural form is not answered with another."""

@@ -13,6 +13,17 @@ from phraseloom.translator import Translation
 Answer = dict[str, list[Any]]
 
 
+def verdict(translation: Translation) -> dict[str, Any]:
+    """How far to trust a translation, and what the memory has like it."""
+    matches = [
+        {"source": one.pair.source, "target": one.pair.target, "context": one.pair.context,
+         "match": int(100 * one.similarity), "corrected": one.corrected}
+        for one in translation.matches
+    ]  # fmt: skip
+    facts = {name: getattr(translation, name) for name in ("origin", "match", "confidence", "flags")}
+    return facts | {"matches": matches}
+
+
 def _details(translation: Translation, pipeline: TextPipeline) -> dict[str, Any]:
     phrases = [
         {
@@ -22,13 +33,7 @@ def _details(translation: Translation, pipeline: TextPipeline) -> dict[str, Any]
         }
         for phrase in translation.phrases
     ]
-    matches = [
-        {"source": one.pair.source, "target": one.pair.target, "match": int(100 * one.similarity),
-         "corrected": one.corrected}
-        for one in translation.matches
-    ]  # fmt: skip
-    facts = {name: getattr(translation, name) for name in ("origin", "match", "confidence", "flags")}
-    return facts | {"phrases": phrases, "matches": matches}
+    return verdict(translation) | {"phrases": phrases}
 
 
 async def for_text(served: Served, segments: Sequence[Segment], alternatives: int, details: bool) -> Answer:

@@ -1,6 +1,6 @@
-"""The routes: those of LibreTranslate, and the page."""
+"""The routes: those of LibreTranslate, the page's own, and Weblate's webhook."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,26 +8,30 @@ from fastapi import Depends, FastAPI, Request
 from fastapi.responses import JSONResponse, Response
 from starlette.exceptions import HTTPException
 
+from phraseloom.corpus.corrections import accepted
+from phraseloom.corpus.folder import Written
 from phraseloom.errors import UserError
-from phraseloom.server import answers, limits
-from phraseloom.server.fields import Fields, read_fields
+from phraseloom.server import answers, limits, taught, weblate
+from phraseloom.server.fields import Fields, read_body, read_fields
 from phraseloom.server.guard import Guard
 from phraseloom.server.languages import AUTO, Languages, Served, described, detection
+from phraseloom.server.review import Desk
+from phraseloom.text.plurals import examples
 from phraseloom.text.segment import Segment
 
-_PAGE = {
-    "/": ("index.html", "text/html"),
-    "/page.css": ("page.css", "text/css"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/icon.svg": ("icon.svg", "image/svg+xml"),
-}
+Route = Callable[[Request], Awaitable[Response]]
+_KINDS = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 class Routes:
-    def __init__(self, served: Sequence[Served], guard: Guard) -> None:
-        self._languages, self._guard = Languages(served), guard
-        folder = Path(__file__).with_name("page")
-        self._files = {path: ((folder / name).read_bytes(), kind) for path, (name, kind) in _PAGE.items()}
+    def __init__(self, served: Sequence[Served], guard: Guard, desks: Mapping[Served, Desk]) -> None:
+        self._languages, self._guard, self._desks = Languages(served), guard, desks
+        self._webhook = weblate.signer(guard.weblate_secret)
+        self.files = {
+            "/" + path.name.removesuffix("index.html"): (path.read_bytes(), _KINDS[path.suffix])
+            for path in Path(__file__).with_name("page").iterdir()
+            if path.suffix in _KINDS
+        }
 
     async def _admitted(self, request: Request) -> Fields:
         fields = await read_fields(request)
@@ -38,7 +42,12 @@ class Routes:
         fields = await self._admitted(request)
         texts, source, target = fields.texts(), fields.text("source").lower(), fields.text("target")
         alternatives, kind, sample = fields.alternatives(), fields.text("format", "text"), " ".join(texts)
-        served = self._languages.choose(source, target, sample)
+        try:
+            served = self._languages.choose(source, target, sample)
+        except HTTPException:
+            if weblate.is_form_test(fields):
+                return JSONResponse({"translatedText": [""]})
+            raise
         if kind == "text":
             segments = [_segment(text, fields) for text in texts]
             answer = await answers.for_text(served, segments, alternatives, fields.is_set("details"))
@@ -51,17 +60,39 @@ class Routes:
             answer["detectedLanguage"] = [detected] * len(texts)
         return JSONResponse(answer if fields.is_batch else {name: one for name, (one,) in answer.items()})
 
+    def _system(self, fields: Fields) -> Served:
+        return self._languages.choose(
+            fields.text("source").lower(), fields.text("target"), fields.text("q", "")
+        )
+
     async def suggest(self, request: Request) -> Response:
         fields = await self._admitted(request)
-        text, correction = fields.text("q"), fields.text("s")
-        served = self._languages.choose(fields.text("source").lower(), fields.text("target"), text)
-        if served.models.memory is None:
-            raise HTTPException(403, "Suggestions are disabled on this server: the system has no memory.")
-        try:
-            await served.batcher.learn(_segment(text, fields), correction)
-        except OSError as error:
-            raise HTTPException(500, f"The correction could not be saved: {error.strerror}") from None
-        return JSONResponse({"success": True})
+        (text, context, form), correction = _segment(fields.text("q"), fields), fields.text("s")
+        (served := self._system(fields)).memory()
+        pair = accepted(Written(text, correction, context, form), served.target)
+        new = await served.batcher.run(lambda: served.batcher.translator.teach([pair]))
+        return JSONResponse(
+            {"success": True} | ({"saved": pair.target} if new and fields.is_set("details") else {})
+        )
+
+    def for_system(self, answer: Callable[[Served, Fields], Awaitable[Any]]) -> Route:
+        async def route(request: Request) -> Response:
+            fields = await self._admitted(request)
+            return JSONResponse(await answer(self._system(fields), fields))
+
+        return route
+
+    def for_desk(self, answer: Callable[[Desk, Fields], Any]) -> Route:
+        async def in_turn(served: Served, fields: Fields) -> Any:
+            if served not in self._desks:
+                raise HTTPException(404, f"This server has no files for {served.target}. Give it --files.")
+            return await served.batcher.run(lambda: answer(self._desks[served], fields))
+
+        return self.for_system(in_turn)
+
+    async def weblate_event(self, request: Request) -> Response:
+        event = weblate.verified(self._webhook, await read_body(request), request.headers)
+        return JSONResponse(await weblate.take_event(event, self._languages.served))
 
     async def detect(self, request: Request) -> Response:
         fields = await self._admitted(request)
@@ -73,23 +104,30 @@ class Routes:
     async def settings(self) -> Response:
         served = self._languages.served
         systems: list[dict[str, Any]] = [
-            {"source": described(one.source), "target": described(one.target)} for one in served
+            {
+                "source": described(one.source),
+                "target": described(one.target),
+                "suggestions": one.models.memory is not None,
+                "review": one in self._desks,
+                "forms": examples(one.target),
+                "reliability": [band._asdict() for band in one.reliability],
+            }
+            for one in served
         ]
-        learns = [one.models.memory is not None for one in served]
         return JSONResponse(
             {
                 "charLimit": limits.CHARACTERS,
                 "frontendTimeout": 250,  # milliseconds that a page should wait for more typing
                 "apiKeys": bool(self._guard.key),
                 "keyRequired": bool(self._guard.key),
-                "suggestions": any(learns),
+                "suggestions": any(one["suggestions"] for one in systems),
                 "filesTranslation": False,
                 "supportedFilesFormat": [],
-                "language": systems[0],
+                "language": {side: systems[0][side] for side in ("source", "target")},
                 # LibreTranslate has none of the rest.
                 "batchLimit": limits.TEXTS,
                 "alternativesLimit": limits.ALTERNATIVES,
-                "systems": [one | {"suggestions": can} for one, can in zip(systems, learns, strict=True)],
+                "systems": systems,
             }
         )
 
@@ -97,7 +135,7 @@ class Routes:
         return JSONResponse({"status": "ok"})
 
     async def page(self, request: Request) -> Response:
-        content, kind = self._files[request.scope["path"]]
+        content, kind = self.files[request.scope["path"]]
         return Response(content, media_type=kind)
 
 
@@ -111,24 +149,34 @@ async def _as_error(_request: Request, error: Exception) -> Response:
         return JSONResponse({"error": error.detail}, error.status_code, error.headers)
     if isinstance(error, UserError):
         return JSONResponse({"error": f"Invalid request: {error}"}, 400)
+    if isinstance(error, OSError):
+        return JSONResponse(
+            {"error": f"Could not save or read {Path(error.filename or 'a file').name}: {error.strerror}"},
+            500,
+        )
     # uvicorn logs the exception, and then closes the connection.
     message = "Cannot translate text. The server's log has the cause."
     return JSONResponse({"error": message}, 500, {"Connection": "close"})
 
 
-def make_app(served: Sequence[Served], guard: Guard) -> FastAPI:
-    routes = Routes(served, guard)
+def make_app(served: Sequence[Served], guard: Guard, desks: Mapping[Served, Desk]) -> FastAPI:
+    routes = Routes(served, guard, desks)
     app = FastAPI(
         openapi_url=None,  # FastAPI's own pages load scripts from the internet
         dependencies=[Depends(guard.check_sender)],
-        exception_handlers=dict.fromkeys([HTTPException, UserError, Exception], _as_error),
+        exception_handlers=dict.fromkeys([HTTPException, UserError, OSError, Exception], _as_error),
     )
     app.post("/translate")(routes.translate)
     app.post("/suggest")(routes.suggest)
     app.post("/detect")(routes.detect)
+    app.post("/corrections")(routes.for_system(taught.listing))
+    app.post("/forget")(routes.for_system(taught.forget))
+    for step in Desk.listing, Desk.entries, Desk.accept, Desk.undo:
+        app.post(f"/review/{step.__name__}")(routes.for_desk(step))
+    app.post("/weblate")(routes.weblate_event)
     app.get("/languages")(routes.languages)
     app.get("/frontend/settings")(routes.settings)
     app.get("/health")(routes.health)
-    for path in _PAGE:
+    for path in routes.files:
         app.api_route(path, methods=["GET", "HEAD"])(routes.page)
     return app

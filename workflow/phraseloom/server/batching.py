@@ -5,11 +5,11 @@ Nothing waits for a batch to fill. What arrives while the translator is busy bec
 
 import asyncio
 from collections import defaultdict, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from fastapi import HTTPException
 
@@ -19,6 +19,7 @@ from phraseloom.translator import Translation, Translator
 
 TURN = 32  # a long request queues again after so many segments, so that it does not hold up short ones
 
+T = TypeVar("T")
 Lists = list[list[Translation]]  # for each segment, best first
 
 
@@ -48,13 +49,10 @@ class Batcher:
                 found += await asyncio.wrap_future(order.answer)
         return found
 
-    async def learn(self, source: Segment, target: str) -> None:
-        """When this returns, the correction is on the disk."""
+    async def run(self, job: Callable[[], T]) -> T:
+        """Do anything else with the translator, such as teach it, after the orders that came before."""
         with self._place_in_queue():
-            learning = self._thread.submit(
-                self.translator.learn, source.text, target, context=source.context, form=source.form
-            )
-            await asyncio.wrap_future(learning)
+            return await asyncio.wrap_future(self._thread.submit(job))
 
     @contextmanager
     def _place_in_queue(self) -> Iterator[None]:

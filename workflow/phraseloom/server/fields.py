@@ -47,6 +47,12 @@ class Fields:
             raise invalid(f"request ({size}) exceeds text limit ({limits.CHARACTERS})")
         return texts
 
+    def strings(self, name: str) -> list[str]:
+        """A list of texts, which may be absent."""
+        if not isinstance(values := self.values.get(name, []), list):
+            raise invalid(f"{name} parameter is not a list")
+        return [_checked(one, name) for one in values]
+
     def alternatives(self) -> int:
         try:
             number = int(self.values.get("alternatives") or 0)
@@ -70,7 +76,7 @@ def _checked(value: object, name: str) -> str:
     return value
 
 
-async def _body(request: Request) -> bytes:
+async def read_body(request: Request) -> bytes:
     """A chunked body states no length, so it is counted as it comes."""
     too_large = invalid(f"the body exceeds the limit of {limits.BODY_BYTES} bytes", 413)
     if int(request.headers.get("content-length", 0)) > limits.BODY_BYTES:
@@ -121,7 +127,7 @@ def _from_form(items: Iterable[tuple[str, str]]) -> dict[str, Any]:
 
 
 async def read_fields(request: Request) -> Fields:
-    body = await _body(request)
+    body = await read_body(request)
     kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     query = _from_form(_from_url(request.scope["query_string"]))
     if not body:

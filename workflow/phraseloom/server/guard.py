@@ -45,6 +45,7 @@ def _is_from_another_site(request: Request) -> bool:
 class Guard:
     key: str = ""
     host: str = "localhost"  # as the user named it
+    weblate_secret: str = ""  # that signs its webhook's events
 
     async def check_sender(self, request: Request) -> None:
         # A site can point its own name at 127.0.0.1 (DNS rebinding), but it cannot know the key.

@@ -7,7 +7,9 @@ from typing import Any
 from fastapi import HTTPException
 
 from phraseloom.lm.ngrams import UNKNOWN
+from phraseloom.memory.matches import Memory
 from phraseloom.server.batching import Batcher
+from phraseloom.systems.outcomes import Reliability
 from phraseloom.text.languages import closeness, english_name, is_code, primary, same_script, standard_tag
 from phraseloom.text.marks import is_word
 from phraseloom.translator import Translator
@@ -45,9 +47,15 @@ def described(tag: str) -> dict[str, str]:
 class Served:
     """A system and its languages."""
 
-    def __init__(self, translator: Translator) -> None:
+    def __init__(self, translator: Translator, reliability: Sequence[Reliability] = ()) -> None:
+        self.reliability = reliability
         self.models, self.batcher = translator.engine.models, Batcher(translator)
         self.source, self.target = _tag(self.models.pipeline.source), _tag(self.models.pipeline.target)
+
+    def memory(self) -> Memory:
+        if self.models.memory is None:
+            raise HTTPException(403, "Suggestions are disabled on this server: the system has no memory.")
+        return self.models.memory
 
     def known_share(self, text: str, side: str) -> float:
         """The share of the words in `text` that the system has seen on that side."""

@@ -3,19 +3,25 @@
 import errno
 import gc
 import socket
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 import uvicorn
 
+from phraseloom.documents.jobs import find_inputs
+from phraseloom.documents.languages import ProjectFiles
 from phraseloom.errors import UserError
 from phraseloom.files import PathLike
+from phraseloom.formats.base import Request
+from phraseloom.formats.settings import ReadSettings
 from phraseloom.progress import log
 from phraseloom.server import limits
 from phraseloom.server.app import make_app
 from phraseloom.server.guard import HEADERS, Guard, is_loopback
 from phraseloom.server.languages import Served
-from phraseloom.systems.find import systems_in
+from phraseloom.server.review import Desk
+from phraseloom.systems.find import find_system, systems_in
+from phraseloom.systems.outcomes import reliability
 from phraseloom.translator import Translator
 
 _WARMING = ['Open the <b>new</b> file "%s", and save it.', "A second line"]
@@ -60,7 +66,7 @@ def load(systems: Sequence[PathLike], glossaries: Sequence[PathLike] = (), threa
     served: dict[tuple[str, str], Served] = {}
     for number, path in enumerate(systems):
         translator = Translator(path, threads, glossaries[number] if glossaries else None)
-        one = Served(translator)
+        one = Served(translator, reliability(find_system(path, quiet=True)))
         if "und" in (one.source, one.target):
             raise UserError("does not say what its languages are. Serve a system that a run made.", path)
         if served.setdefault((one.source, one.target), one) is not one:
@@ -72,10 +78,34 @@ def load(systems: Sequence[PathLike], glossaries: Sequence[PathLike] = (), threa
     return list(served.values())
 
 
-def make_server(served: Sequence[Served], guard: Guard) -> uvicorn.Server:
+def open_desks(
+    served: Sequence[Served], paths: Sequence[PathLike], settings: ReadSettings | None = None
+) -> dict[Served, Desk]:
+    """The systems that have files among `paths`. The first one's are read now, to show a mistake at once."""
+    inputs, settings = find_inputs(paths), settings or ReadSettings()
+    desks: dict[Served, Desk] = {}
+    for source in dict.fromkeys(one.models.pipeline.source for one in served):
+        own = {one.models.pipeline.target: one for one in served if one.models.pipeline.source == source}
+        files = ProjectFiles(inputs, source, settings, "" if len(own) > 1 else next(iter(own)))
+        for target, one in own.items():
+            found, request = files.among(target, own)
+            if not found and len(own) == 1:  # a file may not say what its language is
+                found, request = files.near(target), Request(source, target, settings)
+            desks |= {one: Desk(one, found, request)} if found else {}
+    if not any(desk.worklist.files for desk in desks.values()):
+        languages = ", ".join(one.target for one in served)
+        raise UserError(
+            f"holds no catalogue for {languages}. Make one with `phraseloom translate`.", paths[0]
+        )
+    return desks
+
+
+def make_server(
+    served: Sequence[Served], guard: Guard, desks: Mapping[Served, Desk] | None = None
+) -> uvicorn.Server:
     """There is no log of requests, which could hold users' text and the key."""
     config = uvicorn.Config(
-        make_app(served, guard),
+        make_app(served, guard, desks or {}),
         headers=HEADERS,
         server_header=False,
         log_level="warning",
@@ -95,11 +125,15 @@ def serve(
     key: str = "",
     glossaries: Sequence[PathLike] = (),
     threads: int = 1,
+    files: Sequence[PathLike] = (),
+    read: ReadSettings | None = None,
+    weblate_secret: str = "",
 ) -> None:
-    """Answer requests until interrupted."""
+    """Answer requests until interrupted. `files` are the catalogues to review, or their folders."""
     with reserved(host, port, key) as listener:
         served = load(systems, glossaries, threads)
-        server = make_server(served, Guard(key, host))
+        desks = open_desks(served, files, read) if files else {}
+        server = make_server(served, Guard(key, host, weblate_secret), desks)
         gc.freeze()  # so that no request waits while the collector walks the models
         with _explaining(host, port):
             listener.listen()

@@ -30,6 +30,14 @@ def needed_categories(language: str, ordinal: bool = False) -> list[str]:
     return list(dict.fromkeys(map(_rule(language, ordinal), [*range(1, 200), 0])))
 
 
+def examples(language: str) -> dict[str, list[int]]:
+    """The first few whole numbers of each category that has some."""
+    return {
+        form: [number for number in range(200) if category(language, number) == form][:4]
+        for form in needed_categories(language)
+    }
+
+
 @cache
 def wide_forms(language: str) -> frozenset[str]:
     """The categories of several whole numbers. French has 0 under `one`, and Slovenian 101."""

@@ -188,6 +188,10 @@ class Catalog(Document):
                 entry.syntax = Syntax.ICU
         self.wrap = not re.search(rf'(?m)^(?=[^\r\n]{{{po.WIDTH + 2}}})msg\S+ "\S* \S+ \S', self.file.text)
 
+    def comments(self, entry: Entry) -> list[str]:
+        lines = (comment.text for comment in entry.place.comments if not comment.text.startswith("#,"))
+        return [re.sub(r"^#[.:]?", "", re.sub(r"^#\|", "Before:", line)) for line in lines]
+
     def content(self) -> bytes:
         edits = [edit for entry, draft in self.drafts.items() for edit in self._edits(entry, draft)]
         edits += (edit for entry in self.accepted for edit in self._without_marks(entry.place))
@@ -196,7 +200,7 @@ class Catalog(Document):
 
     def _edits(self, entry: Entry, draft: Draft) -> Iterator[Edit]:
         message: Message = entry.place
-        yield from self._without_marks(message) if draft.is_empty else self._marks(entry, draft)
+        yield from self._marks(entry, draft) if draft.note else self._without_marks(message)
         keywords = {at: f"msgstr[{at}]" if entry.segments[at].form else "msgstr" for at in draft.texts}
         end = max(field.end for field in message.fields.values())
         for at, keyword in keywords.items():

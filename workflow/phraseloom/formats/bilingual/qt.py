@@ -85,6 +85,10 @@ class Linguist(Document):
         self.is_labelled = bool(languages[1])
         super().__init__(_entries(self.file.root, self.language))
 
+    def comments(self, entry: Entry) -> list[str]:
+        places = (f"{one.get('filename', '')}:{one.get('line', '')}" for one in entry.place.iter("location"))
+        return [*(entry.place.findtext(tag, "") for tag in ("extracomment", "translatorcomment")), *places]
+
     def content(self) -> bytes:
         edits = [edit for entry, draft in self.drafts.items() for edit in self._edits(entry, draft)]
         if edits and not self.file.root.get("language"):
@@ -120,11 +124,13 @@ class Linguist(Document):
         file, message = self.file, entry.place
         content = self._forms(entry, draft) if entry.segments[0].form else _spelt(draft.texts[0])
         translation = message.find("translation")
-        yield from self._note_edits(message, "" if draft.is_empty else draft.note)
+        yield from self._note_edits(message, draft.note)
+        kind = "" if draft.is_final else "unfinished"
         if translation is None:
-            yield file.after(message[-1], f'<translation type="unfinished">{content}</translation>')
+            attribute = kind and f' type="{kind}"'
+            yield file.after(message[-1], f"<translation{attribute}>{content}</translation>")
         else:
-            yield file.with_content(translation, content, {"type": "unfinished", "variants": ""})
+            yield file.with_content(translation, content, {"type": kind, "variants": ""})
 
 
 load = Linguist

@@ -40,6 +40,7 @@ _UNCONFIRMED = {
     "m:confirmed": ("0",),
 }
 _CONFIRMED = {"conf": "Translated", "mq:status": "ManuallyConfirmed", "m:confirmed": "1"}
+_TRANSLATED = {"state": "translated", "state-qualifier": ""}
 _APPLE_PLURAL = re.compile(rf"(?:/|plural\.)({'|'.join(CATEGORIES)})(?::dict/:string)?$")
 
 
@@ -201,28 +202,38 @@ class Xliff(Document):
                 entry.syntax = Syntax.FLUTTER
             entry.coded[0].has_branches = has_choices(entry.coded[0].text)
 
+    def comments(self, entry: Entry) -> list[str]:
+        return [node.text or "" for node in entry.place.unit.iter() if node.tag in ("note", "context")]
+
     def content(self) -> bytes:
         edits: list[Edit] = []
-        for unit, group in groupby(filter(self.drafts.get, self.entries), lambda entry: entry.place.unit):
-            edits += (self._version_2 if unit.tag == "unit" else self._version_1)(unit, list(group))
-        for unit, group in groupby(self.entries if self.accepted else (), lambda entry: entry.place.unit):
-            edits += self._acceptance(unit, [entry for entry in group if entry.is_marked])
+        for unit, group in groupby(self.entries, lambda entry: entry.place.unit):
+            entries = list(group)
+            drafted = [entry for entry in entries if entry in self.drafts]
+            accepted = [one for one in entries if one in self.accepted or self._is_final(one)]
+            # What marks the whole unit stays until all its sentences are accepted.
+            is_done = bool(accepted) and all(one in accepted for one in entries if one.is_marked)
+            if drafted and unit.tag == "unit":
+                edits += self._version_2(unit, drafted)
+            elif drafted:
+                edits += self._version_1(unit, drafted, is_done)
+            elif is_done and unit.tag != "unit":
+                edits.append(self.file.with_attributes(unit.find("target"), _TRANSLATED))
+            edits += self._acceptance(unit, accepted, is_done)
         return self.file.saved([*edits, *self._language_edits()])
 
-    def _acceptance(self, unit: Element, marked: list[Entry]) -> Iterator[Edit]:
-        """What marks the whole unit stays until all its sentences are accepted."""
-        accepted = [entry.place for entry in marked if entry in self.accepted]
-        holders = [place.record for place in accepted if place.record is not None]
-        if unit.tag == "unit":
-            finished = {"state": "translated", "subState": ""}
-            yield from (self.file.with_attributes(place.source.parent, finished) for place in accepted)
-        if accepted and len(accepted) == len(marked):
+    def _is_final(self, entry: Entry) -> bool:
+        return entry in self.drafts and self.drafts[entry].is_final
+
+    def _acceptance(self, unit: Element, accepted: list[Entry], is_done: bool) -> Iterator[Edit]:
+        holders = [entry.place.record for entry in accepted if entry.place.record is not None]
+        for entry in accepted if unit.tag == "unit" else ():
+            yield self.file.with_attributes(
+                entry.place.source.parent, {"state": "translated", "subState": ""}
+            )
+        if is_done:
             holders.append(unit)
             yield from self._note_edits(unit, "")
-            if unit.tag != "unit":
-                yield self.file.with_attributes(
-                    unit.find("target"), {"state": "translated", "state-qualifier": ""}
-                )
         for node in holders:
             yield self.file.with_attributes(
                 node, {key: to for key, to in _CONFIRMED.items() if node.get(key)}
@@ -253,11 +264,9 @@ class Xliff(Document):
         return f"<{name}{attributes}>{content}</{name}>"
 
     def _note(self, entries: list[Entry]) -> str:
-        return xml_text(
-            "; ".join(self.drafts[entry].note for entry in entries if not self.drafts[entry].is_empty)
-        )
+        return xml_text("; ".join(filter(None, (self.drafts[entry].note for entry in entries))))
 
-    def _version_1(self, unit: Element, entries: list[Entry]) -> Iterator[Edit]:
+    def _version_1(self, unit: Element, entries: list[Entry], is_done: bool) -> Iterator[Edit]:
         file, target = self.file, unit.find("target")
         machine = all(self.drafts[entry].origin != "memory" for entry in entries)
         marks = {
@@ -265,15 +274,19 @@ class Xliff(Document):
             "state-qualifier": "mt-suggestion" if machine else "tm-suggestion",
         }
         note, is_segmented = self._note(entries), entries[0].place.source.tag == "mrk"
-        if not (note or is_segmented):
+        if is_done:
+            marks = _TRANSLATED
+        elif not (note or is_segmented):
             marks = {"state": "needs-translation", "state-qualifier": ""}
         last = next(node for node in map(unit.find, ("target", "seg-source", "source")) if node is not None)
         content = self._segmented(unit, entries) if is_segmented else self.drafts[entries[0]].texts[0]
         if target is None:
-            attributes = "".join(f' {name}="{value}"' for name, value in marks.items())
+            attributes = "".join(f' {name}="{value}"' for name, value in marks.items() if value)
             yield file.after(last, self._element(unit, "target", content, attributes))
         else:
             yield file.with_content(target, content, marks)
+        if self._is_final(entries[0]):
+            return
         if unit.get("approved") == "yes":
             yield file.with_attributes(unit, {"approved": "no"})
         for record in (entry.place.record for entry in entries):
@@ -303,9 +316,8 @@ class Xliff(Document):
             edits.append(file.with_content(mark, texts.get(key, kept)))
         return file.spliced(edits, frame.start + len(file.start_tag(frame)), frame.closing)
 
-    def _version_2(self, unit: Element, entries: list[Entry]) -> Iterator[Edit]:
+    def _version_2_note(self, unit: Element, comment: str) -> Iterator[Edit]:
         file, notes = self.file, unit.find("notes")
-        comment = self._note(entries)
         note = self._element(unit, "note", comment, ' category="phraseloom"')
         if (edits := self._note_edits(unit, comment)) or not comment:
             yield from edits
@@ -316,12 +328,16 @@ class Xliff(Document):
         else:
             first = next(child for child in unit if child.tag in ("originalData", "segment", "ignorable"))
             yield file.before(first, self._element(unit, "notes", note))
+
+    def _version_2(self, unit: Element, entries: list[Entry]) -> Iterator[Edit]:
+        file, is_final = self.file, self._is_final(entries[0])
+        yield from () if is_final else self._version_2_note(unit, self._note(entries))
         for entry in entries:
             source, target = entry.place.source, entry.place.target
             text = _with_unique_ids(self.drafts[entry].texts[0])
-            yield file.with_attributes(
-                source.parent, {"state": "initial", "subState": text and "phraseloom:needs-review"}
-            )
+            if not is_final:
+                marks = {"state": "initial", "subState": text and "phraseloom:needs-review"}
+                yield file.with_attributes(source.parent, marks)
             if target is None:
                 space = ' xml:space="preserve"' if source.get("xml:space") == "preserve" else ""
                 yield file.after(source, self._element(unit, "target", text, space))

@@ -189,15 +189,14 @@ class Workbook(TableDocument):
         texts: dict[int, dict[int, str]] = defaultdict(dict)
         notes = {}
         for entry in table.entries:
-            if entry in self.drafts and entry.status != LOCKED:
-                draft = self.drafts[entry]
+            if (draft := self.drafts.get(entry)) and entry.status != LOCKED:
                 texts[table.target][entry.line] = draft.texts[0]
-                notes[entry.line] = "" if draft.is_empty else draft.note
-            elif entry in self.accepted:
+                notes[entry.line] = draft.note
+            if entry in self.accepted or (draft and draft.is_final):
                 notes[entry.line] = ""
                 for column, state in table.layout.labels.when_finished(entry.place.cells).items():
                     texts[column][entry.line] = state
-        if table.new_heading and any(notes.values()):
+        if table.new_heading and any(texts.get(table.target, {}).values()):
             texts[table.target][table.new_heading.line] = self.language
         return texts, notes
 

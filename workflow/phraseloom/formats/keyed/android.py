@@ -126,6 +126,10 @@ class AndroidStrings(KeyedFile):
             syntax,
         )
 
+    def comments(self, key: Hashable) -> list[str]:
+        lender = self._lenders.get(key)
+        return lender.comments(key) if lender else super().comments(key)
+
     def _filled(self, node: Element, texts: dict[str, str]) -> str:
         """The resource as written, with `texts` in its slots, and new slots where it lacks them."""
         file, slots = self.file, _slots(node)

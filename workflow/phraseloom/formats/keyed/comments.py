@@ -1,9 +1,20 @@
-"""Our note as a comment on the line above an entry, in the formats that are written line by line."""
+"""The comments above an entry, and our note among them, in the formats that are written line by line."""
 
 import re
 from collections.abc import Iterator
 
 from phraseloom.formats.document import SIGNATURE, Edit, with_note
+
+_COMMENT = r"(?:#+|//|!)([^\n]*)|/\*((?:(?!\*/).)*)\*/|<!--((?:(?!-->).)*)-->"
+_LAST_COMMENTS = re.compile(rf"^(?:[ \t]*(?:{_COMMENT})[ \t\r]*\n)++\Z", re.MULTILINE | re.DOTALL)
+_LONGEST_COMMENT = 12  # lines
+
+
+def comments_above(lines: list[str], line: int) -> list[str]:
+    """The texts of the comments that stand right above the line of this number, in any format's style."""
+    above = "".join(f"{text}\n" for text in lines[max(line - 1 - _LONGEST_COMMENT, 0) : line - 1])
+    found = _LAST_COMMENTS.search(above)
+    return list(map("".join, re.findall(_COMMENT, found[0], re.DOTALL))) if found else []
 
 
 def whole_lines(text: str, start: int, end: int) -> Edit:

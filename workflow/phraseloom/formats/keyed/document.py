@@ -4,12 +4,14 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from phraseloom.formats.base import NoPairs, Request, Unit
 from phraseloom.formats.codes import Coded
 from phraseloom.formats.document import FUZZY, LOCKED, Document, Entry
+from phraseloom.formats.keyed.comments import comments_above
 from phraseloom.formats.plurals import CATEGORIES, categories, original_for, source_for
 from phraseloom.formats.record import TextInFile, read_facts
 from phraseloom.formats.registry import Kind, by_suffix
@@ -55,6 +57,7 @@ PluralForms = Callable[[Resource, str, bool], Collection[str]]
 
 
 class KeyedFile(ABC):
+    file: Any  # a `TextFile`, or one of its kinds
     resources: dict[Hashable, Resource]
     lengths: Mapping[Hashable, Mapping[Hashable, int]] = {}  # for each `array`, of it and of lists inside it
     stated_language = ""
@@ -76,6 +79,16 @@ class KeyedFile(ABC):
     def excludes(self, key: Hashable) -> bool:
         """Whether the target's file lacks the source's `key` because it says the same in another shape."""
         return False
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.file.text.split("\n")
+
+    def comments(self, key: Hashable) -> list[str]:
+        return comments_above(self._lines, self.resources[key].line)
+
+    def flaw(self, text: str) -> str:
+        return ""
 
     @abstractmethod
     def changed(self, changes: Changes, source: Any, emptied: Collection[Hashable]) -> bytes:
@@ -178,6 +191,20 @@ class KeyedDocument(Document):
     def keys_without_entry(self) -> set[str]:
         keys = {resource.key(slot) for resource in self.theirs.values() for slot in resource.texts}
         return keys.difference(*(entry.keys for entry in self.entries))
+
+    def comments(self, entry: Entry) -> list[str]:
+        key, files = entry.place[0], filter(None, (self.source, self.target))
+        return [comment for file in files if key in file.resources for comment in file.comments(key)]
+
+    def sharing_mark(self, entry: Entry) -> list[Entry]:
+        """A Fluent message has one comment for its value and all its attributes."""
+        resources = self.source.resources
+        if not (entry.is_marked and (whole := resources[entry.place[0]].array)):
+            return []
+        return [one for one in self.entries if one is not entry and resources[one.place[0]].array == whole]
+
+    def flaw(self, text: str) -> str:
+        return self.source.flaw(text)
 
     def _has_only_texts(self, key: Hashable) -> bool:
         """Whether the target's resource can go without loss, if its texts are ours."""

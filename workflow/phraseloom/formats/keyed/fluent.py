@@ -152,6 +152,10 @@ class Fluent(KeyedFile):
         """Each language has its own variants, and its own attributes of a term."""
         return key[1] in self.patterns.get(key[0], ()) or (key[0][0] == "-" and key[0] in self.patterns)
 
+    def flaw(self, text: str) -> str:
+        junk = (one for one in parse(f"key ={_spelt(text, ' ' * 4)}\n").body if isinstance(one, ast.Junk))
+        return next((f"this is not valid Fluent ({one.annotations[0].message})" for one in junk), "")
+
     def _pattern(self, name: str, attribute: str, changes: Changes) -> str:
         pattern = _with_texts(self.patterns[name][attribute][0], (name, attribute), changes)
         return _spelt(pattern, " " * (8 if attribute else 4))

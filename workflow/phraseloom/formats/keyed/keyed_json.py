@@ -25,7 +25,8 @@ from phraseloom.text.plurals import needed_categories, wide_forms
 Steps = tuple[str | int, ...]  # the way from the root to a value
 _PLURAL_KEY = re.compile(rf"(|.+[_.])({'|'.join(CATEGORIES)})")
 _RECORDS = re.compile(r"\s*(\[|\{.*\}\s*\n\s*\{)")
-_ABOUT_A_MESSAGE = {"description", "placeholders", "meaning", "context", "comment", "developer_comment", "id"}
+_DESCRIPTIONS = ("description", "meaning", "context", "comment", "developer_comment")
+_ABOUT_A_MESSAGE = {*_DESCRIPTIONS, "placeholders", "id"}
 _MESSAGE = ("message", "defaultMessage", "string")
 
 
@@ -119,6 +120,15 @@ class Messages(KeyedFile):
     def plural_forms(self, resource: Resource, language: str, is_translated: bool) -> Collection[str]:
         is_ordinal = resource.name.endswith("_ordinal")
         return {*needed_categories(language, ordinal=True), "other"} if is_ordinal else categories(language)
+
+    def comments(self, key: Any) -> list[str]:
+        """ARB describes `open` under `@open`. The others describe a message beside its text."""
+        holder = self._find(key[:-1])[0]
+        if not isinstance(holder, Object):
+            return []
+        about = holder if key[-1] in _MESSAGE and _message_key(holder) else holder.get(f"@{key[-1]}")
+        texts = map(about.get, _DESCRIPTIONS) if isinstance(about, Object) else ()
+        return [text for text in texts if isinstance(text, str)]
 
     def _spelt(self, value: Any, indent: str = "") -> str:
         text = json.dumps(value, ensure_ascii=False, indent=self._unit if indent else None)

@@ -38,6 +38,9 @@ class Resx(KeyedFile):
             name = node.get("name", "")
             self.resources[name] = Resource(name, node.sourceline, node, texts, status, extras=comments)
 
+    def comments(self, key: Hashable) -> list[str]:
+        return [self.resources[key].place.findtext("comment", "")]
+
     def _own_edits(self, node: Element, change: Change) -> Iterator[Edit]:
         file, value, comment = self.file, node.find("value"), node.find("comment")
         note = f"<comment>{change.note}</comment>" if change.note and comment is None else ""
@@ -67,7 +70,7 @@ class Resx(KeyedFile):
         if source is self:  # a new file: pictures, sizes and names come from the default one
             others = [*file.root.findall("metadata"), *file.root.findall("assembly")]
             others += (one.place for key, one in self.resources.items() if key not in changes)
-            yield from map(file.without, others)  # type: ignore[arg-type]
+            yield from map(file.without, others)
         yield from file.at_end(file.root, added)
 
     def changed(self, changes: Changes, source: "Resx", emptied: Collection[Hashable]) -> bytes:

@@ -139,7 +139,7 @@ class StringCatalog(Document):
                         "state": "needs_review" if draft.texts[at] else "new",
                         "value": draft.texts[at],
                     }
-                elif not draft and _UNIT in holder:
+                if (not draft or draft.is_final) and _UNIT in holder:
                     holder[_UNIT]["state"] = "translated"
         values = (unit.get("value") for _, units in _parts(localization) for unit in units.values())
         return localization if any(values) else {}
@@ -177,6 +177,9 @@ class StringCatalog(Document):
             yield Edit(start, end, f"{json.dumps(self.target)}{self._colon}{self._spelt(new, indent)}")
         else:
             yield from removals(self.file.text, holder, [self.target])
+
+    def comments(self, entry: Entry) -> list[str]:
+        return [str(self.strings[entry.place[0][0]].get("comment", ""))]
 
     def content(self) -> bytes:
         changed: dict[str, list[Entry]] = defaultdict(list)

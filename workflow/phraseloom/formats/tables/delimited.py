@@ -201,7 +201,8 @@ class Delimited(TableDocument):
                 edits += self._edits(table.new_heading, source, {table.target: self.language})
             for entry in self.entries:
                 if draft := self.drafts.get(entry):
-                    marks = {} if fuzzy is None else {fuzzy: str(not draft.is_empty)}
+                    marks = {} if fuzzy is None else {fuzzy: str(bool(draft.note))}
+                    marks |= table.layout.labels.when_finished(entry.place.cells) if draft.is_final else {}
                     edits += self._edits(entry.place, source, {table.target: guard(draft.texts[0])} | marks)
                 elif entry in self.accepted:
                     if marks := table.layout.labels.when_finished(entry.place.cells):
