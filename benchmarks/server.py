@@ -77,13 +77,13 @@ class Client:
 
 
 @contextmanager
-def serving(results: Path) -> Iterator[tuple[psutil.Process, int, Path]]:
+def serving(results: Path, *options: str) -> Iterator[tuple[psutil.Process, int, Path]]:
     """A fresh server on a fresh copy: its process, its port and its file of corrections."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = shutil.copytree(results, Path(scratch, "results"))
         (copy / CORRECTIONS_FILE).unlink(missing_ok=True)
         command = [sys.executable, "-m", "phraseloom", "serve", str(copy), "--port", "0", "--key", ""]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, encoding="utf-8") as server:
+        with subprocess.Popen([*command, *options], stderr=subprocess.PIPE, encoding="utf-8") as server:
             try:
                 for line in server.stderr:
                     if found := re.search(r"http://127\.0\.0\.1:(\d+)", line):

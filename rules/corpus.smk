@@ -30,7 +30,7 @@ rule corpus:
         folder=directory(CORPUS),
     params:
         **inputs.corpus_params,
-        revision=6,
+        revision=7,
     log:
         paths.log("corpus"),
     benchmark:

@@ -6,7 +6,7 @@ rule evaluate:
     output:
         str(results.scores),
     params:
-        revision=2,
+        revision=3,
     log:
         paths.log("evaluate"),
     benchmark:

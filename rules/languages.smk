@@ -27,7 +27,7 @@ rule report:
         page=str(paths.folder.report),
     params:
         folder=lambda wildcards: Unhashed(paths.output, repr([project.targets, project.obstacles])),
-        revision=1,
+        revision=2,
     log:
         paths.log("report"),
     localrule: True

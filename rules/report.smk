@@ -43,7 +43,7 @@ rule report:
     params:
         folder=lambda wildcards: Unhashed(paths.output),
         options=lambda wildcards, input: flags("--model", input.models) + flags("--analysis", input.analysis),
-        revision=2,
+        revision=3,
     log:
         paths.log("report"),
     threads: 1

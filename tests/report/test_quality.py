@@ -2,8 +2,8 @@ import pytest
 from sacrebleu import corpus_chrf, sentence_chrf
 from scipy.stats import spearmanr
 
+from phraseloom.evaluate.details import Detail
 from phraseloom.report.quality import measure
-from phraseloom.systems.build.details import Detail
 
 REFERENCES = ["Seite löschen", "Datei öffnen", "Bild speichern", "Neue Gruppe", "Alle Benutzer"]
 OUTPUTS = ["Seite löschen", "Dateien öffnen", "speichern Bild", "Neues group", "all users"]

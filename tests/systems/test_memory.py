@@ -278,11 +278,13 @@ def test_a_masked_text_matches_as_its_raw_one(tmp_path):
         ("Move %(a)s to <b>%(folder)s</b>", "Nach <b>%(folder)s</b>: %(a)s"),
         ("%s of %s, 5%%", "%s von %s, 5 %%"),
         ("Delete image", "Bild löschen"),
+        ("%(done)s of %(all)s, 5%%", "%(done)s aus %(all)s, 5 %%"),
         ("Ask %s and %s", "Frag %2$s und %1$s"),
     ]
     memory = memory_of(tmp_path, pairs)
     asked = ("Move [X5X] to [X14X][X17X][X27X]",), ("[X0X] of [X6X], 5[X11X]",)
     assert answers(memory, *asked) == ["Nach [X14X][X17X][X27X]: [X5X]", "[X0X] von [X6X], 5 [X11X]"]
+    assert answers(memory, ("[X0X] of [X12X], 5[X22X]",)) == ["[X0X] aus [X12X], 5 [X22X]"]
     for other in "Delete [X7X]", "Move [X5X] to [X14X]", "Ask [X4X] and [X11X]":
         assert memory.exact(Segment(other)) is None
     memory.learn([Written("Delete {name}", "{name} tilgen")], False)

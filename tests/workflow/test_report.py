@@ -5,10 +5,10 @@ import pytest
 
 from phraseloom import PhraseModel, Translator
 from phraseloom.corpus.folder import read_set
+from phraseloom.evaluate.details import read_details
 from phraseloom.report.page import report
 from phraseloom.report.results import read_results
 from phraseloom.report.tables import network_rows
-from phraseloom.systems.build.details import read_details
 
 
 def test_the_page_works_offline(browser, results):

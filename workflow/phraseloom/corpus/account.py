@@ -21,6 +21,8 @@ class CleaningReport:
     skipped: Counter[str] = field(default_factory=Counter)
     held_out: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    catalogues: bool = False  # whether all the user's own text is applications' strings
+    background: bool = False
     corrections: list[str] = field(default_factory=list)  # the digest of each that is trained on
 
     def __post_init__(self) -> None:

@@ -113,14 +113,16 @@ def write_prepared(work: Preparation, folder: CorpusFolder) -> None:
 
 
 def _read_own(work: Preparation, train: Spec, parts: Sequence[PathLike]) -> None:
+    groups = corpus_groups(train, work.pipeline.source, work.pipeline.target)
+    kinds = [group.format.is_catalogue for group in groups]
+    work.account.catalogues = all(kinds)
     try:
         work.clean(train, parts)
     except NoPairs as error:
         if work.account.read:
             raise
         if not work.background:
-            languages = work.pipeline.source, work.pipeline.target
-            if any(group.format.is_catalogue for group in corpus_groups(train, *languages)):
+            if any(kinds):
                 raise NoPairs(f"{error.message} {NEW_LANGUAGE}", error.path) from None
             raise
         work.account.warnings.append(f"The background is all that is trained on. {error}")
@@ -157,7 +159,7 @@ def prepare(
             _scratch_file(unfinished) as scratch,
             _scratch_file(unfinished) as written,
         ):
-            account = CleaningReport(rejects)
+            account = CleaningReport(rejects, background=bool(background))
             work = Preparation(
                 pipeline, settings, seed, account, scratch, written if remembers else None, background
             )

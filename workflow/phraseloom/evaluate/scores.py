@@ -8,6 +8,8 @@ from pathlib import Path
 from sacrebleu.metrics import BLEU, CHRF
 
 from phraseloom.corpus.folder import CorpusFolder, read_set, set_names
+from phraseloom.evaluate.details import read_details
+from phraseloom.evaluate.effort import effort, translated_lines
 from phraseloom.evaluate.metrics import (
     bleu_tokenizer,
     gain_of_means,
@@ -18,10 +20,6 @@ from phraseloom.evaluate.metrics import (
 from phraseloom.files import PathLike, write_tsv
 from phraseloom.progress import log
 from phraseloom.text.pipeline import TextPipeline
-
-
-def _lines(path: Path) -> list[str]:
-    return path.read_bytes().decode().split("\n")[:-1]
 
 
 def _letters(lines: Sequence[str]) -> int:
@@ -38,13 +36,15 @@ def _rows(corpus: Path, systems: Sequence[Path], name: str) -> Iterator[dict[str
     ]
     tokenizer = bleu_tokenizer(pipeline.target, content.references[0], pipeline.tokenized)
     bleu, chrf = BLEU(tokenize=tokenizer, force=True, references=references), CHRF(references=references)  # type: ignore[arg-type]
-    outputs = [_lines(system / f"{name}.txt") for system in systems]
+    outputs = [translated_lines(system, name) for system in systems]
     compared, signature = paired_bootstrap(bleu, outputs)
-    runs = [[_lines(path / f"{name}.txt") for path in sorted(system.glob("runs/*"))] for system in systems]
+    runs = [[translated_lines(path, name) for path in sorted(system.glob("runs/*"))] for system in systems]
     means = [resampled_means(bleu, own) for own in runs]
     copying = bleu.corpus_score(content.source, None).score
     for number, (system, result) in enumerate(zip(systems, compared, strict=True)):
         each = [bleu.corpus_score(lines, None).score for lines in runs[number]]
+        own = effort(outputs[number], content.references)
+        nearest = [one.nearest for one in read_details(system, name) if one.nearest is not None]
         yield {
             "system": system.name,
             "set": name,
@@ -67,6 +67,11 @@ def _rows(corpus: Path, systems: Sequence[Path], name: str) -> Iterator[dict[str
                 )
             ),
             "length_ratio": f"{_letters(outputs[number]) / max(_letters(content.references[0]), 1):.3f}",
+            "exact": f"{own.percent_exact:.1f}",
+            "typing_saved": f"{own.percent_saved:.1f}",
+            "typing_saved_fuzzy": f"{effort(nearest, content.references).percent_saved:.1f}"
+            if nearest
+            else "",
         }
 
 

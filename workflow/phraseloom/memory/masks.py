@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict, deque
 from functools import cache
+from itertools import accumulate
 
 import regex
 
@@ -16,7 +17,7 @@ _MASKED_KINDS = "named", "positional", "variable", "tag", "sign", "ordered", "co
 
 @cache
 def _patterns() -> list[regex.Pattern[str]]:
-    return [regex.compile(KINDS[kind], regex.V1) for kind in _MASKED_KINDS]
+    return [regex.compile(one, regex.V1) for one in (*(KINDS[kind] for kind in _MASKED_KINDS), "%%")]
 
 
 def hidden_spans(parts: list[str], raw: str) -> list[str] | None:
@@ -32,6 +33,12 @@ def hidden_spans(parts: list[str], raw: str) -> list[str] | None:
         spans.append(span)
         at += len(span) + len(words)
     return spans if at == len(raw) else None
+
+
+def has_same_offsets(parts: list[str], spans: list[str]) -> bool:
+    """A mask's number is where its span starts. That tells apart sources whose placeholders differ."""
+    starts = accumulate(len(span) + len(words) for span, words in zip(["", *spans], parts[::2], strict=True))
+    return all(mask == f"[X{start}X]" for mask, start in zip(parts[1::2], starts, strict=False))
 
 
 def masked_pair(pair: Written, masks: list[str], spans: list[str]) -> Written | None:

@@ -13,7 +13,7 @@ from phraseloom.corpus.folder import Written
 from phraseloom.corpus.memory import Store, key_of
 from phraseloom.ids.fuzzy import LONGEST_QUERY
 from phraseloom.memory.choice import Match, choose
-from phraseloom.memory.masks import hidden_spans, masked_pair, split_masks
+from phraseloom.memory.masks import has_same_offsets, hidden_spans, masked_pair, split_masks
 from phraseloom.text.segment import Segment
 
 CANDIDATES = 12  # from the index, to measure exactly
@@ -107,9 +107,10 @@ class Memory:
             return None
         store, words = self.store, " ".join(parts[::2])[:LONGEST_QUERY]
         stored = map(store.key, store.near([words], MASKED_CANDIDATES)[0]) if store else ()
-        for raw in chain(reversed(self.corrections.keys), stored):
-            match = (spans := hidden_spans(parts, raw)) and self._under(raw, segment)
-            if match and spans and (pair := masked_pair(match.pair, parts[1::2], spans)):
+        raws = chain(reversed(self.corrections.keys), stored)
+        found = [(raw, spans) for raw in raws if (spans := hidden_spans(parts, raw))]
+        for raw, spans in sorted(found, key=lambda one: not has_same_offsets(parts, one[1])):
+            if (match := self._under(raw, segment)) and (pair := masked_pair(match.pair, parts[1::2], spans)):
                 return match._replace(pair=pair)
         return None
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from phraseloom.report.drawing import BLUE, GREY, WIDTH, Drawing, finish, finish_points, printable
+from phraseloom.report.drawing import BLUE, GREY, WIDTH, Drawing, finish, finish_points, panels, printable
 
 Join = Callable[[str], str]  # from tokens to text
 _LETTER, _LINE = 0.0068, 0.024  # the room that a label takes, as fractions of a map
@@ -50,14 +50,14 @@ def text_map(data: Mapping[str, Any], join: Join) -> Drawing:
     return finish_points(figure, axes, labels, x, y)
 
 
-def gates(data: Mapping[str, Any]) -> Drawing:
-    figure = Figure((WIDTH, 3.2))
+def gates(data: Mapping[str, Any], width: float) -> Drawing:
+    figure, every = panels(1 if data["reset"] is None else 2, width, 3.2, share_y=False)
     if data["reset"] is None:
-        axes = figure.subplots()
+        (axes,) = every
         axes.hist(data["span"], color=BLUE)
         axes.set(title=f"The {data['unit']} unit has no such gates", xlabel="Span in words", ylabel="Units")
         return finish(figure)
-    for axes, gate in zip(figure.subplots(1, 2), ("reset", "update"), strict=True):
+    for axes, gate in zip(every, ("reset", "update"), strict=True):
         axes.scatter(data["span"], data[gate], s=12, color=BLUE, alpha=0.6, linewidths=0)
         correlation = data[f"{gate}_correlation"]
         title = "" if correlation is None else f"Correlation {correlation:.2f}"

@@ -5,26 +5,16 @@ from matplotlib.figure import Figure
 
 from phraseloom.decode.features import REORDERING, TRANSLATION, UNKNOWN_PENALTY, Weights, score_names
 from phraseloom.phrases.table import REORDERING_COLUMNS
-from phraseloom.report.drawing import BLUE, GREY, ORANGE, WIDTH, Drawing, finish
+from phraseloom.report.drawing import BLUE, GREY, ORANGE, Drawing, finish, panels
 from phraseloom.report.results import Results
 
-_PANELS_IN_A_ROW = 4
 _TURNS = [", ".join(reversed(column.split("_"))) for column in REORDERING_COLUMNS]
 
 
-def _panels(count: int, height: float, share_y: bool) -> tuple[Figure, np.ndarray]:
-    rows, columns = -(-count // _PANELS_IN_A_ROW), min(count, _PANELS_IN_A_ROW)
-    figure = Figure((WIDTH, rows * height))
-    panels = figure.subplots(rows, columns, sharey=share_y, squeeze=False).ravel()
-    for spare in panels[count:]:
-        spare.set_visible(False)
-    return figure, panels[:count]
-
-
-def scores(results: Results) -> Drawing:
+def scores(results: Results, width: float) -> Drawing:
     systems = list(results.weights)
-    figure, panels = _panels(len(results.sets), 1.1 + 0.3 * len(systems), share_y=True)
-    for axes, name in zip(panels, results.sets, strict=True):
+    figure, every = panels(len(results.sets), width, 1.1 + 0.3 * len(systems), share_y=True)
+    for axes, name in zip(every, results.sets, strict=True):
         rows = [results.score(system, name) for system in systems]
         bleu, interval, mean = ([float(row[key]) for row in rows] for key in ("bleu", "ci", "bleu_mean"))
         axes.axvline(bleu[0], color=GREY, linewidth=0.8, linestyle=":")
@@ -34,9 +24,9 @@ def scores(results: Results) -> Drawing:
     return finish(figure)
 
 
-def learning(results: Results) -> Drawing:
-    figure, panels = _panels(len(results.models), 2.7, share_y=False)
-    for axes, (name, model) in zip(panels, results.models.items(), strict=True):
+def learning(results: Results, width: float) -> Drawing:
+    figure, every = panels(len(results.models), width, 2.7, share_y=False)
+    for axes, (name, model) in zip(every, results.models.items(), strict=True):
         points = model.curve["points"]
         epochs = [point["epoch"] for point in points]
         for key, label, colour in ("train_loss", "training", GREY), ("valid_loss", "held out", BLUE):
@@ -47,7 +37,7 @@ def learning(results: Results) -> Drawing:
                 epochs[-1], model.curve["last_loss"], "o", color=ORANGE, label="held out, mixed with that"
             )
         axes.set(title=name, xlabel="Passes over the data", ylabel="Nats per symbol")
-    panels[0].legend()
+    every[0].legend()
     return finish(figure)
 
 
@@ -64,11 +54,11 @@ def _named_shares(weights: Weights) -> dict[str, float]:
     return {name: value / total for name, value in flat.items()}
 
 
-def weights(results: Results) -> Drawing:
+def weights(results: Results, width: float) -> Drawing:
     shares = {system: _named_shares(own) for system, own in results.weights.items()}
     features = list(dict.fromkeys(name for own in shares.values() for name in own))
     grid = np.array([[own.get(name, np.nan) for own in shares.values()] for name in features])
-    figure = Figure((WIDTH, 0.6 + 0.23 * len(features)))
+    figure = Figure((max(width, 1.6 + 0.85 * len(shares)), 0.6 + 0.23 * len(features)))
     axes, reach = figure.subplots(), 1.5 * np.nanmax(np.abs(grid))
     axes.pcolormesh(grid, cmap="RdBu", vmin=-reach, vmax=reach, edgecolors="white")
     for row, column in np.argwhere(~np.isnan(grid)):
@@ -81,16 +71,16 @@ def weights(results: Results) -> Drawing:
     return finish(figure)
 
 
-def resources(results: Results) -> Drawing:
+def resources(results: Results, width: float) -> Drawing:
     by_rule = results.jobs.groupby("rule", sort=False)
-    figure, (time, memory) = _panels(2, 0.8 + 0.22 * len(by_rule), share_y=True)
+    figure, (time, memory) = panels(2, width, 0.8 + 0.22 * len(by_rule), share_y=True)
     names = [rule if jobs == 1 else f"{rule} × {jobs}" for rule, jobs in by_rule.size().items()]
     time.bar_label(time.barh(names, by_rule["seconds"].sum(), color=BLUE), fmt="%.1f", padding=3)
     peaks = by_rule["megabytes"].max().fillna(0)
     labels = [f"{peak:,.0f}" if peak else "" for peak in peaks]
     memory.bar_label(memory.barh(names, peaks, color=GREY), labels, padding=3)
-    for axes, title in (time, "Seconds, all jobs"), (memory, "Peak memory in MB, largest job"):
+    for axes, title in (time, "Seconds, all jobs"), (memory, "Peak MB, largest job"):
         axes.set_title(title)
-        axes.margins(x=0.12, y=0.01)
+        axes.margins(x=0.16, y=0.01)
     time.invert_yaxis()
     return finish(figure)

@@ -6,13 +6,15 @@ from pathlib import Path
 from phraseloom import __version__
 from phraseloom.files import PathLike, write_bytes, write_text
 from phraseloom.report import analyses, figures
-from phraseloom.report.drawing import Drawing, figure_style
+from phraseloom.report.drawing import NARROW, WIDTH, Drawing, figure_style
+from phraseloom.report.outlook import read_outlook
 from phraseloom.report.quality import read_quality
 from phraseloom.report.results import Results, read_results
 from phraseloom.report.samples import translate_samples
 from phraseloom.report.tables import network_rows
 from phraseloom.report.templating import templates
 from phraseloom.results import ResultsFolder
+from phraseloom.text.languages import english_name
 from phraseloom.text.pipeline import TextPipeline
 
 
@@ -20,23 +22,25 @@ def _joiner(pipeline: TextPipeline, side: str) -> analyses.Join:
     return lambda tokens: pipeline.join(tokens.split(" "), side)
 
 
-def draw(results: Results) -> dict[str, Drawing]:
-    """The figures by name. Each has a caption of that name in workflow/report."""
+def _charts(results: Results, width: float) -> dict[str, Drawing]:
+    """The figures that can be laid out for any width."""
+    charts = [figures.scores, figures.weights, figures.resources, *[figures.learning] * bool(results.models)]
+    drawings = {chart.__name__: chart(results, width) for chart in charts}
+    return drawings | (
+        {"gates": analyses.gates(results.analysis["units"], width)} if results.analysis else {}
+    )
+
+
+def draw(results: Results) -> tuple[dict[str, Drawing], dict[str, Drawing]]:
+    """The figures by name, and some again for a phone. Each has a caption of its name in workflow/report."""
     source, target = (_joiner(results.pipeline, side) for side in ("source", "target"))
     with figure_style():
-        drawings = {
-            "scores": figures.scores(results),
-            "weights": figures.weights(results),
-            "resources": figures.resources(results),
-        }
-        if results.models:
-            drawings["learning"] = figures.learning(results)
+        drawings = _charts(results, WIDTH)
         if analysis := results.analysis:
             drawings["scatter"] = analyses.scatter(analysis["scatter"], source, target)
             for name, join in ("source_words", source), ("target_words", target), ("phrases", source):
                 drawings[name] = analyses.text_map(analysis[name], join)
-            drawings["gates"] = analyses.gates(analysis["units"])
-    return drawings
+        return drawings, _charts(results, NARROW)
 
 
 def report(
@@ -48,15 +52,17 @@ def report(
 ) -> None:
     """Write the page about the results in `folder`, and its figures as SVG files if they have a folder."""
     results = read_results(Path(folder), models, analysis)
-    drawings, shown = draw(results), results.sets[1]
+    (drawings, narrow), shown = draw(results), results.sets[1]
     judged = ResultsFolder(folder).best_system().name
     compared = list(dict.fromkeys([next(iter(results.weights)), judged]))
     qualities = {name: read_quality(Path(folder), name, compared, judged) for name in results.sets[1:]}
     joiners = {side: _joiner(results.pipeline, side) for side in ("source", "target")}
-    page = templates(**joiners).get_template("page.html")
+    page = templates(name=english_name, **joiners).get_template("page.html")
     text = page.render(
         results=results,
         drawings=drawings,
+        narrow=narrow,
+        outlook=read_outlook(Path(folder), results, judged),
         networks=network_rows(results),
         judged=judged,
         qualities={name: quality for name, quality in qualities.items() if quality},

@@ -9,11 +9,11 @@ import pandas as pd
 from sacrebleu.metrics import CHRF
 
 from phraseloom.corpus.folder import read_set
+from phraseloom.evaluate.details import CONFIDENCE_BANDS, Detail, read_details
+from phraseloom.evaluate.effort import effort, translated_lines
 from phraseloom.results import ResultsFolder
-from phraseloom.systems.build.details import Detail, read_details
 
 MATCH_BANDS = {"95 to 100": 95, "85 to 94": 85, "75 to 84": 75, "Below 75": 0}
-CONFIDENCE_BANDS = {f"0.{n} to {(n + 1) / 10:g}": n / 10 for n in (9, 8, 7, 6, 5)} | {"Below 0.5": 0}
 
 
 class Band(NamedTuple):
@@ -59,10 +59,7 @@ def measure(
     scored = {system: _Scored(lines, metric) for system, lines in outputs.items()}
     has_memory = details[0].nearest is not None
     fuzzy = _Scored([one.nearest or "" for one in details], metric) if has_memory else None
-    exact = [
-        line.split() in map(str.split, right)
-        for line, *right in zip(outputs[judged], *references, strict=True)
-    ]
+    exact = effort(outputs[judged], references).exact
 
     def band(name: str, numbers: list[int]) -> Band:
         return Band(
@@ -70,7 +67,7 @@ def measure(
             len(numbers),
             {system: one.chrf(numbers) for system, one in scored.items()},
             fuzzy.chrf(numbers) if fuzzy else None,
-            100 * sum(exact[n] for n in numbers) / len(numbers),
+            100 * float(exact[numbers].mean()),
             100 * sum(bool(details[n].flags) for n in numbers) / len(numbers),
         )
 
@@ -90,9 +87,6 @@ def read_quality(folder: Path, set_name: str, systems: Sequence[str], judged: st
     results = ResultsFolder(folder)
     if not (details := read_details(results.system(judged), set_name)):
         return None
-    outputs = {
-        system: (results.system(system) / f"{set_name}.txt").read_text("utf-8").split("\n")[:-1]
-        for system in systems
-    }
+    outputs = {system: translated_lines(results.system(system), set_name) for system in systems}
     quality = measure(outputs, judged, details, read_set(results.corpus, set_name).references)
     return quality if quality.by_match or quality.by_confidence else None

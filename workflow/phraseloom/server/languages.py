@@ -9,7 +9,7 @@ from fastapi import HTTPException
 from phraseloom.lm.ngrams import UNKNOWN
 from phraseloom.memory.matches import Memory
 from phraseloom.server.batching import Batcher
-from phraseloom.systems.outcomes import Reliability
+from phraseloom.systems.reliability import Reliability
 from phraseloom.text.languages import closeness, english_name, is_code, primary, same_script, standard_tag
 from phraseloom.text.marks import is_word
 from phraseloom.translator import Translator

@@ -21,7 +21,7 @@ from phraseloom.server.guard import HEADERS, Guard, is_loopback
 from phraseloom.server.languages import Served
 from phraseloom.server.review import Desk
 from phraseloom.systems.find import find_system, systems_in
-from phraseloom.systems.outcomes import reliability
+from phraseloom.systems.reliability import reliability
 from phraseloom.translator import Translator
 
 _WARMING = ['Open the <b>new</b> file "%s", and save it.', "A second line"]

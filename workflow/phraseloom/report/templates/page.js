@@ -21,7 +21,7 @@ function makeSearchable(figure) {
   tip.hidden = true;
   tip.dir = "auto";
   plot.append(hits, tip);
-  plot.after(found);
+  plot.parentElement.after(found);
 
   function place(node, point) {
     Object.assign(node.style, { left: `${100 * x[point]}%`, top: `${100 * y[point]}%` });

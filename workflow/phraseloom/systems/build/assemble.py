@@ -23,12 +23,13 @@ from phraseloom.corpus.folder import (
 )
 from phraseloom.decode.features import LETTERS, Layout
 from phraseloom.decode.hypotheses import Hypotheses
+from phraseloom.evaluate.details import write_details
 from phraseloom.files import PathLike, atomic, write_record, write_text
 from phraseloom.ids.vocabulary import Text
 from phraseloom.phrases.table import open_table
 from phraseloom.pretrained.settings import PRETRAINED
 from phraseloom.results import RUNS_FILE, RUNS_KIND, RUNS_VERSION
-from phraseloom.systems.build.details import describe, write_details
+from phraseloom.systems.build.details import describe
 from phraseloom.systems.build.lists import read_lists
 from phraseloom.systems.build.runs import read_run, tunable
 from phraseloom.systems.store import KIND as SYSTEM
