@@ -185,6 +185,21 @@ def test_a_reviewed_xliff_wins_with_its_inline_codes(own_results, tmp_path):
     assert f">{reviewed}</target>" in written and "origin=memory" in written
 
 
+def test_taking_corrections_back_loses_none_that_are_added_meanwhile(own_results):
+    translator, file = Translator(own_results), own_results / "corrections.jsonl"
+    code = (
+        "import sys; from pathlib import Path; from phraseloom.corpus.corrections import *\n"
+        "for n in range(200): append_corrections(Path(sys.argv[1]), [checked(f'a {n}', 'b')])"
+    )
+    with subprocess.Popen([sys.executable, "-c", code, file]) as writer:
+        while writer.poll() is None:
+            translator.learn("Gnu", "Gnou", context="zoo")
+            assert not translator.forget("Gnu", "Gnou") and translator.forget("Gnu", "Gnou", context="zoo")
+    assert [json.loads(line)["source"] for line in file.read_text().splitlines()] == [
+        f"a {n}" for n in range(200)
+    ]
+
+
 def test_writers_and_a_kill_lose_nothing(own_results, caplog):
     file = own_results / "corrections.jsonl"
     file.write_text('{"source": "cut sho')

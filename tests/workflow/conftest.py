@@ -14,7 +14,7 @@ import yaml
 from playwright.sync_api import sync_playwright
 
 from phraseloom.server.guard import Guard
-from phraseloom.server.run import load, make_server, reserved
+from phraseloom.server.run import load, make_server, open_desks, reserved
 from phraseloom.systems.pack import pack
 
 ROOT = Path(__file__).parents[2]
@@ -125,9 +125,12 @@ def serve(baseline):
     """Starts a real server on loopback, in a thread, and returns its address."""
     with ExitStack() as stack:
 
-        def start(key="", served=None):
+        def start(key="", served=None, files=None, secret=""):
+            served = served or load([baseline])
             listener = stack.enter_context(reserved("127.0.0.1", 0, key))
-            server = make_server(served or load([baseline]), Guard(key))
+            server = make_server(
+                served, Guard(key, weblate_secret=secret), files and open_desks(served, [files])
+            )
             listener.listen()
             thread = threading.Thread(target=server.run, args=[[listener]])
             thread.start()

@@ -9,6 +9,7 @@ from phraseloom.evaluate.details import read_details
 from phraseloom.report.page import report
 from phraseloom.report.results import read_results
 from phraseloom.report.tables import network_rows
+from phraseloom.results import ResultsFolder
 
 
 def test_the_page_works_offline(browser, results):
@@ -39,6 +40,24 @@ def test_the_page_works_offline(browser, results):
     assert sample.locator(".phrase.lit").count() >= 7  # one in each system
     assert "p(t|s)" in sample.locator(".phrase.table").first.get_attribute("title")
     assert not problems
+
+
+def test_the_page_opens_on_the_work_saved_and_fits_a_dark_phone(browser, results):
+    page = browser.new_page(offline=True, viewport={"width": 390, "height": 800}, color_scheme="dark")
+    page.goto((results / "report.html").as_uri())
+    system = ResultsFolder(results).best_system()
+    lines, (wanted,) = (
+        (system / "test.txt").read_text().splitlines(),
+        read_set(results / "corpus", "test").references,
+    )
+    share = 100 * sum(map(str.__eq__, lines, wanted)) / len(lines)
+    opening = page.locator("section").first.inner_text()
+    assert f"{round(share, 1):.0f}%\nof new sentences are exactly right" in opening and "BLEU" not in opening
+    assert "Fuzzy matching" in opening and "The step most likely to help" in opening
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(21, 24, 29)"
+    scales = page.evaluate("[...document.images].map(image => image.width / image.naturalWidth)")
+    assert min(scales) > 0.9
 
 
 def test_text_stays_text(browser, results, tmp_path, monkeypatch):

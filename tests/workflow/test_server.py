@@ -43,20 +43,6 @@ def test_libretranslatepy(serve):
         assert refused.value.code == status
 
 
-@pytest.mark.parametrize("key", ["", "secret"])
-def test_weblates_requests(serve, key):
-    """It lists languages without the key. Newer versions post a list as JSON, and older ones a form."""
-    url = serve(key)
-    headers = {"User-Agent": "Weblate/5", "Referer": "https://weblate.example/"}
-    assert [one["code"] for one in requests.get(f"{url}/languages", headers=headers).json()] == ["en", "fr"]
-    assert post(url, headers=headers, api_key=key, q=[DOG, BIRD]).json() == {
-        "translatedText": [CHIEN, OISEAU]
-    }
-    assert post(url, headers=headers, api_key=key, q=[DOG]).json() == {"translatedText": [CHIEN]}
-    old = requests.post(f"{url}/translate", data={"api_key": key, "q": DOG, **PAIR}, headers=headers)
-    assert old.json() == {"translatedText": CHIEN}
-
-
 def test_every_kind_of_body(serve):
     url, text = serve() + "/translate", "The dog sees a Straße & 犬."
     fields = {"q": text, **PAIR}

@@ -101,7 +101,7 @@ class Revision:
         """The `typed` texts as the file is to have them. One that it cannot hold is an error."""
         present = self.texts(entry)
         if len(typed) != len(present) or not all(map(str.strip, typed)):
-            raise UserError("a translation is empty. Type one, or go on to another entry.")
+            raise UserError("A translation is empty. Type one, or go on to another entry.")
         texts = {
             at: _with_line_breaks(text, entry.segments[at].text, present[at])
             for at, text in zip(present, typed, strict=True)
@@ -110,7 +110,7 @@ class Revision:
             if flaw := self.document.flaw(text):
                 raise UserError(f"{flaw}. Mend it.")
             if entry.coded and not entry.coded[at].restore(text)[1]:
-                raise UserError("each tag of the source must come once, and pairs must not cross. Mend them.")
+                raise UserError("Each tag of the source must come once, and pairs must not cross. Mend them.")
         return texts
 
     def accept(self, entry: Entry, texts: Texts) -> None:

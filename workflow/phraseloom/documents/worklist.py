@@ -149,11 +149,11 @@ class Worklist:
         if file := self._file_of(name):
             file.refresh(to_accept=True)
         if not (file and (entry := file.entries.get(name))):
-            raise Conflict("this entry has been removed from its file, or its source has changed.")
+            raise Conflict("This entry has been removed from its file, or its source has changed.")
         texts = file.checked(entry, typed)
         if list(file.texts(entry).values()) not in (list(was), list(texts.values())):
             raise Conflict(
-                "this entry has been changed in its file. Compare, and accept again to replace it."
+                "This entry has been changed in its file. Compare, and accept again to replace it."
             )
         pairs = []
         for at, text in texts.items():
@@ -170,7 +170,7 @@ class Worklist:
     def undo(self) -> tuple[str, bool]:
         """Take back what the last acceptance taught. Returns its entry, and whether its file is as before."""
         if not self._last:
-            raise UserError("there is nothing to undo.")
+            raise UserError("There is nothing to undo.")
         name, file, taught = self._last
         is_restored = file.undo()
         for pair in taught:

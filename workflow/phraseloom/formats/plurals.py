@@ -84,6 +84,8 @@ def usual_forms(language: str, count: int = 0) -> tuple[str, ...]:
     forms = indexed_forms(language, usual_declaration(language))
     if count == len(categories(language)) != len(forms):
         return tuple(categories(language))
+    if count == 2 < len(forms) and forms[-1] == "other":  # as in French, before it had a form for millions
+        return "one", "other"
     return (*forms, *["other"] * count)[:count] if count else forms
 
 

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from phraseloom.report.drawing import BLUE, GREY, WIDTH, Drawing, finish, finish_points, panels, printable
+from phraseloom.report.drawing import BLUE, GREY, Drawing, finish, finish_points, panels, printable
 
 Join = Callable[[str], str]  # from tokens to text
-_LETTER, _LINE = 0.0068, 0.024  # the room that a label takes, as fractions of a map
+_LETTER, _LINE = 0.065, 0.024  # the room that a label takes: in inches, and as a fraction of the height
 _MOST_LABELS = 220
 
 
-def scatter(data: Mapping[str, Any], source: Join, target: Join) -> Drawing:
-    figure = Figure((WIDTH, 5.2))
+def scatter(data: Mapping[str, Any], source: Join, target: Join, width: float) -> Drawing:
+    figure = Figure((width, 5.2))
     axes, x, y = figure.subplots(), data["table"], data["network"]
     axes.scatter(x, y, s=7, color=BLUE, alpha=0.35, linewidths=0, rasterized=True)
     axes.axline((0, 0), slope=1, color=GREY, linewidth=0.8, linestyle=":")
@@ -25,10 +25,10 @@ def scatter(data: Mapping[str, Any], source: Join, target: Join) -> Drawing:
     return finish_points(figure, axes, [f"{source(one)} → {target(other)}" for one, other in pairs], x, y)
 
 
-def _with_room(labels: list[str], places: np.ndarray) -> list[int]:
+def _with_room(labels: list[str], places: np.ndarray, width: float) -> list[int]:
     """The earliest points whose labels do not overlap."""
     unit = (places - places.min(axis=0)) / np.maximum(np.ptp(places, axis=0), 1e-9)
-    reach = np.array([[_LETTER * (len(label) + 2), _LINE] for label in labels]) / 2
+    reach = np.array([[_LETTER / width * (len(label) + 2), _LINE] for label in labels]) / 2
     kept: list[int] = []
     for point in range(len(labels)):
         if (np.abs(unit[kept] - unit[point]) > reach[kept] + reach[point]).any(axis=1).all():
@@ -36,16 +36,16 @@ def _with_room(labels: list[str], places: np.ndarray) -> list[int]:
     return kept[:_MOST_LABELS]
 
 
-def text_map(data: Mapping[str, Any], join: Join) -> Drawing:
-    figure = Figure((WIDTH, 6.4))
+def text_map(data: Mapping[str, Any], join: Join, width: float) -> Drawing:
+    figure = Figure((width, 6.4))
     axes, labels = figure.subplots(), list(map(join, data["text"]))
     places = np.column_stack([data["x"], data["y"]])
     x, y = places.T
     axes.scatter(x, y, s=9, color=BLUE, alpha=0.3, linewidths=0, rasterized=True)
-    for point in _with_room(labels, places):
+    for point in _with_room(labels, places, width):
         label = printable(labels[point])
         axes.text(x[point], y[point], label, fontsize=7, ha="center", va="bottom", in_layout=False)
-    axes.margins(0.08, 0.04)
+    axes.margins(0.77 / width, 0.04)
     axes.set_axis_off()
     return finish_points(figure, axes, labels, x, y)
 

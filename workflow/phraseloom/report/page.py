@@ -22,25 +22,18 @@ def _joiner(pipeline: TextPipeline, side: str) -> analyses.Join:
     return lambda tokens: pipeline.join(tokens.split(" "), side)
 
 
-def _charts(results: Results, width: float) -> dict[str, Drawing]:
-    """The figures that can be laid out for any width."""
-    charts = [figures.scores, figures.weights, figures.resources, *[figures.learning] * bool(results.models)]
-    drawings = {chart.__name__: chart(results, width) for chart in charts}
-    return drawings | (
-        {"gates": analyses.gates(results.analysis["units"], width)} if results.analysis else {}
-    )
-
-
-def draw(results: Results) -> tuple[dict[str, Drawing], dict[str, Drawing]]:
-    """The figures by name, and some again for a phone. Each has a caption of its name in workflow/report."""
+def draw(results: Results, width: float) -> dict[str, Drawing]:
+    """The figures by name. Each has a caption of that name in workflow/report."""
     source, target = (_joiner(results.pipeline, side) for side in ("source", "target"))
+    charts = [figures.scores, figures.weights, figures.resources, *[figures.learning] * bool(results.models)]
     with figure_style():
-        drawings = _charts(results, WIDTH)
+        drawings = {chart.__name__: chart(results, width) for chart in charts}
         if analysis := results.analysis:
-            drawings["scatter"] = analyses.scatter(analysis["scatter"], source, target)
+            drawings["scatter"] = analyses.scatter(analysis["scatter"], source, target, width)
             for name, join in ("source_words", source), ("target_words", target), ("phrases", source):
-                drawings[name] = analyses.text_map(analysis[name], join)
-        return drawings, _charts(results, NARROW)
+                drawings[name] = analyses.text_map(analysis[name], join, width)
+            drawings["gates"] = analyses.gates(analysis["units"], width)
+    return drawings
 
 
 def report(
@@ -52,7 +45,7 @@ def report(
 ) -> None:
     """Write the page about the results in `folder`, and its figures as SVG files if they have a folder."""
     results = read_results(Path(folder), models, analysis)
-    (drawings, narrow), shown = draw(results), results.sets[1]
+    drawings, shown = draw(results, WIDTH), results.sets[1]
     judged = ResultsFolder(folder).best_system().name
     compared = list(dict.fromkeys([next(iter(results.weights)), judged]))
     qualities = {name: read_quality(Path(folder), name, compared, judged) for name in results.sets[1:]}
@@ -61,7 +54,7 @@ def report(
     text = page.render(
         results=results,
         drawings=drawings,
-        narrow=narrow,
+        narrow=draw(results, NARROW),
         outlook=read_outlook(Path(folder), results, judged),
         networks=network_rows(results),
         judged=judged,

@@ -154,7 +154,7 @@ class Fluent(KeyedFile):
 
     def flaw(self, text: str) -> str:
         junk = (one for one in parse(f"key ={_spelt(text, ' ' * 4)}\n").body if isinstance(one, ast.Junk))
-        return next((f"this is not valid Fluent ({one.annotations[0].message})" for one in junk), "")
+        return next((f"This is not valid Fluent ({one.annotations[0].message})" for one in junk), "")
 
     def _pattern(self, name: str, attribute: str, changes: Changes) -> str:
         pattern = _with_texts(self.patterns[name][attribute][0], (name, attribute), changes)

@@ -2,6 +2,7 @@
 
 const POINTER_REACH = 14; // pixels
 const LISTED = 12;
+const isNarrow = matchMedia("(max-width: 800px)"); // each figure is drawn twice
 
 // Corpus text only ever reaches the page through textContent.
 function element(tag, className = "", text = "") {
@@ -13,7 +14,8 @@ function folded(text) {
 }
 
 function makeSearchable(figure) {
-  const { labels, x, y } = JSON.parse(figure.querySelector("script").textContent);
+  const { labels, narrow, ...wide } = JSON.parse(figure.querySelector("script").textContent);
+  let { x, y } = isNarrow.matches ? narrow : wide;
   const keys = labels.map(folded);
   const points = [...labels.keys()];
   const plot = figure.querySelector(".plot");
@@ -46,16 +48,22 @@ function makeSearchable(figure) {
     list("Nearby", nearest);
   }
 
-  plot.addEventListener("pointermove", point);
-  plot.addEventListener("pointerdown", point);
-  plot.addEventListener("mouseleave", () => { tip.hidden = true; });
-  figure.querySelector("input").addEventListener("input", ({ target }) => {
-    const query = folded(target.value.trim());
+  function search() {
+    const query = folded(figure.querySelector("input").value.trim());
     const matches = query ? points.filter((n) => keys[n].includes(query)) : [];
     matches.sort((a, b) => keys[a].length - keys[b].length);
     hits.replaceChildren(...matches.map((n) => place(element("div", "hit"), n)));
     figure.querySelector("output").textContent = query ? `${matches.length} of ${labels.length}` : "";
     list("Found", matches);
+  }
+
+  plot.addEventListener("pointermove", point);
+  plot.addEventListener("pointerdown", point);
+  plot.addEventListener("mouseleave", () => { tip.hidden = true; });
+  figure.querySelector("input").addEventListener("input", search);
+  isNarrow.addEventListener("change", () => {
+    ({ x, y } = isNarrow.matches ? narrow : wide);
+    search();
   });
 }
 

@@ -72,7 +72,7 @@ export function say(message, kind = "", ...buttons) {
   byId("status").replaceChildren(message, ...buttons);
 }
 
-export const sayError = (error) => say(error.message[0].toUpperCase() + error.message.slice(1), "failed");
+export const sayError = (error) => say(error.message, "failed");
 
 function meaning(confidence) {
   const band = system().reliability.find(({ least }) => confidence >= least);
