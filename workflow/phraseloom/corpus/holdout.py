@@ -1,14 +1,17 @@
 """Choosing the pairs to hold out of training as dev and test sets."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from hashlib import blake2b
 from itertools import chain
 
 import numpy as np
 
 MIN_SOURCES = 20
-RUN = 5  # neighbours in a catalogue that are held out together
 TOO_SMALL = "the corpus is too small"
+_LEVELS = 4  # of novelty, above none
+_stems = re.compile(r"(?<![\w{])([^\W\d_]{3,5})\w*").findall  # of tokens; `{code}` is no word
 
 
 def source_hash(source: str, seed: int) -> int:
@@ -21,27 +24,37 @@ def held_out_size(wanted: int, available: int) -> int:
     return min(wanted, max(available // 20, min(available // 10, 100)))
 
 
-def _like_new_strings(hashes: Sequence[int], lengths: Sequence[int], free: Container[int]) -> Iterator[int]:
-    """The `free` sources of a catalogue, in an order whose start resembles the strings of its next release.
+def _like_new_strings(free: Sequence[int], size: int, sources: Mapping[int, str]) -> list[int]:
+    """`size` of the `free` sources, to stand for a catalogue's next release.
 
-    New strings come a feature at a time, so their neighbours cannot teach their words. They are also longer
-    than the old ones, which have all the common labels. So runs of neighbours are drawn, with a chance in
-    proportion to their length (Efraimidis and Spirakis 2006).
+    A few dozen strings drawn at random score several points higher or lower by luck, which lies mostly in how
+    many of their words the rest lacks. So the sources are sorted by that and by length, and taken at even steps
+    (systematic sampling). New strings are longer than old ones, so a long source takes up more of the way.
     """
-    places = [at for at, number in enumerate(hashes) if number in free]
-    own, sizes = [hashes[at] for at in places], [lengths[at] for at in places]
-    # The low bits, since dev has the sources with the lowest hashes.
-    keys = [-np.log((own[at] % 2**32 + 1) / 2**32) / sum(sizes[at : at + RUN]) for at in range(len(own))]
-    return (number for at in np.argsort(keys, kind="stable") for number in own[at : at + RUN])
+    stems = {number: set(_stems(text.casefold())) for number, text in sources.items()}
+    uses = Counter(stem for own in stems.values() for stem in own)
+
+    def place(number: int) -> tuple[int, int]:
+        novelty = round(_LEVELS * sum(uses[stem] == 1 for stem in stems[number]) / max(len(stems[number]), 1))
+        return novelty, len(sources[number]) * (
+            -1
+        ) ** novelty  # up and down by turns, so neighbours are alike
+
+    order = sorted(free, key=place)
+    ends, start = np.cumsum(np.sqrt([len(sources[number]) for number in order])), free[0] % 1000 / 1000
+    return [order[at] for at in ends.searchsorted((np.arange(size) + start) * ends[-1] / size)]
 
 
 def choose(
-    hashes: Sequence[int], sizes: Mapping[str, int], unfit: Sequence[int] = (), lengths: Sequence[int] = ()
+    hashes: Sequence[int],
+    sizes: Mapping[str, int],
+    unfit: Sequence[int] = (),
+    sources: Mapping[int, str] | None = None,
 ) -> dict[int, str] | None:
     """The set that each chosen `source_hash` goes to; None if too few are left without the `unfit`.
 
     Sources that occur once go first: holding out a repeated one takes all its copies from training.
-    For catalogues, give the `lengths` of the sources. The test set then stands for their next release.
+    For catalogues, give the tokens of the `sources` by hash. The test set then stands for their next release.
     """
     distinct, counts = np.unique(np.asarray(hashes, np.uint64), return_counts=True)
     names = [name for name, size in sizes.items() for _ in range(held_out_size(size, len(distinct)))]
@@ -50,8 +63,9 @@ def choose(
     if len(order) < max(MIN_SOURCES, len(names)):
         return None
     chosen = order[: len(names)].tolist()
-    if lengths and "test" in names:
-        first = names.index("test")
-        free = set(order[first:].tolist()).intersection(distinct[counts == 1].tolist())
-        chosen = list(dict.fromkeys(chain(chosen[:first], _like_new_strings(hashes, lengths, free), chosen)))
+    first = names.index("test") if "test" in names else len(names)
+    free = order[first:][np.isin(order[first:], distinct[counts == 1])].tolist()
+    if sources and 0 < len(names) - first < len(free):
+        test = _like_new_strings(free, len(names) - first, sources)
+        chosen = list(dict.fromkeys(chain(chosen[:first], test, chosen)))  # a very long one may come twice
     return dict(zip(chosen, names, strict=False))

@@ -158,8 +158,9 @@ class Preparation:
         """A source that the background has is never held out, since networks may have learnt it there."""
         known = {source_key(pair.source) for pair in self._background()}
         unfit = [number for number, pair in self._candidates() if known and source_key(pair.source) in known]
-        lengths = [len(pair.source) for _, pair in self._candidates()] if self.account.catalogues else []
-        chosen = holdout.choose(self.hashes, sizes, unfit, lengths) if sizes else {}
+        is_sampled = self.account.catalogues and "test" in sizes
+        sources = {number: pair.source_tokens for number, pair in self._candidates()} if is_sampled else None
+        chosen = holdout.choose(self.hashes, sizes, unfit, sources) if sizes else {}
         if chosen is not None and (self.hashes or self.background):
             self.choose(chosen)
         elif not self._borrow_sets(list(sizes)):
