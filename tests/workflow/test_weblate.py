@@ -64,6 +64,8 @@ def test_a_saved_translation_is_learnt_once_and_suggested(serve, baseline):
     assert send(url, action="Translation changed", **plural).json() == {"learnt": 2}
     (best,) = Translator(baseline).segments([Segment("%d yaks", form="other")])
     assert (best.text, best.matches[0].pair.form) == ("%d yacks", "other")
+    assert send(url, source=["S"], target=["D"], context="Sunday").json() == {"learnt": 1}
+    assert '"context": "Sunday"' in (baseline / "corrections.jsonl").read_text()
 
 
 def test_what_is_no_correction_is_not_learnt(serve, baseline):

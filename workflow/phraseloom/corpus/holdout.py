@@ -27,8 +27,8 @@ def held_out_size(wanted: int, available: int) -> int:
 def _like_new_strings(free: Sequence[int], size: int, sources: Mapping[int, str]) -> list[int]:
     """`size` of the `free` sources, to stand for a catalogue's next release.
 
-    A few dozen strings drawn at random score several points higher or lower by luck, which lies mostly in how
-    many of their words the rest lacks. So the sources are sorted by that and by length, and taken at even steps
+    A few dozen strings drawn at random score several points higher or lower by luck, much of it in how many
+    of their words the rest lacks. So the sources are sorted by that and by length, and taken at even steps
     (systematic sampling). New strings are longer than old ones, so a long source takes up more of the way.
     """
     stems = {number: set(_stems(text.casefold())) for number, text in sources.items()}

@@ -49,18 +49,19 @@ def verified(webhook: Webhook | None, body: bytes, headers: Mapping[str, str]) -
 def _pairs(event: Fields, language: str) -> list[Written]:
     """A plural has the singular and the plural as its source, and a target for each form."""
     sources, targets = event.strings("source"), event.strings("target")
+    context = event.text("context", "")  # Weblate 5.14 sends none
     if len(sources) < 2:
-        return [Written(source, target) for source, target in zip(sources, targets, strict=False)]
+        return [Written(source, target, context) for source, target in zip(sources, targets, strict=False)]
     originals, forms = {"one": sources[0], "other": sources[-1]}, usual_forms(language, len(targets))
     return [
-        Written(source_for(form, originals, language), target, "", form)
+        Written(source_for(form, originals, language), target, context, form)
         for form, target in zip(forms, targets, strict=False)
     ]
 
 
 def _learn(translator: Translator, pairs: Sequence[Written], is_approved: bool) -> int:
     """Our own suggestion, saved as it came, teaches nothing until a reviewer approves it."""
-    ours = translator.segments(Segment(pair.source, form=pair.form) for pair in pairs)
+    ours = translator.segments(Segment(pair.source, pair.context, pair.form) for pair in pairs)
     is_ours = all(one.text == pair.target for one, pair in zip(ours, pairs, strict=True))
     return 0 if is_ours and not is_approved else len(translator.teach(pairs))
 
