@@ -27,7 +27,7 @@ mkdir database
 owner=()
 if [ "$(id -u)" = 0 ]; then chown postgres database; owner=(runuser -u postgres --); fi
 postgres=$(printf '%s\n' /usr/lib/postgresql/*/bin | sort -V | tail -1)
-trap 'kill $(jobs -p); "${owner[@]}" "$postgres/pg_ctl" -s -D database stop -m immediate' EXIT
+trap 'kill -KILL $(jobs -p) || true; wait 2>/dev/null; "${owner[@]}" "$postgres/pg_ctl" -s -D database stop -m immediate' EXIT
 "${owner[@]}" "$postgres/initdb" -D database -U weblate -E UTF8 --auth trust > database.log
 "${owner[@]}" "$postgres/pg_ctl" -s -D database -l database/log -w start \
     -o "-c listen_addresses=127.0.0.1 -c port=$database_port -c unix_socket_directories= -c fsync=off"
