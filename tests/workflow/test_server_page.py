@@ -95,6 +95,11 @@ def test_a_typed_correction_outlasts_everything(browser, serve, baseline):
     page.locator("#unsaved").get_by_role("button", name="Open").click()
     expect(source).to_have_value("The dog")
     expect(target).to_have_value("Le cabot noir")
+    page.unroute("**/suggest")
+    source.fill("The cat")
+    page.locator("#own").get_by_text("The system’s").click()
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#unsaved")).to_contain_text("Le cabot noir")
 
 
 def test_a_server_that_hangs_leaves_no_verdict(browser, serve):

@@ -32,10 +32,11 @@ function rowItem(row) {
 
 function showList() {
   const [open, first] = [rows.filter(isOpen), Math.max(place() - 2, 0)];
-  const kinds = ["draft", "stale", "missing", "broken"]
+  const kinds = ["stale", "missing", "broken"]
     .map((state) => [open.filter((row) => row.state === state).length, state])
     .flatMap(([number, state]) => (number ? [`${count(number)} ${state}`] : []));
-  byId("progress").textContent = open.length ? `${count(open.length)} to review: ${kinds.join(", ")}` : "Nothing is left to review";
+  const left = `${count(open.length)} to review${kinds.length ? ` (${kinds.join(", ")})` : ""}`;
+  byId("progress").textContent = open.length ? left : "Nothing is left to review";
   fill("rows", queue.slice(first, first + LISTED).map(rowItem), rows.length ? "No entry has those words." : "");
 }
 

@@ -101,7 +101,10 @@ async function learn() {
   say("Saving…", "busy");
   try {
     const { saved } = await post("suggest", { ...pair, details: true });
-    const isUntouched = (kept(name)?.texts?.[0] ?? pair.s) === pair.s;
+    const record = kept(name);
+    const isUntouched = (record?.texts?.[0] ?? pair.s) === pair.s;
+    // What a click had replaced may be meant for another source, so it moves to the list of unsaved text.
+    if (isUntouched && record?.earlier.length) keep(`${name} ${Date.now()}`, { ...record, texts: null });
     if (isUntouched) drop(name);
     if (isUntouched && name === recordName()) typed = null;
     const undo = () => takeBack({ ...pair, ...languages, s: saved }, () => translate(true));
