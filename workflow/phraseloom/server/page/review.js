@@ -7,7 +7,7 @@ import { drop, keep, kept, tab } from "./unsaved.js";
 
 export { focus };
 
-const LISTED = 60; // rows in the page at once
+const [BEFORE, LISTED] = [20, 80]; // rows above the entry, and in the page at once
 const AHEAD = 5; // rows after the entry whose drafts are made again at once
 const CONFLICT = 409, UNFIT = 422;
 let rows = []; // in the files' order
@@ -31,13 +31,15 @@ function rowItem(row) {
 }
 
 function showList() {
-  const [open, first] = [rows.filter(isOpen), Math.max(place() - 2, 0)];
+  const [open, first] = [rows.filter(isOpen), Math.max(place() - BEFORE, 0)];
   const kinds = ["stale", "missing", "broken"]
     .map((state) => [open.filter((row) => row.state === state).length, state])
     .flatMap(([number, state]) => (number ? [`${count(number)} ${state}`] : []));
   const left = `${count(open.length)} to review${kinds.length ? ` (${kinds.join(", ")})` : ""}`;
   byId("progress").textContent = open.length ? left : "Nothing is left to review";
-  fill("rows", queue.slice(first, first + LISTED).map(rowItem), rows.length ? "No entry has those words." : "");
+  const rest = queue.length - first - LISTED;
+  const more = rest > 0 ? [element("li", "none", `And ${count(rest)} more, which the filter also finds.`)] : [];
+  fill("rows", [...queue.slice(first, first + LISTED).map(rowItem), ...more], rows.length ? "No entry has those words." : "");
 }
 
 // A person's text has no confidence, and comes first: it is stale, broken or in doubt.
@@ -73,7 +75,7 @@ function show(card, isCompared = false) {
   update(card ? [card] : []);
   showEntry(card, isCompared);
   showList();
-  byId("rows").scrollTop = 0;
+  byId("rows").scrollTop = byId("rows").querySelector("[aria-current]")?.previousSibling?.offsetTop ?? 0;
   tab.set(`entry ${systemName()}`, card?.id);
   if (!document.activeElement.matches("input, select")) focus();
   clearTimeout(timer);
