@@ -60,6 +60,21 @@ def test_the_page_opens_on_the_work_saved_and_fits_a_dark_phone(browser, results
     assert min(scales) > 0.9
 
 
+def test_a_report_is_drawn_from_an_earlier_releases_scores(copy, results, monkeypatch):
+    """They end before the columns of gains and of effort."""
+    folder = copy / results.name
+    rows = [line.split("\t") for line in (folder / "scores.tsv").read_text("utf-8").splitlines()]
+    end = rows[0].index("gain")
+    (folder / "scores.tsv").write_text("".join("\t".join(row[:end]) + "\n" for row in rows), "utf-8")
+    monkeypatch.setattr("phraseloom.report.page.translate_samples", lambda *_: [])
+    report(folder, copy / "report.html")
+    ours, theirs = (
+        (place / "report.html").read_text("utf-8").split('id="outlook"')[1].split("</section>")[0]
+        for place in (copy, results)
+    )
+    assert ours == theirs and "exactly right" in ours
+
+
 def test_text_stays_text(browser, results, tmp_path, monkeypatch):
     """A table holds no tags unless its corpus came tokenised, so one is put into the analysis."""
     tag = "</script><img src=x onerror=alert(1)>"

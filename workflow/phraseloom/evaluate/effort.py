@@ -8,6 +8,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from phraseloom.arrays import Bools, Ints
+from phraseloom.evaluate.details import Detail
 
 RESAMPLES = 1000
 
@@ -54,3 +55,16 @@ def effort(texts: Sequence[str], references: Sequence[Sequence[str]]) -> Effort:
     """`references` are as in a set: a list of lines for each."""
     rows = [_line(text, wanted) for text, *wanted in zip(texts, *references, strict=True)]
     return Effort(*map(np.array, zip(*rows, strict=True)))
+
+
+def effort_columns(
+    own: Effort, details: Sequence[Detail], references: Sequence[Sequence[str]]
+) -> dict[str, str]:
+    """As `scores.tsv` has them. Fuzzy matching has no figure without a memory."""
+    nearest = [one.nearest for one in details if one.nearest is not None]
+    fuzzy = f"{effort(nearest, references).percent_saved:.1f}" if nearest else ""
+    return {
+        "exact": f"{own.percent_exact:.1f}",
+        "typing_saved": f"{own.percent_saved:.1f}",
+        "typing_saved_fuzzy": fuzzy,
+    }

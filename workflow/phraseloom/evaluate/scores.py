@@ -9,7 +9,7 @@ from sacrebleu.metrics import BLEU, CHRF
 
 from phraseloom.corpus.folder import CorpusFolder, read_set, set_names
 from phraseloom.evaluate.details import read_details
-from phraseloom.evaluate.effort import effort, translated_lines
+from phraseloom.evaluate.effort import effort, effort_columns, translated_lines
 from phraseloom.evaluate.metrics import (
     bleu_tokenizer,
     gain_of_means,
@@ -44,7 +44,6 @@ def _rows(corpus: Path, systems: Sequence[Path], name: str) -> Iterator[dict[str
     for number, (system, result) in enumerate(zip(systems, compared, strict=True)):
         each = [bleu.corpus_score(lines, None).score for lines in runs[number]]
         own = effort(outputs[number], content.references)
-        nearest = [one.nearest for one in read_details(system, name) if one.nearest is not None]
         yield {
             "system": system.name,
             "set": name,
@@ -67,11 +66,7 @@ def _rows(corpus: Path, systems: Sequence[Path], name: str) -> Iterator[dict[str
                 )
             ),
             "length_ratio": f"{_letters(outputs[number]) / max(_letters(content.references[0]), 1):.3f}",
-            "exact": f"{own.percent_exact:.1f}",
-            "typing_saved": f"{own.percent_saved:.1f}",
-            "typing_saved_fuzzy": f"{effort(nearest, content.references).percent_saved:.1f}"
-            if nearest
-            else "",
+            **effort_columns(own, read_details(system, name), content.references),
         }
 
 

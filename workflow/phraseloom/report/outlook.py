@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from phraseloom.corpus.folder import read_set
 from phraseloom.evaluate.details import read_details
-from phraseloom.evaluate.effort import effort, translated_lines
+from phraseloom.evaluate.effort import effort, effort_columns, translated_lines
 from phraseloom.report.results import Results, Row
 from phraseloom.results import ResultsFolder
 from phraseloom.text.languages import primary
@@ -45,4 +45,6 @@ def read_outlook(folder: Path, results: Results, judged: str) -> Outlook:
     unknown = sum(UNKNOWN_WORD in one.flags for one in details) / max(len(details), 1)
     learns, reranks = any(one.nearest is not None for one in details), "best" in results.weights
     step = next_step(results.cleaning, unknown, results.pipeline.source, learns, reranks)
-    return Outlook(results.score(judged, name), len(work.exact), *work.ranges(), unknown, step)
+    # The scores.tsv of an earlier release lacks these columns.
+    score = results.score(judged, name) | effort_columns(work, details, references)
+    return Outlook(score, len(work.exact), *work.ranges(), unknown, step)
