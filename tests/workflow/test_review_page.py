@@ -70,9 +70,13 @@ def path(baseline, tmp_path):
     return path
 
 
+def texts_of(entry):
+    return list(entry.msgstr_plural.values()) or [entry.msgstr]
+
+
 def finished(path):
     entries = polib.pofile(str(path)).translated_entries()
-    return {entry.msgid: list(entry.msgstr_plural.values()) or [entry.msgstr] for entry in entries}
+    return {entry.msgid: texts_of(entry) for entry in entries}
 
 
 def in_order(browser, url, **options):
@@ -204,9 +208,9 @@ def test_200_real_entries_are_drafted_better_than_by_a_fill(browser, start, buil
     )
     new[:] = [entry for entry in new.translated_entries() if entry.msgid not in known][:200]
     new.save(str(path))
-    references = [list(entry.msgstr_plural.values()) or [entry.msgstr] for entry in new]
+    references = [texts_of(entry) for entry in new]
     translate_files(results, path, in_place=True, overwrite=True)
-    filled = [text for one in polib.pofile(str(path)) for text in one.msgstr_plural.values() or [one.msgstr]]
+    filled = [text for one in polib.pofile(str(path)) for text in texts_of(one)]
     (page, box), shown = in_order(browser, start(results, path)[1]), []
     for done, texts in enumerate(references):
         expect(page.locator("#progress")).to_contain_text(f"{200 - done} to review")
@@ -218,6 +222,6 @@ def test_200_real_entries_are_drafted_better_than_by_a_fill(browser, start, buil
     expect(page.locator("#progress")).to_have_text("Nothing is left to review")
     assert subprocess.run(["msgfmt", "-c", "-o", tmp_path / "de.mo", path]).returncode == 0
     assert "phraseloom" not in path.read_text() and not polib.pofile(str(path)).fuzzy_entries()
-    assert [list(one.msgstr_plural.values()) or [one.msgstr] for one in polib.pofile(str(path))] == references
+    assert [texts_of(one) for one in polib.pofile(str(path))] == references
     wanted = [[text for texts in references for text in texts]]
     assert corpus_chrf(shown, wanted).score > corpus_chrf(filled, wanted).score + 2

@@ -25,7 +25,7 @@ def learn(system: PathLike, corpus: Spec, settings: ReadSettings | None = None) 
     request = Request(pipeline.source, pipeline.target, settings or ReadSettings(), codes=True)
 
     def knows(pair: Written) -> bool:
-        found = memory.exact(Segment(pair.source, pair.context, pair.form))
+        found = memory.exact(pair.segment)
         return found is not None and found.pair.target == pair.target
 
     latest: dict[Segment, Written] = {}
@@ -37,7 +37,7 @@ def learn(system: PathLike, corpus: Spec, settings: ReadSettings | None = None) 
             continue
         try:
             pair = pair if knows(pair) else accepted(pair, request.target)
-            latest[Segment(pair.source, pair.context, pair.form)] = pair
+            latest[pair.segment] = pair
         except UserError as error:
             refused.append(UserError(str(error), unit.path, unit.line))
     new = [pair for pair in latest.values() if not knows(pair)]

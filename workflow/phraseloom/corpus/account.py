@@ -9,6 +9,8 @@ from phraseloom.files import damaged, read_record, write_record
 from phraseloom.formats.base import describe_counts
 from phraseloom.formats.tables.cells import tsv_line
 
+ALSO_EVALUATED = "also in dev or test"  # a reason to drop a pair that is no fault of it
+
 
 @dataclass
 class CleaningReport:

@@ -9,7 +9,6 @@ from phraseloom.text.marks import JOIN, SPACE, is_word
 from phraseloom.text.markup import icu
 from phraseloom.text.pipeline import TextPipeline
 from phraseloom.text.scripts import is_unspaced, width
-from phraseloom.text.segment import Segment
 
 _SLACK = 10  # letters added to both sides, so that "FAQ" may be "Foire aux questions"
 _LONGEST_TOKEN = 200  # letters; real tokens are shorter on average, even in a line of addresses
@@ -27,7 +26,7 @@ def normalized(text: str, pipeline: TextPipeline) -> str:
 
 def normalized_pairs(pair: Written, pipeline: TextPipeline) -> Iterator[Written]:
     """`pair` itself, or a pair for each branch if it is an ICU message."""
-    whole = Segment(pair.source, pair.context, pair.form)
+    whole = pair.segment
     branches = icu.branch_pairs(whole._replace(form=""), pair.target) if pipeline.parses_markup else []
     for (source, context, form), target in branches or [(whole, pair.target)]:
         yield Written(normalized(source, pipeline), normalized(target, pipeline), context, form)

@@ -76,6 +76,10 @@ class Written(NamedTuple):
     form: str = ""
     held_out: bool = False  # whether the scored system must not see it
 
+    @property
+    def segment(self) -> Segment:
+        return Segment(self.source, self.context, self.form)
+
 
 def _read(path: Path) -> EvaluationSet:
     record = read_record(path, *_SET)

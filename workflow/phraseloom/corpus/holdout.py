@@ -36,9 +36,8 @@ def _like_new_strings(free: Sequence[int], size: int, sources: Mapping[int, str]
 
     def place(number: int) -> tuple[int, int]:
         novelty = round(_LEVELS * sum(uses[stem] == 1 for stem in stems[number]) / max(len(stems[number]), 1))
-        return novelty, len(sources[number]) * (
-            -1
-        ) ** novelty  # up and down by turns, so neighbours are alike
+        length = len(sources[number])
+        return novelty, -length if novelty % 2 else length  # up and down by turns, so neighbours are alike
 
     order = sorted(free, key=place)
     ends, start = np.cumsum(np.sqrt([len(sources[number]) for number in order])), free[0] % 1000 / 1000
@@ -63,9 +62,9 @@ def choose(
     if len(order) < max(MIN_SOURCES, len(names)):
         return None
     chosen = order[: len(names)].tolist()
-    first = names.index("test") if "test" in names else len(names)
-    free = order[first:][np.isin(order[first:], distinct[counts == 1])].tolist()
-    if sources and 0 < len(names) - first < len(free):
-        test = _like_new_strings(free, len(names) - first, sources)
+    if sources and (size := names.count("test")):
+        first = names.index("test")
+        free = order[first:][np.isin(order[first:], distinct[counts == 1])].tolist()
+        test = _like_new_strings(free, size, sources) if size < len(free) else []
         chosen = list(dict.fromkeys(chain(chosen[:first], test, chosen)))  # a very long one may come twice
     return dict(zip(chosen, names, strict=False))

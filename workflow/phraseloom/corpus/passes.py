@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO
 
 from phraseloom.corpus import holdout
-from phraseloom.corpus.account import CleaningReport
+from phraseloom.corpus.account import ALSO_EVALUATED, CleaningReport
 from phraseloom.corpus.candidates import Candidate, background_pairs, source_key
 from phraseloom.corpus.cleaning import judged, normalized, normalized_pairs, written_pairs
 from phraseloom.corpus.corrections import digest, parse_corrections, read_file
@@ -37,7 +37,6 @@ from phraseloom.text.segment import Segment
 TUNING_PAIRS = 1_000  # the background makes a smaller dev set up to this
 _TRUECASING_PAIRS = 500_000  # case is learnt from an even sample of about this many
 _STYLE_PAIRS = 30_000  # likewise
-_ALSO_EVALUATED = "also in dev or test"
 
 
 Segments = list[tuple[Segment, tuple[str, ...]]]  # each a source and its references
@@ -112,7 +111,7 @@ class Preparation:
                 for pair in pairs:
                     reason, *tokens = _next_judged(ready, parts) if parts else judge(pair)
                     if pair[:2] in evaluated or (self.withheld and source_key(pair.source) in self.withheld):
-                        reason = reason or _ALSO_EVALUATED
+                        reason = reason or ALSO_EVALUATED
                     self._take(pair, (reason, *tokens), unit.path, unit.line)
                 if self.written and whole.source.strip() and whole.target.strip():
                     self._remember(whole, pairs, evaluated)
@@ -142,7 +141,7 @@ class Preparation:
             for pair in normalized_pairs(whole, self.pipeline):
                 verdict = judged(pair, self.pipeline, self.settings.clean)
                 is_evaluated = pair.source.casefold() in sources
-                self._take(pair, [_ALSO_EVALUATED] if is_evaluated else verdict, path, line)
+                self._take(pair, [ALSO_EVALUATED] if is_evaluated else verdict, path, line)
             if len(self.hashes) > before:
                 self.account.corrections.append(digest(whole))
 
@@ -256,7 +255,7 @@ class Preparation:
                 self.sets[name].append((Segment(pair.source, pair.context, pair.form), (pair.target,)))
                 self.account.held_out[name] = len(self.sets[name])
             elif number in self.chosen:
-                self.account.drop(_ALSO_EVALUATED, *pair[:4])
+                self.account.drop(ALSO_EVALUATED, *pair[:4])
             else:
                 self.account.kept += 1
                 yield pair.source, pair.target, *tokens

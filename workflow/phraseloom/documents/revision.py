@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from phraseloom.documents.catalogues import Catalogue
 from phraseloom.documents.guesses import find_guesses
+from phraseloom.documents.jobs import has_content
 from phraseloom.documents.saving import save_outcome
 from phraseloom.documents.targets import Finding, Outcome, bytes_of
 from phraseloom.errors import UserError
 from phraseloom.formats import record
 from phraseloom.formats.document import NOTE, Draft, Entry
 from phraseloom.formats.record import Fact, TextInFile
-from phraseloom.formats.review import FINISHED, MISSING
+from phraseloom.formats.review import FINISHED
 from phraseloom.memory.matches import Memory
 
 MOST_PENDING = 200  # accepted entries, after which the file is read again: each one slows a save a little
@@ -63,7 +64,7 @@ class Revision:
         if self._is_current() and not (to_accept and len(self._accepted) >= MOST_PENDING):
             return
         job = self._catalogue.job
-        if not (job.output.is_file() and job.output.stat().st_size):
+        if not has_content(job.output):
             raise UserError("is gone or empty. Put it back, and try again.", job.output)
         self._start_from(Catalogue(job, self._catalogue.request, overwrite=False))
 
@@ -87,12 +88,12 @@ class Revision:
         """The segments that have no text of a person's."""
         if entry in self._accepted:
             return set()
-        review = self._catalogue.review
+        verdicts = self._catalogue.review.verdicts[entry]
 
         def is_machines(at: int) -> bool:
-            if review.state(entry, at) == MISSING or entry in self.document.guesses:
+            if at not in verdicts or entry in self.document.guesses:
                 return True
-            fact, is_known, _ = review.verdicts[entry][at]
+            fact, is_known, _ = verdicts[at]
             return fact.is_ours or (entry.is_marked and not is_known and bool(self.note(entry)))
 
         return set(filter(is_machines, self._catalogue.needed(entry)))

@@ -47,7 +47,6 @@ class Card(NamedTuple):
     """All that a reviewer is shown about an entry."""
 
     row: Row
-    line: int
     reason: str
     comments: list[str]
     forms: list[Form]
@@ -95,29 +94,29 @@ class Worklist:
             except UserError as error:
                 problems.append(str(error))
                 continue
-            for name, row, is_rated in self._listed(file):
-                rows[name] = row
-                unrated += [] if is_rated else [name]
+            for row, is_rated in self._listed(file):
+                rows[row.id] = row
+                unrated += [] if is_rated else [row.id]
         end, size = time.monotonic() + seconds, 1
         while unrated and time.monotonic() < end:
             rows |= {card.row.id: card.row for card in self._cards(unrated[:size])}
             unrated, size = unrated[size:], 2 * size
         return list(rows.values()), len(unrated), problems
 
-    def _listed(self, file: Revision) -> Iterator[tuple[str, Row, bool]]:
+    def _listed(self, file: Revision) -> Iterator[tuple[Row, bool]]:
         for name, entry in file.entries.items():
             if not (finding := file.finding(entry)):
                 continue
             at, text = next(iter(file.texts(entry).items()))
             row = Row(name, file.name, finding.state, entry.segments[at].text, text, None)
             if not file.to_draft(entry):
-                yield name, row, True
+                yield row, True
             elif name in self._rated:
-                yield name, self._rated[name]._replace(state=finding.state), True
+                yield self._rated[name]._replace(state=finding.state), True
             elif finding.state == DRAFT and (noted := re.search(r"confidence=(\S+)", file.note(entry))):
-                yield name, row._replace(confidence=float(noted[1])), True
+                yield row._replace(confidence=float(noted[1])), True
             else:
-                yield name, row, False
+                yield row, False
 
     def _file_of(self, name: str) -> Revision | None:
         return next((file for file in self.files if name in file.entries), None)
@@ -204,4 +203,4 @@ def _card(
     )
     comments = (with_note(comment, "").strip() for comment in file.document.comments(entry))
     reason = finding.reason if finding else ""
-    return Card(row, entry.line, reason, list(filter(None, dict.fromkeys(comments))), list(forms.values()))
+    return Card(row, reason, list(filter(None, dict.fromkeys(comments))), list(forms.values()))

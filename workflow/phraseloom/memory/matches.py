@@ -86,7 +86,7 @@ class Memory:
 
     def is_taught(self, pair: Written) -> bool:
         """Whether `pair` is a correction that no later one has replaced."""
-        found = self._under(key_of(pair.source), Segment(pair.source, pair.context, pair.form))
+        found = self._under(key_of(pair.source), pair.segment)
         return found is not None and found.corrected and found.pair == pair
 
     def exact(self, segment: Segment) -> Match | None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from phraseloom.corpus.account import ALSO_EVALUATED
 from phraseloom.corpus.folder import read_set
 from phraseloom.evaluate.details import read_details
 from phraseloom.evaluate.effort import effort, effort_columns, translated_lines
@@ -28,7 +29,7 @@ class Outlook(NamedTuple):
 
 def next_step(cleaning: dict[str, Any], unknown: float, source: str, learns: bool, reranks: bool) -> str:
     """In the order of the gains that docs/results.md has measured, after anything that is plainly wrong."""
-    lost = sum(count for reason, count in cleaning["dropped"].items() if reason != "also in dev or test")
+    lost = sum(count for reason, count in cleaning["dropped"].items() if reason != ALSO_EVALUATED)
     if lost > MOST_LOST * cleaning["read"] or any("sides look" in one for one in cleaning["warnings"]):
         return "mend"
     if unknown > MOST_UNKNOWN and not cleaning.get("background"):

@@ -25,9 +25,14 @@ def _joiner(pipeline: TextPipeline, side: str) -> analyses.Join:
 def draw(results: Results, width: float) -> dict[str, Drawing]:
     """The figures by name. Each has a caption of that name in workflow/report."""
     source, target = (_joiner(results.pipeline, side) for side in ("source", "target"))
-    charts = [figures.scores, figures.weights, figures.resources, *[figures.learning] * bool(results.models)]
     with figure_style():
-        drawings = {chart.__name__: chart(results, width) for chart in charts}
+        drawings = {
+            "scores": figures.scores(results, width),
+            "weights": figures.weights(results, width),
+            "resources": figures.resources(results, width),
+        }
+        if results.models:
+            drawings["learning"] = figures.learning(results, width)
         if analysis := results.analysis:
             drawings["scatter"] = analyses.scatter(analysis["scatter"], source, target, width)
             for name, join in ("source_words", source), ("target_words", target), ("phrases", source):

@@ -33,7 +33,7 @@ def _form(form: Form) -> Answer:
 
 
 def _card(card: Card) -> Answer:
-    about = {"line": card.line, "reason": card.reason, "context": card.forms[0].segment.context}
+    about = {"reason": card.reason, "context": card.forms[0].segment.context}
     return card.row._asdict() | about | {"comments": card.comments, "forms": list(map(_form, card.forms))}
 
 

@@ -13,7 +13,6 @@ from phraseloom.formats.plurals import source_for, usual_forms
 from phraseloom.server.fields import Fields
 from phraseloom.server.languages import Served
 from phraseloom.text.languages import closeness
-from phraseloom.text.segment import Segment
 from phraseloom.translator import Translator
 
 # An event has no state, but its name tells: a text that needs editing comes as "Marked for edit".
@@ -61,9 +60,11 @@ def _pairs(event: Fields, language: str) -> list[Written]:
 
 def _learn(translator: Translator, pairs: Sequence[Written], is_approved: bool) -> int:
     """Our own suggestion, saved as it came, teaches nothing until a reviewer approves it."""
-    ours = translator.segments(Segment(pair.source, pair.context, pair.form) for pair in pairs)
-    is_ours = all(one.text == pair.target for one, pair in zip(ours, pairs, strict=True))
-    return 0 if is_ours and not is_approved else len(translator.teach(pairs))
+    if not is_approved:
+        ours = translator.segments(pair.segment for pair in pairs)
+        if all(one.text == pair.target for one, pair in zip(ours, pairs, strict=True)):
+            return 0
+    return len(translator.teach(pairs))
 
 
 async def take_event(event: Fields, systems: Sequence[Served]) -> dict[str, Any]:

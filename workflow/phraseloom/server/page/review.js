@@ -90,10 +90,13 @@ async function go(id, isCompared = false) {
   try {
     const [card] = (await post("review/entries", { ids: [id] })).entries;
     if (number !== turn) return false;
-    if (card) show(card, isCompared);
-    if (card) say("");
-    else await load("That entry is no longer in its file, or its source has changed. What you typed for it is below.");
-    return Boolean(card);
+    if (!card) {
+      await load("That entry is no longer in its file, or its source has changed. What you typed for it is below.");
+      return false;
+    }
+    show(card, isCompared);
+    say("");
+    return true;
   } catch (error) {
     if (number === turn) sayError(error);
     return false;

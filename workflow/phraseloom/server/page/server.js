@@ -5,6 +5,7 @@ export const RETRY = 2000; // milliseconds after a request that got no answer
 export const settings = {};
 
 export const system = () => settings.systems[document.getElementById("system").selectedIndex];
+export const languages = () => ({ source: system().source.code, target: system().target.code });
 export const systemName = (one = system()) => `${one.source.name} → ${one.target.name}`;
 
 // `status` is 0 if no answer came.
@@ -30,7 +31,6 @@ export async function request(route, options = {}) {
 export async function post(route, fields = {}) {
   const key = document.getElementById("key").value.trim();
   if (settings.keyRequired && !key) throw failure("This server needs its key. Enter it at the top.", 400);
-  const languages = { source: system().source.code, target: system().target.code };
-  const body = JSON.stringify({ ...languages, ...fields, api_key: key });
+  const body = JSON.stringify({ ...languages(), ...fields, api_key: key });
   return request(route, { method: "POST", headers: { "Content-Type": "application/json" }, body });
 }

@@ -1,7 +1,7 @@
 // The view that lists the taught pairs, and takes them back.
 
 import { button, byId, count, element, fill, holding, say, sayError, textIn } from "./parts.js";
-import { post, settings, system } from "./server.js";
+import { languages, post, settings } from "./server.js";
 import { listUnsaved } from "./unsaved.js";
 
 let timer;
@@ -19,7 +19,7 @@ async function teachAgain(pair, then) {
 
 // `then` is called whenever the corrections have changed.
 export async function takeBack(taught, then) {
-  const pair = { source: system().source.code, target: system().target.code, ...taught };
+  const pair = { ...languages(), ...taught };
   try {
     const { needsRun } = await post("forget", pair);
     const rest = needsRun ? " The system was trained on it, and knows its words until the next phraseloom run." : "";

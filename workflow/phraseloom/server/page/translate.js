@@ -2,7 +2,7 @@
 
 import { button, byId, choice, element, fill, formName, holding, isSubmit } from "./parts.js";
 import { labelledChoice, matchChoice, say, sayError, textIn, verdict } from "./parts.js";
-import { post, RETRY, settings, system, systemName } from "./server.js";
+import { languages, post, RETRY, settings, system, systemName } from "./server.js";
 import { takeBack } from "./taught.js";
 import { drop, keep, kept, listUnsaved, setAside, tab } from "./unsaved.js";
 
@@ -93,8 +93,7 @@ function askAgain() {
 
 async function learn() {
   if (learnButton.disabled || learnButton.hidden) return;
-  const [name, pair] = [recordName(), { ...asked(), s: target.value }];
-  const languages = { source: system().source.code, target: system().target.code };
+  const [name, pair] = [recordName(), { ...languages(), ...asked(), s: target.value }];
   target.focus(); // a disabled button would lose the keyboard's place
   isSaving = true;
   note([target.value], typed?.earlier ?? []);
@@ -107,7 +106,7 @@ async function learn() {
     if (isUntouched && record?.earlier.length) keep(`${name} ${Date.now()}`, { ...record, texts: null });
     if (isUntouched) drop(name);
     if (isUntouched && name === recordName()) typed = null;
-    const undo = () => takeBack({ ...pair, ...languages, s: saved }, () => translate(true));
+    const undo = () => takeBack({ ...pair, s: saved }, () => translate(true));
     say("Learnt. It is saved with the system’s corrections.", "", ...(saved ? [button("Undo", undo)] : []));
     leave();
     if (source.value.trim()) translate(true);
